@@ -1,0 +1,51 @@
+# The optional parts. Each has a switch SPRAX_WITH_<NAME>, and where it is on and found, the
+# library's sources see SPX_HAVE_<NAME>. The core needs none of them.
+set(built_with "")
+
+# sprax_use(NAME FOUND PACKAGE LIBRARIES...): PACKAGE is the Debian package, for messages.
+macro(sprax_use name found package)
+  string(TOUPPER ${name} key)
+  option(SPRAX_WITH_${key} "Use ${name}" ON)
+  if(SPRAX_WITH_${key} AND ${found})
+    set(SPRAX_HAVE_${key} ON CACHE INTERNAL "")
+    list(APPEND built_with ${name})
+    target_compile_definitions(sprax_objects PUBLIC SPX_HAVE_${key})
+    target_link_libraries(sprax_objects PUBLIC ${ARGN})
+  elseif(SPRAX_WITH_${key} AND SPRAX_REQUIRE_ALL)
+    message(FATAL_ERROR "${name} is missing: install ${package}, or pass -DSPRAX_WITH_${key}=OFF")
+  else()
+    set(SPRAX_HAVE_${key} OFF CACHE INTERNAL "")
+    message(STATUS "Building without ${name} (${package})")
+  endif()
+endmacro()
+
+# sprax_use_library(NAME PACKAGE HEADER LIBRARY...): the same for a header and plain libraries.
+macro(sprax_use_library name package header)
+  find_path(SPRAX_${name}_INCLUDE ${header} PATH_SUFFIXES suitesparse)
+  set(have ${SPRAX_${name}_INCLUDE})
+  add_library(sprax_${name} INTERFACE IMPORTED GLOBAL)
+  set_property(TARGET sprax_${name} PROPERTY INTERFACE_INCLUDE_DIRECTORIES ${have})
+  foreach(library ${ARGN})
+    find_library(SPRAX_${library}_LIBRARY ${library})
+    if(SPRAX_${library}_LIBRARY)
+      target_link_libraries(sprax_${name} INTERFACE ${SPRAX_${library}_LIBRARY})
+    else()
+      set(have OFF)
+    endif()
+  endforeach()
+  sprax_use(${name} have ${package} sprax_${name})
+endmacro()
+
+find_package(OpenMP QUIET COMPONENTS C)
+sprax_use(OpenMP OpenMP_C_FOUND libomp-dev OpenMP::OpenMP_C)
+
+# Factorisations
+
+# Files
+
+# Plans and benchmarks
+sprax_use_library(cJSON libcjson-dev cjson/cJSON.h cjson)
+
+list(JOIN built_with ", " built_with)
+set_source_files_properties(base/version.c PROPERTIES COMPILE_DEFINITIONS
+                            "SPX_BUILT_WITH=\"${built_with}\"")

@@ -1,0 +1,26 @@
+/* Reading and writing files. The path "-" is standard input or output.
+ *
+ * A reader finds the format and compression from the content, and names the file, line and cause
+ * of whatever it refuses. A writer takes both from the extension; its file appears whole or not at
+ * all, and its numbers read back exactly. */
+#ifndef SPRAX_IO_H
+#define SPRAX_IO_H
+
+#include <sprax/matrix.h>
+
+/* Values are real or complex as in the file, in the precision of the `precision` option.
+ * `b` may be NULL; otherwise it receives the file's own right-hand side, or NULL. */
+SPRAX_API sprax_status sprax_matrix_read(const char *path, const sprax_options *options,
+                                         sprax_matrix **a, sprax_vector **b);
+SPRAX_API sprax_status sprax_matrix_write(const sprax_matrix *a, const char *path,
+                                          const sprax_options *options);
+
+SPRAX_API sprax_status sprax_vector_read(const char *path, const sprax_options *options,
+                                         sprax_vector **x);
+SPRAX_API sprax_status sprax_vector_write(const sprax_vector *x, const char *path,
+                                          const sprax_options *options);
+
+/* Writes text to a file that appears whole or not at all. */
+SPRAX_API sprax_status sprax_text_write(const char *text, const char *path);
+
+#endif

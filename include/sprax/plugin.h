@@ -1,0 +1,61 @@
+/* What modules and plug-ins implement. The built-in formats, methods and preconditioners fill the
+ * same tables. */
+#ifndef SPRAX_PLUGIN_H
+#define SPRAX_PLUGIN_H
+
+#include <sprax/sprax.h>
+
+/* The form that every matrix is brought to: a row's columns are sorted and distinct. */
+typedef struct {
+    sprax_type type;
+    int64_t rows, cols;
+    int64_t *start; /* rows + 1 offsets into col and value */
+    int32_t *col;
+    void *value;
+} sprax_csr;
+
+/* A place with memory of its own. */
+struct sprax_context {
+    const char *name;
+    sprax_status (*allocate)(const sprax_context *self, size_t bytes, void **memory);
+    void (*free)(const sprax_context *self, void *memory);
+    sprax_status (*upload)(const sprax_context *self, const void *host, size_t bytes, void *memory);
+    sprax_status (*download)(const sprax_context *self, const void *memory, size_t bytes,
+                             void *host);
+};
+
+/* What a preconditioner is built from. `a` and `options` outlive the preconditioner, and `a` does
+ * not change under it; the vectors are valid during the call alone. */
+typedef struct {
+    const sprax_matrix *a;
+    const sprax_options *options;
+    bool hermitian; /* A = A^H up to rounding: the preconditioner should be Hermitian too */
+    bool symmetric; /* A = A^T up to rounding */
+    const sprax_vector *near_null_space, *coordinates; /* or NULL */
+    /* Where the solver has reordered A: row i here is the caller's row order[i]. Else NULL. The
+     * vectors above are in the order of `a`. */
+    const int32_t *order;
+} sprax_problem;
+
+/* An approximate inverse of A or, for a factorisation, the inverse or pseudo-inverse itself. */
+typedef struct {
+    const char *name;
+    bool factorises;  /* the whole matrix */
+    bool varies;      /* not a fixed linear map, so it needs a flexible method */
+    bool matrix_free; /* needs products alone */
+    /* SPRAX_ERROR_NUMERIC says that it does not exist for this matrix. Leaves *self NULL then. */
+    sprax_status (*create)(const sprax_problem *problem, void **self);
+    /* z = op(M^-1) r for one column of A's type; z comes unset. */
+    sprax_status (*apply)(void *self, sprax_transpose op, const sprax_vector *r, sprax_vector *z);
+    /* Optional: follows new values on the same pattern for less than `create` costs. After a
+     * failure it is only destroyed. */
+    sprax_status (*refresh)(void *self, const sprax_problem *problem);
+    /* Optional: one line on what was built, for explanations. */
+    void (*describe)(const void *self, char *line, size_t size);
+    void (*destroy)(void *self);
+} sprax_preconditioner;
+
+/* The table must outlive its use. Its name then works from every front end. */
+SPRAX_API sprax_status sprax_register_preconditioner(const sprax_preconditioner *preconditioner);
+
+#endif

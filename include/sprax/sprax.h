@@ -1,0 +1,14 @@
+/* sprax: self-tuning sparse linear algebra. This header includes all that programs need. */
+#ifndef SPRAX_SPRAX_H
+#define SPRAX_SPRAX_H
+
+#include <sprax/context.h>
+#include <sprax/core.h>
+#include <sprax/gallery.h>
+#include <sprax/io.h>
+#include <sprax/matrix.h>
+#include <sprax/options.h>
+#include <sprax/solver.h>
+#include <sprax/vector.h>
+
+#endif

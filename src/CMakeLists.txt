@@ -1,0 +1,18 @@
+# The library. Its objects are built once, for libsprax and for tests of its internals.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_library(sprax_objects OBJECT ${sources})
+target_include_directories(sprax_objects PUBLIC ${PROJECT_SOURCE_DIR}/include
+                                                ${CMAKE_CURRENT_SOURCE_DIR})
+find_package(Threads REQUIRED)
+target_link_libraries(sprax_objects PUBLIC m Threads::Threads ${CMAKE_DL_LIBS})
+
+include(templates.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/dependencies.cmake)
+
+add_library(sprax)
+add_library(sprax::sprax ALIAS sprax)
+target_link_libraries(sprax PRIVATE sprax_objects)
+target_include_directories(sprax PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                        $<INSTALL_INTERFACE:include>)
+set_target_properties(sprax PROPERTIES VERSION ${PROJECT_VERSION}
+                                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

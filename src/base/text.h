@@ -1,0 +1,33 @@
+/* Growing text, and numbers as text whatever the locale. */
+#ifndef SPX_BASE_TEXT_H
+#define SPX_BASE_TEXT_H
+
+#include <sprax/core.h>
+#include <stdarg.h>
+
+/* Start from {0}. A failed allocation sticks, and spx_text_finish reports it. */
+typedef struct {
+    char *data;
+    size_t length, capacity;
+    bool failed;
+} spx_text;
+
+void spx_text_add(spx_text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void spx_text_add_list(spx_text *text, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
+
+/* Hands over the text, for spx_free or sprax_text_destroy, and empties the buffer. */
+sprax_status spx_text_finish(spx_text *text, char **finished);
+void spx_text_discard(spx_text *text);
+
+/* snprintf and vsnprintf with a decimal point. They return the length that was wanted. */
+int spx_format(char *buffer, size_t size, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+int spx_format_list(char *buffer, size_t size, const char *format, va_list arguments)
+    __attribute__((format(printf, 3, 0)));
+
+/* strtod and strtold with a decimal point. */
+double spx_parse_double(const char *text, char **end);
+long double spx_parse_long_double(const char *text, char **end);
+
+#endif

@@ -1,0 +1,67 @@
+/* The library's own view of matrices. */
+#ifndef SPX_LINALG_MATRIX_H
+#define SPX_LINALG_MATRIX_H
+
+#include "base/lock.h"
+#include "format/assemble.h"
+#include "linalg/vector.h"
+#include "tune/planner.h"
+
+/* How one of A, A^T and A^H is multiplied. */
+typedef struct {
+    spx_storage *storage; /* NULL until the first product */
+    spx_plan *plan;       /* NULL until planned */
+    sprax_csr transposed; /* kept while `storage` borrows it */
+    int64_t products;
+} spx_multiplier;
+
+struct sprax_matrix {
+    sprax_type type;
+    spx_distribution rows, cols;
+    sprax_options *options;
+    sprax_operator free_form; /* `apply` is NULL where the entries are known */
+    spx_assembled entries;    /* all zeros for an operator, and after spx_matrix_freeze */
+    int64_t entry_count;
+    int64_t version; /* counts updates */
+    int _Atomic references;
+    spx_lock lock;                /* guards the multipliers */
+    spx_multiplier multiplier[3]; /* by sprax_transpose */
+};
+
+/* Takes over the arrays, which must be canonical, even on failure, and zeroes `csr`. */
+sprax_status spx_matrix_adopt(sprax_csr *csr, const sprax_options *options, sprax_matrix **a);
+
+/* Another matrix on the arrays of `csr`, which must outlive it, with plans of its own. */
+sprax_status spx_matrix_borrow(const sprax_csr *csr, const sprax_options *options,
+                               sprax_matrix **a);
+
+/* Another reference, for sprax_matrix_destroy. */
+sprax_matrix *spx_matrix_retain(const sprax_matrix *a);
+
+/* The entries, or NULL where only products are possible. */
+const sprax_csr *spx_matrix_csr(const sprax_matrix *a);
+
+/* The entries, or a refusal that says `who` needs them. */
+sprax_status spx_matrix_need_csr(const sprax_matrix *a, const char *who, const sprax_csr **csr);
+
+/* Plans products with op(A) by the model alone, unless that has been done. */
+sprax_status spx_matrix_prepare(const sprax_matrix *a, sprax_transpose op,
+                                int64_t expected_products, bool keep_order);
+
+/* Frees the CSR arrays if no prepared product reads them. Only those products work afterwards. */
+void spx_matrix_freeze(sprax_matrix *a);
+
+/* A vector that op(A) can multiply, or one that can hold the product; values unset. */
+sprax_status spx_matrix_input(const sprax_matrix *a, sprax_transpose op, sprax_vector **x);
+sprax_status spx_matrix_output(const sprax_matrix *a, sprax_transpose op, sprax_vector **y);
+
+/* Hands op(A) x, for one column of A's own type, to `sink` (see format/storage.h). It checks no
+ * arguments. Operators work too, through a work vector. */
+sprax_status spx_matrix_stream(const sprax_matrix *a, sprax_transpose op, const sprax_vector *x,
+                               spx_row_sink sink, void *data);
+
+/* r = b - op(A) x in one pass, and its 2-norm unless `norm` is NULL. r may be b. */
+sprax_status spx_matrix_residual(const sprax_matrix *a, sprax_transpose op, const sprax_vector *x,
+                                 const sprax_vector *b, sprax_vector *r, long double *norm);
+
+#endif

@@ -1,0 +1,18 @@
+/* Choosing a sparse factorisation, and what it would cost. */
+#ifndef SPX_SOLVE_DIRECT_DIRECT_H
+#define SPX_SOLVE_DIRECT_DIRECT_H
+
+#include <sprax/plugin.h>
+
+typedef struct {
+    double operations; /* floating-point operations of the factorisation */
+    double bytes;      /* its peak memory */
+} spx_direct_cost;
+
+/* The `direct` preconditioner, unless it would cost more than `most_operations` or not fit in
+ * memory: then *m is NULL and the status is SPRAX_OK. The analysis that predicts the cost is the
+ * factorisation's own, so saying yes wastes nothing. */
+sprax_status spx_direct_create_within(const sprax_problem *problem, double most_operations,
+                                      spx_direct_cost *cost, sprax_matrix **m);
+
+#endif

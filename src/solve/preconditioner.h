@@ -1,0 +1,26 @@
+/* Preconditioners by name, as operators. Each is a sprax_preconditioner table (sprax/plugin.h). */
+#ifndef SPX_SOLVE_PRECONDITIONER_H
+#define SPX_SOLVE_PRECONDITIONER_H
+
+#include "base/registry.h"
+#include "linalg/matrix.h"
+
+/* The built-in ones: one line each in preconditioners.def. */
+#define PRECONDITIONER(table) extern const sprax_preconditioner table;
+#include "solve/preconditioners.def"
+#undef PRECONDITIONER
+
+spx_registry *spx_preconditioners(void);
+
+/* The operator that applies it. It keeps `problem->a` alive, and has its own copy of the options. */
+sprax_status spx_preconditioner_create(const sprax_preconditioner *kind,
+                                       const sprax_problem *problem, sprax_matrix **m);
+
+/* Follows new values on the same pattern, by the table's `refresh` or else afresh. After a failure
+ * `m` can only be destroyed. */
+sprax_status spx_preconditioner_refresh(sprax_matrix *m, const sprax_problem *problem);
+
+/* One line on what was built. */
+void spx_preconditioner_describe(const sprax_matrix *m, char *line, size_t size);
+
+#endif

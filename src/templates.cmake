@@ -1,0 +1,3 @@
+# The kernel templates, one line each: see kernel/group.h and ../cmake/templates.cmake.
+sprax_template(kernel/vector_kernels.inc SIMD)
+sprax_template(kernel/entries_kernels.inc)

@@ -1,0 +1,24 @@
+# Each tests/LAYER/test_NAME.c is a cmocka program, run by CTest as LAYER/NAME.
+find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+
+add_library(sprax_internals STATIC)
+target_link_libraries(sprax_internals PUBLIC sprax_objects)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_library(test_support OBJECT ${support})
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC sprax_internals ${CMOCKA_LIBRARY})
+target_link_options(test_support PUBLIC -Wl,--wrap=posix_memalign)
+target_compile_options(test_support PUBLIC -O1)
+
+file(GLOB_RECURSE programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
+foreach(program ${programs})
+  string(REGEX REPLACE "test_(.*)\\.c$" "\\1" name ${program})
+  string(REPLACE "/" "_" target test_${name})
+  add_executable(${target} ${program})
+  target_link_libraries(${target} PRIVATE test_support)
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_test(NAME ${name} COMMAND ${target})
+  # Tests run side by side and ask for more threads than there are cores: waiting must not spin.
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive TIMEOUT 600)
+endforeach()
