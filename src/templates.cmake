@@ -1,3 +1,4 @@
 # The kernel templates, one line each: see kernel/group.h and ../cmake/templates.cmake.
 sprax_template(kernel/vector_kernels.inc SIMD)
 sprax_template(kernel/entries_kernels.inc)
+sprax_template(kernel/csr_kernels.inc SIMD)

@@ -3,16 +3,8 @@
 #ifndef SPRAX_PLUGIN_H
 #define SPRAX_PLUGIN_H
 
+#include <sprax/format.h>
 #include <sprax/sprax.h>
-
-/* The form that every matrix is brought to: a row's columns are sorted and distinct. */
-typedef struct {
-    sprax_type type;
-    int64_t rows, cols;
-    int64_t *start; /* rows + 1 offsets into col and value */
-    int32_t *col;
-    void *value;
-} sprax_csr;
 
 /* A place with memory of its own. */
 struct sprax_context {

@@ -13,6 +13,9 @@ sprax_status spx_format_check(const char *name);
 /* The names worth listing, variants included; NULL past the last. */
 const char *spx_format_name(int index);
 
+/* The threads that a product with A would use in this scope. */
+int spx_product_parts(const sprax_csr *a);
+
 /* Converts for the scope's thread count. SPRAX_ERROR_UNSUPPORTED says that the format cannot hold
  * this matrix, or would blow up in memory. */
 sprax_status spx_storage_create(const sprax_csr *a, const char *format, spx_storage **storage);
@@ -33,8 +36,8 @@ int64_t spx_storage_bytes(const spx_storage *storage);
 sprax_status spx_storage_multiply(spx_storage *storage, int64_t columns, const void *x, void *y);
 
 /* Takes rows [begin, end) of A x, from ax[0], while they are in cache. It is called from a parallel
- * loop, once for each row; calls with the same `part` come in a fixed order from one thread. It
- * must not write to x. */
+ * loop, once for each row; calls with the same `part` come in a fixed order from one thread, and
+ * `part` is below the scope's thread count. It must not write to x. */
 typedef void (*spx_row_sink)(void *data, int part, int64_t begin, int64_t end, const void *ax);
 
 /* Computes A x for one vector and hands it to `sink`: how a product is fused with what follows. */

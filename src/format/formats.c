@@ -1,0 +1,63 @@
+#include "format/formats.h"
+
+#include "base/registry.h"
+#include "base/status.h"
+#include "format/storage.h"
+
+#include <string.h>
+
+#define REORDER "+reorder"
+
+static const void *const built_in[] = {
+#define FORMAT(id) &spx_format_##id,
+#include "format/formats.def"
+#undef FORMAT
+    NULL};
+
+static spx_registry registry = {.noun = "format", .built_in = built_in};
+
+static const char *const reordered_names[] = {NULL};
+
+sprax_status sprax_register_format(const sprax_format *format)
+{
+    if (!format) return spx_fail_null("format");
+    if (!format->name || !format->create || !format->destroy || !format->rows == !format->multiply)
+        return sprax_fail(SPRAX_ERROR_INPUT,
+                          "a format needs a name, create, destroy, and one of rows and multiply");
+    if (strlen(format->name) + sizeof REORDER > SPX_FORMAT_NAME_ROOM || !format->name[0] ||
+        strstr(format->name, REORDER) || strcmp(format->name, "auto") == 0)
+        return sprax_fail(SPRAX_ERROR_INPUT,
+                          "a format's name has 1 to %d characters, is not 'auto', and does not "
+                          "contain '" REORDER "'",
+                          (int)(SPX_FORMAT_NAME_ROOM - sizeof REORDER));
+    return spx_registry_add(&registry, format);
+}
+
+sprax_status spx_format_find(const char *name, const sprax_format **format, bool *reorder)
+{
+    char base[SPX_FORMAT_NAME_ROOM] = "";
+    const char *suffix = strstr(name, REORDER);
+    *reorder = suffix && strcmp(suffix, REORDER) == 0;
+    if (strlen(name) < sizeof base)
+        memcpy(base, name, *reorder ? (size_t)(suffix - name) : strlen(name));
+    *format = spx_registry_find(&registry, base);
+    return *format ? SPRAX_OK : spx_registry_fail(&registry, name);
+}
+
+sprax_status spx_format_check(const char *name)
+{
+    const sprax_format *format;
+    bool reorder;
+    return spx_format_find(name, &format, &reorder);
+}
+
+const char *spx_format_name(int index)
+{
+    int count = 0;
+    while (spx_registry_at(&registry, count)) count++;
+    if (index < 0 || index >= count + (int)(sizeof reordered_names / sizeof *reordered_names))
+        return NULL;
+    if (index >= count) return reordered_names[index - count];
+    const sprax_format *format = spx_registry_at(&registry, index);
+    return format->name;
+}

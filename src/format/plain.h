@@ -1,0 +1,10 @@
+/* Products straight from CSR arrays. Besides "csr", there are two tables that no name reaches:
+ * given A, they multiply by A^T and by A^H. */
+#ifndef SPX_FORMAT_PLAIN_H
+#define SPX_FORMAT_PLAIN_H
+
+#include "format/csr.h"
+
+extern const sprax_format spx_format_transposed, spx_format_adjoint;
+
+#endif

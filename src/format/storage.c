@@ -1,0 +1,203 @@
+/* The driver that every format shares: threads, chunks, sinks and several vectors. */
+#include "format/storage.h"
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/scalar.h"
+#include "base/scope.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "format/formats.h"
+#include "format/plain.h"
+
+/* A chunk of A x, with the few vectors that a sink reads beside it, stays in the first-level cache.
+ * A chunk of the matrix stays in the second while each of several vectors passes over it. */
+enum { CHUNK_RESULT_BYTES = 8 << 10, CHUNK_MATRIX_BYTES = 128 << 10, CACHE_LINE = 64 };
+
+struct spx_storage {
+    const sprax_format *format;
+    void *self;
+    char name[SPX_FORMAT_NAME_ROOM];
+    sprax_type type;
+    int64_t rows, cols;
+    sprax_schedule schedule;
+    int64_t chunk; /* rows, a multiple of the granule */
+    void *work;    /* made by the first stream: a chunk a part, or all of y for `multiply` */
+    int64_t boundary[];
+};
+
+typedef struct {
+    const spx_storage *storage;
+    int64_t columns;
+    const void *x;
+    void *y;
+    spx_row_sink sink;
+    void *data;
+} product;
+
+static sprax_status storage_start(const sprax_csr *a, const sprax_format *format, const char *name,
+                                  spx_storage **storage)
+{
+    const int parts = spx_product_parts(a);
+    spx_storage *s = spx_alloc_zeroed(1, sizeof *s + (size_t)(parts + 1) * sizeof(int64_t));
+    if (!s) return SPRAX_ERROR_MEMORY;
+    *s = (spx_storage){.format = format, .type = a->type, .rows = a->rows, .cols = a->cols};
+    spx_format(s->name, sizeof s->name, "%s", name);
+    s->schedule = (sprax_schedule){.parts = parts, .boundary = s->boundary, .granule = 1};
+    for (int p = 0; p <= parts; p++) s->boundary[p] = spx_row_boundary(a->rows, a->start, p, parts);
+    *storage = s;
+    return SPRAX_OK;
+}
+
+static void settle_schedule(spx_storage *s)
+{
+    const int64_t granule = s->schedule.granule;
+    for (int p = 1; p < s->schedule.parts; p++) s->boundary[p] -= s->boundary[p] % granule;
+    s->boundary[s->schedule.parts] = s->rows;
+
+    const int64_t row_bytes = s->schedule.bytes / spx_max(s->rows, 1) + 1;
+    const int64_t wanted = spx_min(CHUNK_RESULT_BYTES / (int64_t)sprax_type_size(s->type),
+                                   spx_max(CHUNK_MATRIX_BYTES / row_bytes / 64, 1) * 64);
+    s->chunk = spx_max(wanted / granule, 1) * granule;
+}
+
+static sprax_status storage_finish(sprax_status status, spx_storage **storage)
+{
+    if (status == SPRAX_OK)
+        settle_schedule(*storage);
+    else
+        spx_storage_destroy(storage);
+    return status;
+}
+
+sprax_status spx_storage_create(const sprax_csr *a, const char *format, spx_storage **storage)
+{
+    const sprax_format *table;
+    bool reorder;
+    *storage = NULL;
+    SPX_TRY(spx_format_find(format, &table, &reorder));
+    SPX_TRY(storage_start(a, table, format, storage));
+    return storage_finish(table->create(a, &(*storage)->schedule, &(*storage)->self), storage);
+}
+
+sprax_status spx_storage_transposed(const sprax_csr *a, bool conjugate, spx_storage **storage)
+{
+    const sprax_format *table = conjugate ? &spx_format_adjoint : &spx_format_transposed;
+    *storage = NULL;
+    SPX_TRY(storage_start(a, table, table->name, storage));
+    spx_storage *s = *storage;
+    s->rows = a->cols;
+    s->cols = a->rows;
+    return storage_finish(table->create(a, &s->schedule, &s->self), storage);
+}
+
+void spx_storage_destroy(spx_storage **storage)
+{
+    spx_storage *s = *storage;
+    if (!s) return;
+    if (s->self) s->format->destroy(s->self);
+    spx_free(s->work);
+    spx_free(s);
+    *storage = NULL;
+}
+
+const char *spx_storage_format(const spx_storage *storage)
+{
+    return storage->name;
+}
+
+bool spx_storage_borrows(const spx_storage *storage)
+{
+    return storage->format->borrows;
+}
+
+int64_t spx_storage_bytes(const spx_storage *storage)
+{
+    return storage->schedule.bytes;
+}
+
+/* Under a scope with fewer threads than the storage was made for, a thread takes several shares. */
+static void run_shares(const spx_storage *s, spx_loop_body body, product *job)
+{
+    spx_parallel_for((int)spx_min(s->schedule.parts, spx_threads()), s->schedule.parts, body, job);
+}
+
+static void multiply_shares(void *data, spx_part part)
+{
+    const product *job = data;
+    const spx_storage *s = job->storage;
+    const bool in_chunks = job->columns > 1 && !s->schedule.carries;
+    const int64_t step = in_chunks ? s->chunk : s->rows;
+    for (int64_t p = part.begin; p < part.end; p++)
+        for (int64_t i = s->boundary[p], end = s->boundary[p + 1]; i < end; i += step)
+            for (int64_t c = 0; c < job->columns; c++)
+                s->format->rows(s->self, i, spx_min(i + step, end),
+                                spx_element(s->type, job->x, c * s->cols),
+                                spx_element(s->type, job->y, c * s->rows + i));
+}
+
+sprax_status spx_storage_multiply(spx_storage *storage, int64_t columns, const void *x, void *y)
+{
+    const spx_storage *s = storage;
+    if (s->format->rows) {
+        run_shares(s, multiply_shares, &(product){s, columns, x, y, NULL, NULL});
+        return SPRAX_OK;
+    }
+    for (int64_t c = 0; c < columns; c++) {
+        if (c > 0) SPX_TRY(spx_poll_interrupt());
+        s->format->multiply(s->self, spx_element(s->type, x, c * s->cols),
+                            spx_element(s->type, y, c * s->rows));
+    }
+    return SPRAX_OK;
+}
+
+/* Parts' chunks share no cache line. */
+static int64_t chunk_stride(const spx_storage *s)
+{
+    return (spx_min(s->chunk, s->rows) / CACHE_LINE + 1) * CACHE_LINE;
+}
+
+static void stream_shares(void *data, spx_part part)
+{
+    const product *job = data;
+    const spx_storage *s = job->storage;
+    void *ax = spx_element(s->type, s->work, part.index * chunk_stride(s));
+    for (int64_t p = part.begin; p < part.end; p++)
+        for (int64_t i = s->boundary[p]; i < s->boundary[p + 1]; i += s->chunk) {
+            const int64_t end = spx_min(i + s->chunk, s->boundary[p + 1]);
+            s->format->rows(s->self, i, end, job->x, ax);
+            job->sink(job->data, part.index, i, end, ax);
+        }
+}
+
+static void drain_work(void *data, spx_part part)
+{
+    const product *job = data;
+    const spx_storage *s = job->storage;
+    const int64_t chunk = CHUNK_RESULT_BYTES / (int64_t)sprax_type_size(s->type);
+    for (int64_t i = part.begin; i < part.end; i += chunk)
+        job->sink(job->data, part.index, i, spx_min(i + chunk, part.end),
+                  spx_element(s->type, s->work, i));
+}
+
+sprax_status spx_storage_stream(spx_storage *storage, const void *x, spx_row_sink sink, void *data)
+{
+    spx_storage *s = storage;
+    const int64_t room = s->format->rows ? s->schedule.parts * chunk_stride(s) : s->rows;
+    if (!s->work) s->work = spx_alloc(room, sprax_type_size(s->type));
+    if (!s->work) return SPRAX_ERROR_MEMORY;
+
+    product job = {s, 1, x, NULL, sink, data};
+    if (s->format->rows) {
+        run_shares(s, stream_shares, &job);
+    } else {
+        s->format->multiply(s->self, x, s->work);
+        spx_parallel_for(spx_parts_for(s->rows), s->rows, drain_work, &job);
+    }
+    return SPRAX_OK;
+}
+
+int spx_product_parts(const sprax_csr *a)
+{
+    return spx_parts_for(spx_csr_entries(a) + a->rows);
+}
