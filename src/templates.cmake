@@ -2,3 +2,4 @@
 sprax_template(kernel/vector_kernels.inc SIMD)
 sprax_template(kernel/entries_kernels.inc)
 sprax_template(kernel/csr_kernels.inc SIMD)
+sprax_template(solve/direct/dense_kernels.inc TYPES s d c z)

@@ -15,4 +15,7 @@ typedef struct {
 sprax_status spx_direct_create_within(const sprax_problem *problem, double most_operations,
                                       spx_direct_cost *cost, sprax_matrix **m);
 
+/* Whether `m` is a factorisation that found its matrix singular to working precision. */
+bool spx_direct_found_singular(const sprax_matrix *m);
+
 #endif

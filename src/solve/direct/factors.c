@@ -1,0 +1,56 @@
+#include "solve/direct/factors.h"
+
+#include "base/memory.h"
+#include "format/csr.h"
+
+sprax_status spx_factors_create(const spx_system *facts, spx_factors **f)
+{
+    *f = spx_alloc_zeroed(1, sizeof **f);
+    if (!*f) return SPRAX_ERROR_MEMORY;
+    const sprax_status status = spx_factors_reload(*f, facts);
+    if (status != SPRAX_OK) spx_factors_destroy(f);
+    return status;
+}
+
+static void drop_state(spx_factors *f)
+{
+    if (f->state) f->method->destroy(f->state);
+    f->state = NULL;
+}
+
+void spx_factors_destroy(spx_factors **f)
+{
+    if (!*f) return;
+    drop_state(*f);
+    spx_frame_free(&(*f)->frame);
+    spx_csr_free(&(*f)->system.a);
+    spx_free(*f);
+    *f = NULL;
+}
+
+sprax_status spx_factors_reload(spx_factors *f, const spx_system *facts)
+{
+    spx_frame_free(&f->frame);
+    spx_csr_free(&f->system.a);
+    f->system = *facts;
+    return spx_frame_create(&facts->a, facts->hermitian || facts->symmetric, &f->frame,
+                            &f->system.a);
+}
+
+sprax_status spx_factors_analyse(spx_factors *f, const spx_factoriser *method,
+                                 spx_direct_cost *cost)
+{
+    drop_state(f);
+    f->method = method;
+    return method->analyse(&f->system, &f->state, cost);
+}
+
+sprax_status spx_factors_compute(spx_factors *f)
+{
+    return f->method->factorise(f->state, &f->system, &f->report);
+}
+
+sprax_status spx_factors_solve(const spx_factors *f, sprax_transpose op, const void *b, void *x)
+{
+    return spx_frame_solve(&f->frame, f->method->solve, f->state, op, b, x);
+}

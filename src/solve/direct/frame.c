@@ -1,0 +1,201 @@
+/* Equilibration in the max-norm: rows then columns, or Ruiz's iteration (2001) where symmetry must
+ * be kept. The scales are powers of two, so B is exact. */
+#include "solve/direct/frame.h"
+
+#include "base/memory.h"
+#include "base/status.h"
+#include "format/csr.h"
+#include "kernel/vector_kernels.h"
+#include "linalg/vector.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    MOST_SWEEPS = 12, /* each halves the exponents' spread, which starts below 2^12 */
+    WIDEST_EXPONENT = 1000,
+    NARROW_SPREAD = 1 << 16 /* a rank tolerance can live with columns that differ by this much */
+};
+
+/* The power of two that brings size^(1 / root) near 1. */
+static double inverse_power(double size, int root)
+{
+    if (size == 0) return 1;
+    uint64_t bits;
+    memcpy(&bits, &size, sizeof bits);
+    const int64_t exponent = ((int64_t)(bits >> 52) - 1023) / root;
+    bits = (uint64_t)(1023 - spx_max(-WIDEST_EXPONENT, spx_min(exponent, WIDEST_EXPONENT))) << 52;
+    memcpy(&size, &bits, sizeof bits);
+    return size;
+}
+
+static double largest_in_row(const sprax_csr *b, int64_t i, const double *col_scale)
+{
+    const bool is_complex = b->type == SPRAX_COMPLEX_DOUBLE;
+    double largest = 0;
+    for (int64_t k = b->start[i]; k < b->start[i + 1]; k++) {
+        const double size = spx_entry_size(b->value, is_complex, k) * col_scale[b->col[k]];
+        largest = size > largest ? size : largest;
+    }
+    return largest;
+}
+
+static void scale_rows(const sprax_csr *b, const double *col_scale, double *scale)
+{
+    for (int64_t i = 0; i < b->rows; i++)
+        scale[i] = inverse_power(largest_in_row(b, i, col_scale), 1);
+}
+
+static void scale_columns(const sprax_csr *b, const double *row_scale, double *scale)
+{
+    const bool is_complex = b->type == SPRAX_COMPLEX_DOUBLE;
+    memset(scale, 0, (size_t)b->cols * sizeof *scale);
+    for (int64_t i = 0; i < b->rows; i++)
+        for (int64_t k = b->start[i]; k < b->start[i + 1]; k++) {
+            const double size = spx_entry_size(b->value, is_complex, k) * row_scale[i];
+            scale[b->col[k]] = size > scale[b->col[k]] ? size : scale[b->col[k]];
+        }
+    for (int64_t j = 0; j < b->cols; j++) scale[j] = inverse_power(scale[j], 1);
+}
+
+/* `row` and `col` come as ones, and end alike. */
+static void scale_symmetrically(const sprax_csr *b, double *row, double *col)
+{
+    bool settled = false;
+    for (int sweep = 0; sweep < MOST_SWEEPS && !settled; sweep++) {
+        settled = true;
+        for (int64_t i = 0; i < b->rows; i++) {
+            const double step = inverse_power(col[i] * largest_in_row(b, i, col), 2);
+            settled &= step == 1;
+            row[i] *= step;
+        }
+        memcpy(col, row, (size_t)b->rows * sizeof *row);
+    }
+}
+
+static void flatten_if_narrow(const spx_frame_side *side)
+{
+    double least = INFINITY, most = 0;
+    for (int64_t i = 0; i < side->count; i++) {
+        least = fmin(least, side->scale[i]);
+        most = fmax(most, side->scale[i]);
+    }
+    if (most > least * NARROW_SPREAD) return;
+    for (int64_t i = 0; i < side->count; i++) side->scale[i] = least;
+}
+
+static void scale_entries(const double *row, const double *col, sprax_csr *b)
+{
+    const int width = b->type == SPRAX_COMPLEX_DOUBLE ? 2 : 1;
+    double *value = b->value;
+    for (int64_t i = 0; i < b->rows; i++)
+        for (int64_t k = b->start[i]; k < b->start[i + 1]; k++)
+            for (int part = 0; part < width; part++)
+                value[k * width + part] = value[k * width + part] * row[i] * col[b->col[k]];
+}
+
+/* The power of two that brings long doubles near 1; other types fit a double as they are. */
+static long double unit_of(sprax_type type, int64_t count, const void *values)
+{
+    if (!spx_type_is_long(type)) return 1;
+    const spx_vector_kernels *kernels = spx_kernels(&spx_vector_group, type);
+    const long double largest = kernels->largest(count, values);
+    return isnormal(largest) ? scalbnl(1, -ilogbl(largest)) : 1;
+}
+
+static spx_frame_side unscaled_side(int64_t count)
+{
+    const spx_frame_side side = {.count = count, .scale = spx_alloc(count, sizeof(double))};
+    for (int64_t i = 0; side.scale && i < count; i++) side.scale[i] = 1;
+    return side;
+}
+
+sprax_status spx_frame_create(const sprax_csr *a, bool symmetric, spx_frame *frame, sprax_csr *b)
+{
+    const sprax_type inner = spx_type_with_precision(a->type, SPRAX_DOUBLE);
+    const int64_t longer = spx_max(a->rows, a->cols);
+    *frame = (spx_frame){.type = a->type,
+                         .inner = inner,
+                         .unit = unit_of(a->type, spx_csr_entries(a), a->value),
+                         .row = unscaled_side(a->rows),
+                         .col = unscaled_side(a->cols),
+                         .in = spx_alloc(longer, sprax_type_size(inner)),
+                         .out = spx_alloc(longer, sprax_type_size(inner))};
+    SPX_TRY(spx_csr_copy(a, inner, frame->unit, b));
+    double *row = frame->row.scale, *col = frame->col.scale;
+    if (!row || !col || !frame->in || !frame->out) return spx_fail_memory();
+
+    if (symmetric && a->rows == a->cols) {
+        scale_symmetrically(b, row, col);
+    } else {
+        if (a->rows <= a->cols) scale_rows(b, col, row);
+        if (a->rows >= a->cols) scale_columns(b, row, col);
+        if (a->rows != a->cols) flatten_if_narrow(a->rows < a->cols ? &frame->row : &frame->col);
+    }
+    scale_entries(row, col, b);
+    return SPRAX_OK;
+}
+
+void spx_frame_free(spx_frame *frame)
+{
+    spx_free(frame->row.scale);
+    spx_free(frame->row.order);
+    spx_free(frame->col.scale);
+    spx_free(frame->col.order);
+    spx_free(frame->in);
+    spx_free(frame->out);
+    *frame = (spx_frame){0};
+}
+
+void spx_frame_rescale(spx_frame *frame, const double *row, const double *col, sprax_csr *b)
+{
+    scale_entries(row, col, b);
+    for (int64_t i = 0; i < b->rows; i++) frame->row.scale[i] *= row[i];
+    for (int64_t j = 0; j < b->cols; j++) frame->col.scale[j] *= col[j];
+}
+
+/* Scales and permutes from A's numbering to B's, or back. The imaginary parts take `sign`. */
+static void carry(const spx_frame_side *side, bool inward, bool is_complex, double sign,
+                  const double *x, double *y)
+{
+    for (int64_t i = 0; i < side->count; i++) {
+        const int64_t outer = side->order ? side->order[i] : i;
+        const int64_t from = inward ? outer : i, to = inward ? i : outer;
+        if (is_complex) {
+            y[2 * to] = side->scale[outer] * x[2 * from];
+            y[2 * to + 1] = sign * side->scale[outer] * x[2 * from + 1];
+        } else {
+            y[to] = side->scale[outer] * x[from];
+        }
+    }
+}
+
+sprax_status spx_frame_solve(const spx_frame *frame, spx_inner_solve solve, void *self,
+                             sprax_transpose op, const void *r, void *z)
+{
+    const bool adjoint = op != SPRAX_NO_TRANSPOSE, converts = frame->type != frame->inner;
+    const bool is_complex = sprax_type_is_complex(frame->type);
+    const double sign = op == SPRAX_TRANSPOSE ? -1 : 1; /* A^-T r = conj(A^-H conj(r)) */
+    const spx_frame_side *from = adjoint ? &frame->col : &frame->row;
+    const spx_frame_side *to = adjoint ? &frame->row : &frame->col;
+    const spx_vector_kernels *inner = spx_kernels(&spx_vector_group, frame->inner);
+    const spx_vector_kernels *outer = spx_kernels(&spx_vector_group, frame->type);
+    const long double unit = unit_of(frame->type, from->count, r);
+
+    if (converts) inner->assign(from->count, unit, frame->type, r, frame->out);
+    carry(from, true, is_complex, sign, converts ? frame->out : r, frame->in);
+    SPX_TRY(solve(self, adjoint, frame->in, frame->out));
+    carry(to, false, is_complex, sign, frame->out, converts ? frame->in : z);
+    if (converts) outer->assign(to->count, frame->unit / unit, frame->inner, frame->in, z);
+    return SPRAX_OK;
+}
+
+sprax_status spx_frame_apply(const spx_frame *frame, spx_inner_solve solve, void *self,
+                             sprax_transpose op, const sprax_vector *r, sprax_vector *z)
+{
+    spx_accesses open = {0};
+    void *to = spx_open(&open, z, SPRAX_WRITE_ONLY);
+    const void *from = spx_open(&open, r, SPRAX_READ);
+    if (open.status == SPRAX_OK) open.status = spx_frame_solve(frame, solve, self, op, from, to);
+    return spx_close(&open);
+}
