@@ -1,0 +1,29 @@
+# The Python package. The build tree holds an importable copy: PYTHONPATH=build/python.
+if(SKBUILD OR (SPRAX_REQUIRE_ALL AND SPRAX_BUILD_TESTS))
+  set(required REQUIRED)
+endif()
+find_package(Python 3.11 ${required} COMPONENTS Interpreter Development.Module)
+if(NOT Python_FOUND)
+  message(STATUS "Building without the Python package (python3-dev, 3.11 or later)")
+  return()
+endif()
+
+set(package ${CMAKE_CURRENT_BINARY_DIR}/sprax)
+file(GLOB sources CONFIGURE_DEPENDS extension/*.c)
+Python_add_library(sprax_python MODULE ${sources})
+target_compile_definitions(sprax_python PRIVATE Py_LIMITED_API=0x030B0000)
+target_link_libraries(sprax_python PRIVATE sprax)
+set_target_properties(sprax_python PROPERTIES OUTPUT_NAME _core SUFFIX .abi3.so
+                      LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN/lib)
+
+file(MAKE_DIRECTORY ${package})
+file(GLOB modules CONFIGURE_DEPENDS sprax/*.py sprax/*.pyi sprax/py.typed)
+foreach(module ${modules})
+  cmake_path(GET module FILENAME name)
+  file(CREATE_LINK ${module} ${package}/${name} SYMBOLIC)
+endforeach()
+
+# A wheel's install prefix is the package's own folder.
+if(SKBUILD)
+  install(TARGETS sprax_python DESTINATION .)
+endif()

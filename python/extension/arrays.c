@@ -1,0 +1,69 @@
+/* Python arrays as vectors, through the buffer protocol: no NumPy headers, so no tie to its ABI. */
+#include "binding.h"
+
+#include <string.h>
+
+enum { TYPES = SPRAX_COMPLEX_LONG_DOUBLE + 1 };
+
+/* In the order of sprax_type. NumPy gives an unaligned or byte-swapped array another format. */
+static const char *const buffer_formats[TYPES] = {"f", "d", "g", "Zf", "Zd", "Zg"};
+static const char dtype_letters[] = "fdgFDG";
+
+static PyObject *numpy_empty, *dtypes[TYPES];
+
+bool import_numpy(void)
+{
+    PyObject *numpy = PyImport_ImportModule("numpy");
+    if (!numpy) return false;
+    numpy_empty = PyObject_GetAttrString(numpy, "empty");
+    for (int type = 0; type < TYPES && !PyErr_Occurred(); type++)
+        dtypes[type] = PyObject_CallMethod(numpy, "dtype", "C", dtype_letters[type]);
+    Py_DECREF(numpy);
+    return !PyErr_Occurred();
+}
+
+bool view_open(PyObject *array, sprax_access how, array_view *view)
+{
+    Py_buffer *buffer = &view->buffer;
+    const int flags = PyBUF_F_CONTIGUOUS | PyBUF_FORMAT | (how == SPRAX_READ ? 0 : PyBUF_WRITABLE);
+    if (PyObject_GetBuffer(array, buffer, flags) < 0) return false;
+
+    int type = 0;
+    while (type < TYPES && strcmp(buffer->format, buffer_formats[type]) != 0) type++;
+    if (type == TYPES || buffer->ndim < 1 || buffer->ndim > 2) {
+        PyErr_SetString(PyExc_TypeError, "expected a floating-point array of 1 or 2 dimensions");
+        return false;
+    }
+    view->type = (sprax_type)type;
+    view->rows = buffer->shape[0];
+    view->columns = buffer->ndim == 2 ? buffer->shape[1] : 1;
+    return succeeded(sprax_vector_from_array(view->type, view->rows, view->columns, buffer->buf,
+                                             SPRAX_BORROW, &view->vector));
+}
+
+void view_close(array_view *view)
+{
+    sprax_vector_destroy(&view->vector);
+    PyBuffer_Release(&view->buffer);
+}
+
+PyObject *new_array(sprax_type type, int64_t rows, int64_t columns)
+{
+    if (columns == ONE_DIMENSION)
+        return PyObject_CallFunction(numpy_empty, "LO", (long long)rows, dtypes[type]);
+    return PyObject_CallFunction(numpy_empty, "(LL)Os", (long long)rows, (long long)columns,
+                                 dtypes[type], "F");
+}
+
+PyObject *array_from_vector(const sprax_vector *x)
+{
+    const int64_t columns = sprax_vector_columns(x);
+    PyObject *array = new_array(sprax_vector_type(x), sprax_vector_rows(x),
+                                columns == 1 ? ONE_DIMENSION : columns);
+    array_view view = {0};
+    if (array && !(view_open(array, SPRAX_WRITE_ONLY, &view) &&
+                   succeeded(sprax_vector_assign(1, x, view.vector))))
+        Py_CLEAR(array);
+    view_close(&view);
+    return array;
+}

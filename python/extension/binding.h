@@ -1,0 +1,69 @@
+/* What the parts of the extension module share. It moves arrays and handles between Python and the
+ * library; conversions and defaults are in the Python package. */
+#ifndef SPRAX_PYTHON_BINDING_H
+#define SPRAX_PYTHON_BINDING_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include <sprax/sprax.h>
+
+/* call.c: a call into the library. It runs without the GIL, however short it is, because it may
+ * wait for a handle whose holder needs the GIL for a callback. */
+typedef struct library_call {
+    PyThreadState *thread;
+    struct library_call *outer; /* the call whose callback made this one */
+    double next_check;          /* when to look for signals again; 0 before the first poll */
+    bool interrupted;
+} library_call;
+
+void call_begin(library_call *call);
+
+/* False, with an exception set, if the call failed or a callback or signal handler raised. */
+bool call_end(library_call *call, sprax_status status);
+
+/* The same for a status got while holding the GIL. */
+bool succeeded(sprax_status status);
+
+bool import_exceptions(void);
+PyObject *decode_text(const char *text);
+
+/* Ends a call that made `*text`, and frees that. */
+PyObject *call_end_with_text(library_call *call, sprax_status status, char **text);
+
+/* handles.c: handles travel in capsules, which destroy them. A wrap_ function takes the handle over
+ * even on failure; an as_ function is a converter for PyArg_ParseTuple's "O&". */
+PyObject *wrap_matrix(sprax_matrix *a);
+PyObject *wrap_solver(sprax_solver *solver);
+int as_matrix(PyObject *capsule, void *a);
+int as_solver(PyObject *capsule, void *solver);
+int as_options(PyObject *capsule, void *options); /* None gives NULL */
+
+/* Ends a call that made `*a`, and wraps that. */
+PyObject *call_end_with_matrix(library_call *call, sprax_status status, sprax_matrix **a);
+
+/* arrays.c: a Python array seen as a vector. Start from {0}. */
+typedef struct {
+    Py_buffer buffer;
+    sprax_vector *vector;
+    sprax_type type;
+    int64_t rows, columns;
+} array_view;
+
+/* False, with an exception set, unless the array has one or two dimensions, a sprax type, and
+ * aligned columns one after the other. Close the view either way. */
+bool view_open(PyObject *array, sprax_access how, array_view *view);
+void view_close(array_view *view);
+
+/* An unset NumPy array: of one dimension for ONE_DIMENSION, else in Fortran order. */
+enum { ONE_DIMENSION = -1 };
+PyObject *new_array(sprax_type type, int64_t rows, int64_t columns);
+PyObject *array_from_vector(const sprax_vector *x);
+bool import_numpy(void);
+
+/* What each file adds to the module. */
+extern PyMethodDef options_functions[], matrix_functions[], operator_functions[],
+    solver_functions[], file_functions[];
+bool add_product_type(PyObject *module);
+
+#endif

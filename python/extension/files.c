@@ -1,0 +1,71 @@
+/* Reading and writing files. Paths come as bytes, from os.fsencode. */
+#include "binding.h"
+
+/* The matrix, and the file's own right-hand side if that is wanted and there is one. */
+static PyObject *matrix_read(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const char *path = NULL;
+    int wants_b = 0;
+    sprax_options *options = NULL;
+    if (!PyArg_ParseTuple(arguments, "ypO&", &path, &wants_b, as_options, &options)) return NULL;
+    sprax_matrix *a = NULL;
+    sprax_vector *b = NULL;
+    library_call call;
+    call_begin(&call);
+    const sprax_status status = sprax_matrix_read(path, options, &a, wants_b ? &b : NULL);
+    PyObject *capsule = call_end_with_matrix(&call, status, &a), *pair = NULL;
+    if (capsule) pair = Py_BuildValue("NN", capsule, b ? array_from_vector(b) : Py_NewRef(Py_None));
+    sprax_vector_destroy(&b);
+    return pair;
+}
+
+static PyObject *vector_read(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const char *path = NULL;
+    sprax_options *options = NULL;
+    sprax_vector *x = NULL;
+    if (!PyArg_ParseTuple(arguments, "yO&", &path, as_options, &options)) return NULL;
+    library_call call;
+    call_begin(&call);
+    const bool ok = call_end(&call, sprax_vector_read(path, options, &x));
+    PyObject *array = ok ? array_from_vector(x) : NULL;
+    sprax_vector_destroy(&x);
+    return array;
+}
+
+static PyObject *matrix_write(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    sprax_matrix *a = NULL;
+    const char *path = NULL;
+    sprax_options *options = NULL;
+    if (!PyArg_ParseTuple(arguments, "O&yO&", as_matrix, &a, &path, as_options, &options))
+        return NULL;
+    library_call call;
+    call_begin(&call);
+    return call_end(&call, sprax_matrix_write(a, path, options)) ? Py_NewRef(Py_None) : NULL;
+}
+
+static PyObject *vector_write(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *array = NULL;
+    const char *path = NULL;
+    sprax_options *options = NULL;
+    array_view x = {0};
+    bool ok = PyArg_ParseTuple(arguments, "OyO&", &array, &path, as_options, &options) &&
+              view_open(array, SPRAX_READ, &x);
+    if (ok) {
+        library_call call;
+        call_begin(&call);
+        ok = call_end(&call, sprax_vector_write(x.vector, path, options));
+    }
+    view_close(&x);
+    return ok ? Py_NewRef(Py_None) : NULL;
+}
+
+PyMethodDef file_functions[] = {
+    {"matrix_read", matrix_read, METH_VARARGS, NULL},
+    {"vector_read", vector_read, METH_VARARGS, NULL},
+    {"matrix_write", matrix_write, METH_VARARGS, NULL},
+    {"vector_write", vector_write, METH_VARARGS, NULL},
+    {0},
+};

@@ -1,0 +1,43 @@
+"""Self-tuning sparse linear algebra.
+
+>>> import numpy as np, sprax
+>>> a = sprax.gallery("poisson7", 20)
+>>> sprax.solve(a, np.ones(a.shape[0])).converged
+True
+
+`sprax.linalg` has the solvers of scipy.sparse.linalg, with SciPy's signatures.
+"""
+
+from . import _core
+from ._files import read, read_system, read_vector, write
+from ._matrix import Matrix, Preconditioner, gallery
+from ._operator import MatrixFree, Operator
+from ._options import Option, formats, methods, options, preconditioners
+from ._result import NotConverged, Progress, Result
+from ._solver import Solver, solve
+
+__version__: str = _core.version
+built_with: tuple[str, ...] = tuple(_core.built_with.replace(",", " ").split())
+
+__all__ = [
+    "Matrix",
+    "MatrixFree",
+    "NotConverged",
+    "Operator",
+    "Option",
+    "Preconditioner",
+    "Progress",
+    "Result",
+    "Solver",
+    "built_with",
+    "formats",
+    "gallery",
+    "methods",
+    "options",
+    "preconditioners",
+    "read",
+    "read_system",
+    "read_vector",
+    "solve",
+    "write",
+]

@@ -1,0 +1,227 @@
+"""Sparse matrices."""
+
+import json
+import threading
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from . import _arrays, _core
+from ._arrays import CSR, Array, DType, Entries, type_code
+from ._operator import Operator, Transpose, from_linear_operator, rebuild
+from ._options import Options, handle_for
+
+if TYPE_CHECKING:
+    import scipy.sparse
+
+# The default budget for timed trials: a floor that gives a steady reading, plus the time of some
+# tens of products, and never more than a tenth of what the expected products will take.
+_TRIAL_SECONDS_LEAST = 0.02
+_TRIAL_PRODUCTS = 100
+_SECONDS_AN_ENTRY = 1e-9
+
+
+class Matrix(Operator):
+    """A sparse matrix that chooses its own storage format.
+
+    `a` is a SciPy sparse matrix or array of any format, a dense array, another Matrix or its
+    transpose. Its entries are copied, and repeated ones add up. Integers and booleans become
+    float64. Keywords are options, such as `format=` and `threads=`.
+    """
+
+    def __init__(self, a: Any, dtype: DTypeLike | None = None, **options: Any) -> None:
+        base = a.base if isinstance(a, Transpose) else a
+        if isinstance(base, Matrix):
+            code = type_code(base.dtype if dtype is None else np.dtype(dtype))
+            with base._lock:
+                handle = _core.matrix_copy(base._handle, a._op, code, handle_for(options))
+        else:
+            entries = _entries_of(a)
+            if dtype is not None:
+                entries = entries.astype(_arrays.value_dtype(np.dtype(dtype)))
+            handle = _core.matrix_from_entries(entries, False, handle_for(options))
+        self._adopt(handle, options)
+
+    def _adopt(self, handle: "_core.MatrixHandle", options: Options) -> None:
+        super().__init__(handle)
+        self._options = dict(options)
+        self._lock = threading.RLock()  # keeps updates away from whatever reads the entries
+        self._other_types: dict[DType, Matrix] = {}
+        self._borrowed: Entries | None = None
+
+    @classmethod
+    def _from_handle(cls, handle: "_core.MatrixHandle", options: Options) -> Self:
+        matrix = cls.__new__(cls)
+        matrix._adopt(handle, options)
+        return matrix
+
+    @classmethod
+    def _from_entries(cls, entries: Entries, options: Options, *, borrow: bool = False) -> Self:
+        handle = _core.matrix_from_entries(entries, borrow, handle_for(options))
+        matrix = cls._from_handle(handle, options)
+        matrix._borrowed = entries if borrow else None
+        return matrix
+
+    @classmethod
+    def from_csr(
+        cls,
+        data: ArrayLike,
+        indices: ArrayLike,
+        indptr: ArrayLike,
+        shape: tuple[int, int],
+        **options: Any,
+    ) -> Self:
+        """A matrix from compressed rows."""
+        return cls._from_entries(_arrays.compressed(CSR, data, indices, indptr, shape), options)
+
+    @classmethod
+    def from_triplets(
+        cls,
+        data: ArrayLike,
+        rows: ArrayLike,
+        cols: ArrayLike,
+        shape: tuple[int, int],
+        **options: Any,
+    ) -> Self:
+        """A matrix from the values, rows and columns of its entries."""
+        return cls._from_entries(_arrays.triplets(data, rows, cols, shape), options)
+
+    @property
+    def nnz(self) -> int:
+        """The number of stored entries."""
+        return _core.matrix_sizes(self._handle)[3]
+
+    @property
+    def format(self) -> str:
+        """The storage format in use. Assigning a name converts to it and pins it; "auto" unpins."""
+        return _core.matrix_format(self._handle)
+
+    @format.setter
+    def format(self, name: str) -> None:
+        with self._lock:
+            _core.matrix_set_format(self._handle, name)
+            self._options["format"] = name
+            self._other_types.clear()
+
+    def tune(self, expected_products: int = 1000, *, trial_seconds: float | None = None) -> Self:
+        """Convert to the format that is fastest over this many products, conversion included.
+
+        The leading candidates are timed for about `trial_seconds`, by default the time of a hundred
+        products. With 0 the model alone decides, and the choice is reproducible.
+        """
+        if trial_seconds is None:
+            product = _SECONDS_AN_ENTRY * (self.nnz + self.shape[0])
+            wanted = _TRIAL_SECONDS_LEAST + _TRIAL_PRODUCTS * product
+            trial_seconds = min(wanted, product * max(expected_products, 0) / 10)
+        _core.matrix_tune(self._handle, expected_products, trial_seconds)
+        return self
+
+    def explain(self) -> str:
+        """The structure, its features, and the plan with its reasons."""
+        return _core.matrix_explain(self._handle, False)
+
+    def report(self) -> dict[str, Any]:
+        """What `explain` says, as data."""
+        return dict(json.loads(_core.matrix_explain(self._handle, True)))
+
+    def polynomial(self, coefficients: ArrayLike, x: ArrayLike) -> Array:
+        """(c[0] + c[1] A + c[2] A^2 + ...) x."""
+        c = _arrays.in_columns(_arrays.dense(coefficients, "coefficients"), np.dtype("G"))
+        if c.ndim != 1:
+            raise ValueError(f"coefficients has shape {c.shape}, not one dimension")
+        x = self._operand(x, c)
+        y = np.empty(x.shape, x.dtype, order="F")
+        _core.matrix_polynomial(self._for_vectors_of(x.dtype)._handle, c, x, y)
+        return y
+
+    def update(self, a: Any) -> None:
+        """Take new values, or a new pattern or size, and keep what still holds of the plan.
+
+        The dtype stays. A failure leaves the matrix as it was. Solvers on this matrix follow at
+        their next solve.
+        """
+        entries = _entries_of(a).astype(self.dtype)
+        with self._lock:
+            _core.matrix_update(self._handle, entries)
+            self._other_types.clear()
+
+    def to_scipy(self) -> "scipy.sparse.csr_array[Any]":
+        """A copy as a SciPy CSR array, with sorted and distinct columns."""
+        import scipy.sparse
+
+        _, _, shape, start, col, value = self._entries()
+        if len(col) <= np.iinfo(np.int32).max:  # or SciPy widens the columns to match
+            start = start.astype(np.int32)
+        return scipy.sparse.csr_array((value, col, start), shape=shape)
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()[:-1]}, {self.nnz} entries as {self.format}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        _, _, shape, start, col, value = self._entries()
+        return rebuild, (type(self).from_csr, (value, col, start, shape), self._options)
+
+    def _entries(self) -> Entries:
+        with self._lock:
+            value, col, start = _core.matrix_arrays(self._handle)
+            return _arrays.compressed(
+                CSR,
+                np.frombuffer(value, self.dtype),
+                np.frombuffer(col, np.int32),
+                np.frombuffer(start, np.int64),
+                self.shape,
+            )
+
+    def _in_type(self, dtype: DType) -> "Matrix":
+        if dtype == self.dtype:
+            return self
+        with self._lock:
+            if dtype not in self._other_types:
+                self._other_types[dtype] = Matrix(self, dtype, **self._options)
+            return self._other_types[dtype]
+
+
+def _entries_of(a: Any) -> Entries:
+    if isinstance(a, Transpose) and isinstance(a.base, Matrix):
+        a = Matrix(a)
+    return a._entries() if isinstance(a, Matrix) else _arrays.entries_of(a)
+
+
+def as_operator(a: Any, options: Options, *, borrow: bool = False) -> Operator:
+    """Any matrix or LinearOperator as a handle of its own: never a view."""
+    if isinstance(a, Transpose):
+        return Matrix(a, **options) if isinstance(a.base, Matrix) else a._in_type(a.dtype)
+    if isinstance(a, Operator):
+        return a
+    if hasattr(a, "matvec"):
+        return from_linear_operator(a)
+    if callable(a):
+        raise TypeError("a function has no shape: wrap it as sprax.MatrixFree(f, shape, dtype)")
+    return Matrix._from_entries(_arrays.entries_of(a), options, borrow=borrow)
+
+
+def is_plain_function(a: Any) -> bool:
+    """Whether `a` gives products but, unlike a LinearOperator, no shape."""
+    return callable(a) and not hasattr(a, "matvec")
+
+
+class Preconditioner(Operator):
+    """The named preconditioner or factorisation of `a`: an operator that approximates its inverse.
+
+    It serves as `M=` in SciPy's solvers and as `preconditioner=` in sprax's. `a` is copied.
+    """
+
+    def __init__(self, a: Any, name: str, **options: Any) -> None:
+        matrix = Matrix(a, **options) if isinstance(a, Matrix) else as_operator(a, options)
+        super().__init__(_core.preconditioner_create(matrix._handle, name, handle_for(options)))
+        self._recipe = (matrix, name), options
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return rebuild, (Preconditioner, *self._recipe)
+
+
+def gallery(name: str, *arguments: object, **options: Any) -> Matrix:
+    """A generated matrix: gallery("poisson27", 100), or gallery("poisson27:100")."""
+    spec = ":".join(map(str, (name.removeprefix("gallery:"), *arguments)))
+    return Matrix._from_handle(_core.matrix_from_gallery(spec, handle_for(options)), options)

@@ -1,0 +1,241 @@
+"""What all linear maps share: products, transposes, and SciPy's LinearOperator protocol."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from . import _core
+from ._arrays import (
+    ADJOINT,
+    DTYPES,
+    NO_TRANSPOSE,
+    TRANSPOSE,
+    Array,
+    DType,
+    checked_shape,
+    complex_like,
+    dense,
+    in_columns,
+    type_code,
+    value_dtype,
+)
+from ._options import handle_for
+
+Function = Callable[[Array], ArrayLike]
+
+
+def _check_output(out: Array, shape: tuple[int, ...], dtype: DType) -> None:
+    if not isinstance(out, np.ndarray):
+        raise TypeError(f"out must be a NumPy array, not {type(out).__name__}")
+    if not out.flags.writeable:
+        raise ValueError("out is read-only")
+    if out.shape != shape:
+        raise ValueError(f"out has shape {out.shape}, but the product has shape {shape}")
+    if not np.can_cast(dtype, out.dtype, "same_kind"):
+        raise TypeError(f"out holds {out.dtype}, but the product is {dtype}")
+
+
+def _scalar_kind(scalars: Array) -> DType:
+    """The narrowest dtype that is complex if one of the scalars is: they widen no result."""
+    return DTYPES[3 if scalars.imag.any() else 0]
+
+
+class Operator(_core.Product):
+    """A linear map: the base of Matrix, MatrixFree, Preconditioner and their transposes.
+
+    SciPy takes one wherever it takes a LinearOperator.
+    """
+
+    __array_ufunc__ = None  # so that NumPy leaves x @ A to us
+
+    def __init__(self, handle: "_core.MatrixHandle", op: int = NO_TRANSPOSE) -> None:
+        super().__init__(handle, op)
+        self._handle = handle
+        self._op = op
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of rows and columns."""
+        _, rows, cols, _ = _core.matrix_sizes(self._handle)
+        return (rows, cols) if self._op == NO_TRANSPOSE else (cols, rows)
+
+    @property
+    def ndim(self) -> int:
+        """Always 2."""
+        return 2
+
+    @property
+    def dtype(self) -> DType:
+        """The type of the values."""
+        return DTYPES[_core.matrix_sizes(self._handle)[0]]
+
+    @property
+    def T(self) -> "Operator":
+        """The transpose, as a view."""
+        return self._transposed(TRANSPOSE)
+
+    @property
+    def H(self) -> "Operator":
+        """The conjugate transpose, as a view."""
+        return self._transposed(ADJOINT)
+
+    def matvec(self, x: ArrayLike) -> Array:
+        """A x, for a vector or for each column of an array."""
+        return self.multiply(x)
+
+    def rmatvec(self, x: ArrayLike) -> Array:
+        """A^H x, for a vector or for each column of an array."""
+        return self.H.multiply(x)
+
+    dot = matmat = matvec
+    rmatmat = rmatvec
+
+    def __repr__(self) -> str:
+        rows, cols = self.shape
+        return f"<sprax.{type(self).__name__} {rows} x {cols}, {self.dtype}>"
+
+    def _transposed(self, op: int) -> "Operator":
+        return Transpose(self, op)
+
+    def _in_type(self, dtype: DType) -> "Operator":
+        """This map for vectors of another type. The result is never a view."""
+        return self if dtype == self.dtype else self._through_python(dtype)
+
+    def _through_python(self, dtype: DType) -> "Operator":
+        def in_own_precision(multiply: Function) -> Function:
+            return lambda x: multiply(x.astype(complex_like(self.dtype, x.dtype)))
+
+        rmatvec = in_own_precision(self.rmatvec)
+        return MatrixFree(in_own_precision(self.multiply), self.shape, dtype, rmatvec=rmatvec)
+
+    def _for_vectors_of(self, dtype: DType) -> "Operator":
+        """This map in the precision of `dtype`. A real one multiplies complex vectors as it is."""
+        needed = complex_like(dtype, self.dtype)
+        return self if needed == self.dtype else self._in_type(needed)
+
+    def _operand(self, x: ArrayLike, scalars: Array) -> Array:
+        """x in the type of its product, by NumPy's rules."""
+        array = dense(x, "x", self.shape[1])
+        return in_columns(array, np.result_type(self.dtype, array.dtype, _scalar_kind(scalars)))
+
+    def _multiply_any(
+        self, x: ArrayLike, out: Array | None = None, *, alpha: complex = 1, beta: complex = 0
+    ) -> Array:
+        """`multiply`, for arguments that C cannot take as they are."""
+        if hasattr(x, "tocoo") or isinstance(x, Operator):
+            raise TypeError(f"x must be a dense array, not {type(x).__name__}")
+        scales = np.array([alpha, beta], np.clongdouble)
+        x = self._operand(x, scales)
+        shape = (self.shape[0], *x.shape[1:])
+        if out is None:
+            if beta:
+                raise ValueError("beta scales the old values of out, but there is no out")
+            out = np.empty(shape, x.dtype, order="F")
+        _check_output(out, shape, x.dtype)
+        x = in_columns(x, np.result_type(x.dtype, out.dtype) if beta else x.dtype)
+        direct = out.dtype == x.dtype and out.flags.f_contiguous and out.flags.aligned
+        if direct and not np.may_share_memory(x, out):
+            y = out
+        else:
+            y = np.array(out, x.dtype, order="F") if beta else np.empty(shape, x.dtype, order="F")
+        self._for_vectors_of(x.dtype)._apply(scales, x, y)
+        if y is not out:
+            out[...] = y
+        return out
+
+    def _multiply_from_left(self, x: ArrayLike) -> Array:
+        return self.T.multiply(dense(x, "x").T).T
+
+
+class Transpose(Operator):
+    """The transpose or adjoint of an operator. It copies nothing, and follows updates."""
+
+    def __init__(self, base: Operator, op: int) -> None:
+        super().__init__(base._handle, op)
+        self.base = base
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Transpose, (self.base, self._op)
+
+    def _transposed(self, op: int) -> Operator:
+        if op == self._op or self.dtype.kind != "c":
+            return self.base
+        return self._through_python(self.dtype)._transposed(op)
+
+    def _for_vectors_of(self, dtype: DType) -> Operator:
+        return Transpose(self.base._for_vectors_of(dtype), self._op)
+
+    def _in_type(self, dtype: DType) -> Operator:
+        return self._through_python(dtype)
+
+
+class _Products:
+    """What C calls for the products of a MatrixFree."""
+
+    def __init__(self, matvec: Function, rmatvec: Function | None, shape: tuple[int, int]) -> None:
+        self.matvec, self.rmatvec, self.shape = matvec, rmatvec, shape
+
+    def __call__(self, op: int, x: Array) -> Array:
+        function = self.matvec if op == NO_TRANSPOSE else self.rmatvec
+        assert function is not None  # C asks for no product that was not offered
+        conjugate = op == TRANSPOSE and x.dtype.kind == "c"  # A^T x = conj(A^H conj(x))
+        y = np.asarray(function(x.conj() if conjugate else x))
+        rows = self.shape[op != NO_TRANSPOSE]
+        if y.shape not in ((rows,), (rows, 1), (1, rows)):
+            raise ValueError(f"the operator returned shape {y.shape}, where ({rows},) is needed")
+        if not np.can_cast(y.dtype, x.dtype, "same_kind"):
+            raise TypeError(f"the operator is declared as {x.dtype}, but returned {y.dtype}")
+        return in_columns((y.conj() if conjugate else y).reshape(rows), x.dtype)
+
+
+class MatrixFree(Operator):
+    """An operator known only by its products.
+
+    `matvec(x)` returns A x and `rmatvec(x)` returns A^H x, for a vector that they may keep or
+    change. `hermitian=True` declares that A = A^H, which lets the automatic solve use CG or MINRES.
+    """
+
+    def __init__(
+        self,
+        matvec: Function,
+        shape: tuple[int, int],
+        dtype: DTypeLike = np.float64,
+        *,
+        rmatvec: Function | None = None,
+        hermitian: bool = False,
+        **options: Any,
+    ) -> None:
+        if not callable(matvec) or not (rmatvec is None or callable(rmatvec)):
+            raise TypeError("matvec and rmatvec must be functions")
+        shape = checked_shape(shape)
+        self._products = _Products(matvec, matvec if hermitian else rmatvec, shape)
+        self._keywords = {"rmatvec": rmatvec, "hermitian": hermitian, **options}
+        code, can_transpose = type_code(np.dtype(dtype)), self._products.rmatvec is not None
+        super().__init__(
+            _core.matrix_from_function(
+                self._products, code, shape, can_transpose, hermitian, handle_for(options)
+            )
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return rebuild, (MatrixFree, (self._products.matvec, self.shape, self.dtype), self._keywords)
+
+    def _in_type(self, dtype: DType) -> Operator:
+        if dtype == self.dtype:
+            return self
+        return MatrixFree(self._products.matvec, self.shape, dtype, **self._keywords)
+
+
+def rebuild(make: Callable[..., Any], arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    """For pickles, whose recipes cannot hold keywords."""
+    return make(*arguments, **keywords)
+
+
+def from_linear_operator(a: Any) -> MatrixFree:
+    """From anything with `shape` and `matvec`."""
+    dtype = getattr(a, "dtype", None)
+    if dtype is None:
+        dtype = np.asarray(a.matvec(np.zeros(a.shape[1]))).dtype
+    return MatrixFree(a.matvec, a.shape, value_dtype(np.dtype(dtype)), rmatvec=getattr(a, "rmatvec", None))

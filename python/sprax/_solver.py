@@ -1,0 +1,297 @@
+"""Solving A x = b."""
+
+import json
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _core
+from ._arrays import (
+    ADJOINT,
+    NO_TRANSPOSE,
+    TRANSPOSE,
+    Array,
+    DType,
+    complex_like,
+    dense,
+    in_columns,
+    value_dtype,
+)
+from ._matrix import Matrix, as_operator, is_plain_function
+from ._operator import MatrixFree, Operator, rebuild
+from ._options import Options, handle_for
+from ._result import NotConverged, Progress, Result
+
+Callback = Callable[[Array], object]
+Monitor = Callable[[Progress], object]
+
+_HINTS = ("null_space", "near_null_space", "coordinates")  # in the order of sprax_hint
+
+
+class _Engine:
+    """A C solver in one precision, and the objects that it must not outlive."""
+
+    def __init__(self, a: Operator, options: Options, hints: dict[str, Array], m: Any) -> None:
+        self.a = a
+        self.handle = _core.solver_create(a._handle, handle_for(options))
+        for name, columns in hints.items():
+            dtype = value_dtype(columns.dtype)
+            if name != "coordinates":
+                dtype = complex_like(a.dtype, np.result_type(a.dtype, dtype))
+            _core.solver_set_hint(self.handle, _HINTS.index(name), in_columns(columns, dtype))
+        if m is not None:
+            shape = a.shape[::-1]
+            self.m = MatrixFree(m, shape, a.dtype) if is_plain_function(m) else m._in_type(a.dtype)
+            _core.solver_set_preconditioner(self.handle, self.m._handle)
+
+    def follow(self, a: Operator) -> bool:
+        """Move to `a`, if there is anything to keep."""
+        if a is not self.a and isinstance(a, Matrix) and isinstance(self.a, Matrix):
+            _core.solver_update(self.handle, a._handle)
+            self.a = a
+        return a is self.a
+
+
+def _observer(callback: Callback | None, monitor: Monitor | None) -> Callable[..., bool] | None:
+    def observe(x: Array, progress: tuple[Any, ...]) -> bool:
+        try:
+            if callback is not None:
+                callback(x)
+            if monitor is not None:
+                monitor(Progress(*progress))
+        except StopIteration:
+            return False
+        return True
+
+    return None if callback is None and monitor is None else observe
+
+
+def _start(x0: ArrayLike | None, shape: tuple[int, ...], dtype: DType) -> Array:
+    """The array that the solution goes to."""
+    if x0 is None:
+        return np.empty(shape, dtype, order="F")
+    guess = dense(x0, "x0", shape[0])
+    if guess.shape != shape and {guess.shape[1:], shape[1:]} != {(), (1,)}:
+        raise ValueError(f"x0 has shape {guess.shape}, but the solution has shape {shape}")
+    if guess.dtype.kind == "c":
+        dtype = complex_like(dtype, guess.dtype)
+    return np.array(guess.reshape(shape), dtype, order="F")
+
+
+class Solver:
+    """Solves with one matrix again and again, setting up once.
+
+    Threads that share a solver take turns. A pickled solver sets up again when it is loaded.
+
+    Args:
+        a: A SciPy sparse matrix or dense array, which is copied; or a Matrix, whose updates the
+            solver follows; or a MatrixFree or LinearOperator.
+        preconditioner: A name from `preconditioners()`; or a matrix, operator or function that
+            approximates the inverse of `a`.
+        null_space: "constant", or columns that span the null space of `a` and of its adjoint.
+        near_null_space: Columns that `a` nearly annihilates, for multigrid.
+        coordinates: A row for each node, from which multigrid derives the rigid-body modes.
+        **options: Any of `options()`, such as `method=`, `rtol=` and `threads=`.
+    """
+
+    def __init__(
+        self,
+        a: Any,
+        *,
+        preconditioner: Any = None,
+        null_space: ArrayLike | None = None,
+        near_null_space: ArrayLike | None = None,
+        coordinates: ArrayLike | None = None,
+        **options: Any,
+    ) -> None:
+        hints = dict(zip(_HINTS, (null_space, near_null_space, coordinates), strict=True))
+        self._configure(a, {"preconditioner": preconditioner, **hints, **options}, borrow=False)
+        _core.solver_set_up(self._engine_for(self._matrix.dtype).handle)
+
+    def _configure(self, a: Any, options: dict[str, Any], *, borrow: bool) -> None:
+        """Sorts the keywords into arrays, the caller's own preconditioner, and plain options."""
+        objects = {
+            name: options.pop(name)
+            for name in ("preconditioner", *_HINTS)
+            if not isinstance(options.get(name, ""), str)
+        }
+        m = objects.pop("preconditioner", None)
+        self._m = m if m is None or is_plain_function(m) else as_operator(m, {})
+        self._hints = {k: dense(v, k).copy("F") for k, v in objects.items() if v is not None}
+        self._options = options
+        self._matrix = as_operator(a, options, borrow=borrow)
+        self._engines: dict[DType, _Engine] = {}
+        self._lock = threading.RLock()
+        self._solving = False
+
+    def _engine_for(self, dtype: DType) -> _Engine:
+        """The solver for vectors of this type, which is at least as precise as the matrix."""
+        if self._solving:
+            raise RuntimeError("a solver cannot be used from one of its own callbacks")
+        complex_m = isinstance(self._m, Operator) and self._m.dtype.kind == "c"
+        dtype = complex_like(dtype, (self._m if complex_m else self._matrix).dtype)
+        a = self._matrix._in_type(dtype)
+        engine = self._engines.get(dtype)
+        if engine is None or not engine.follow(a):
+            engine = self._engines[dtype] = _Engine(a, self._options, self._hints, self._m)
+        self._latest = engine
+        return engine
+
+    @property
+    def matrix(self) -> Operator:
+        """The matrix or operator of the system."""
+        return self._matrix
+
+    def solve(
+        self,
+        b: ArrayLike,
+        x0: ArrayLike | None = None,
+        *,
+        transpose: bool = False,
+        adjoint: bool = False,
+        rtol: float | None = None,
+        atol: float | None = None,
+        max_iterations: int | None = None,
+        stop: str | None = None,
+        callback: Callback | None = None,
+        monitor: Monitor | None = None,
+        check: bool = True,
+    ) -> Result:
+        """Solve A x = b, for a vector b or for each column of an array.
+
+        Args:
+            b: The right-hand side. The solution has the type that NumPy gives to A @ b.
+            x0: A guess, which is left unchanged.
+            transpose: Solve with A^T.
+            adjoint: Solve with A^H.
+            rtol: Replaces the solver's option for this solve, as do the next three.
+            atol: The absolute tolerance.
+            max_iterations: The most iterations for one column.
+            stop: A stopping criterion that replaces the tolerances.
+            callback: Called with a copy of the iterate after each iteration, as in SciPy.
+            monitor: Called with a Progress after each iteration. Either function may raise
+                StopIteration to cancel the solve.
+            check: Whether to raise NotConverged, or to return the result regardless.
+        """
+        if transpose and adjoint:
+            raise ValueError("transpose and adjoint exclude each other")
+        op = ADJOINT if adjoint else TRANSPOSE if transpose else NO_TRANSPOSE
+        limits = {"rtol": rtol, "atol": atol, "max_iterations": max_iterations, "stop": stop}
+        limits = {name: value for name, value in limits.items() if value is not None}
+        return _checked(self._run(b, x0, op, limits, callback, monitor), check)
+
+    def _run(
+        self,
+        b: ArrayLike,
+        x0: ArrayLike | None,
+        op: int,
+        limits: Options,
+        callback: Callback | None,
+        monitor: Monitor | None,
+    ) -> Result:
+        with self._lock:
+            rows, cols = self._matrix.shape[:: 1 if op == NO_TRANSPOSE else -1]
+            b = dense(b, "b", rows)
+            engine = self._engine_for(np.result_type(self._matrix.dtype, b.dtype))
+            x = _start(x0, (cols, *b.shape[1:]), np.result_type(engine.a.dtype, b.dtype))
+            self._solving = True
+            try:
+                history, outcome = _core.solver_solve(
+                    engine.handle,
+                    in_columns(b, x.dtype),
+                    x,
+                    op,
+                    x0 is not None,
+                    handle_for(limits),
+                    _observer(callback, monitor),
+                    callback is not None,
+                )
+            finally:
+                self._solving = False
+        return Result(x, *outcome, np.frombuffer(history))
+
+    def update(self, a: Any) -> None:
+        """Move to a matrix with new values, or a new pattern or size, keeping what still holds."""
+        matrix = as_operator(a, self._options)
+        with self._lock:
+            before, self._matrix = self._matrix, matrix
+            try:
+                self._engine_for(matrix.dtype)
+            except BaseException:
+                self._matrix = before
+                raise
+
+    def inverse(self) -> Operator:
+        """The operator whose products are solves, as for `OPinv=` in SciPy's eigensolvers."""
+        return MatrixFree(
+            lambda b: self.solve(b).x,
+            self._matrix.shape[::-1],
+            self._matrix.dtype,
+            rmatvec=lambda b: self.solve(b, adjoint=True).x,
+        )
+
+    def explain(self) -> str:
+        """What the solver saw in the matrix, each route that it tried, and why."""
+        return _core.solver_explain(self._latest.handle, False)
+
+    def report(self) -> dict[str, Any]:
+        """What `explain` says, as data."""
+        return dict(json.loads(_core.solver_explain(self._latest.handle, True)))
+
+    def __repr__(self) -> str:
+        return f"<sprax.Solver of {self._matrix!r}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        keywords = {"preconditioner": self._m, **self._hints, **self._options}
+        return rebuild, (type(self), (self._matrix,), keywords)
+
+
+def _checked(result: Result, check: bool) -> Result:
+    if check and not result.converged:
+        raise NotConverged(result)
+    return result
+
+
+def solve(
+    a: Any,
+    b: ArrayLike,
+    x0: ArrayLike | None = None,
+    *,
+    callback: Callback | None = None,
+    monitor: Monitor | None = None,
+    check: bool = True,
+    explain: bool = False,
+    **options: Any,
+) -> Result:
+    """Solve A x = b, by the method that suits the matrix unless one is named.
+
+    Converged means norm(b - A x) <= max(rtol norm(b), atol) for each column, recomputed from `a`,
+    `b` and the returned x. A rectangular system is solved in the least-squares sense.
+
+    Args:
+        a: A SciPy sparse matrix, a dense array, a Matrix, a LinearOperator, or a function that
+            returns A x. It is borrowed: other threads must not change it during the call.
+        b: A vector, or an array of columns.
+        x0: A guess, which is left unchanged.
+        callback: Called with a copy of the iterate after each iteration, as in SciPy.
+        monitor: Called with a Progress after each iteration. Either function may raise
+            StopIteration to cancel the solve.
+        check: Whether to raise NotConverged, or to return the result regardless.
+        explain: Whether to fill in the result's `explanation`.
+        **options: The keywords of Solver, such as `rtol=`, `method=` and `preconditioner=`.
+
+    Raises:
+        NotConverged: With the result, which holds the best x and the reason.
+    """
+    if is_plain_function(a):
+        b = dense(b, "b")
+        a = MatrixFree(a, (len(b), len(b)), b.dtype)
+    solver = Solver.__new__(Solver)
+    solver._configure(a, options, borrow=True)
+    result = solver._run(b, x0, NO_TRANSPOSE, {}, callback, monitor)
+    if explain:
+        result.explanation = solver.explain()
+    return _checked(result, check)
