@@ -26,4 +26,5 @@ endforeach()
 # A wheel's install prefix is the package's own folder.
 if(SKBUILD)
   install(TARGETS sprax_python DESTINATION .)
+  install(FILES _sprax_command.py DESTINATION ${SKBUILD_PLATLIB_DIR})
 endif()

@@ -1,0 +1,12 @@
+"""The `sprax` command of a wheel. It stands outside the package, which would import NumPy."""
+
+import os
+import signal
+import sys
+
+
+def main() -> None:
+    """Become the program that lies inside the package."""
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores them, and exec keeps that
+        signal.signal(number, signal.SIG_DFL)
+    os.execv(os.path.join(os.path.dirname(__file__), "sprax", "bin", "sprax"), sys.argv)
