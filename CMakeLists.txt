@@ -7,6 +7,7 @@ project(sprax VERSION ${version} LANGUAGES C DESCRIPTION "Self-tuning sparse lin
 option(BUILD_SHARED_LIBS "Build libsprax as a shared library" ON)
 option(SPRAX_BUILD_PYTHON "Build the Python package" ${PROJECT_IS_TOP_LEVEL})
 option(SPRAX_BUILD_TESTS "Build the tests and examples" OFF)
+option(SPRAX_CORE_ONLY "Switch every SPRAX_WITH_<NAME> off by default" OFF)
 option(SPRAX_REQUIRE_ALL "Fail where an optional dependency is missing" OFF)
 option(SPRAX_WERROR "Treat warnings as errors" OFF)
 option(SPRAX_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)

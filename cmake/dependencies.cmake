@@ -1,11 +1,15 @@
 # The optional parts. Each has a switch SPRAX_WITH_<NAME>, and where it is on and found, the
 # library's sources see SPX_HAVE_<NAME>. The core needs none of them.
 set(built_with "")
+set(use_by_default ON)
+if(SPRAX_CORE_ONLY)
+  set(use_by_default OFF)
+endif()
 
 # sprax_use(NAME FOUND PACKAGE LIBRARIES...): PACKAGE is the Debian package, for messages.
 macro(sprax_use name found package)
   string(TOUPPER ${name} key)
-  option(SPRAX_WITH_${key} "Use ${name}" ON)
+  option(SPRAX_WITH_${key} "Use ${name}" ${use_by_default})
   if(SPRAX_WITH_${key} AND ${found})
     set(SPRAX_HAVE_${key} ON CACHE INTERNAL "")
     list(APPEND built_with ${name})

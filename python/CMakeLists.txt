@@ -16,11 +16,11 @@ target_link_libraries(sprax_python PRIVATE sprax)
 set_target_properties(sprax_python PROPERTIES OUTPUT_NAME _core SUFFIX .abi3.so
                       LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN/lib)
 
-file(MAKE_DIRECTORY ${package})
-file(GLOB modules CONFIGURE_DEPENDS sprax/*.py sprax/*.pyi sprax/py.typed)
+file(MAKE_DIRECTORY ${package}/linalg)
+file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/sprax
+     sprax/*.py sprax/*.pyi sprax/py.typed)
 foreach(module ${modules})
-  cmake_path(GET module FILENAME name)
-  file(CREATE_LINK ${module} ${package}/${name} SYMBOLIC)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/sprax/${module} ${package}/${module} SYMBOLIC)
 endforeach()
 
 # A wheel's install prefix is the package's own folder.

@@ -220,7 +220,11 @@ class MatrixFree(Operator):
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return rebuild, (MatrixFree, (self._products.matvec, self.shape, self.dtype), self._keywords)
+        return rebuild, (
+            MatrixFree,
+            (self._products.matvec, self.shape, self.dtype),
+            self._keywords,
+        )
 
     def _in_type(self, dtype: DType) -> Operator:
         if dtype == self.dtype:
@@ -238,4 +242,6 @@ def from_linear_operator(a: Any) -> MatrixFree:
     dtype = getattr(a, "dtype", None)
     if dtype is None:
         dtype = np.asarray(a.matvec(np.zeros(a.shape[1]))).dtype
-    return MatrixFree(a.matvec, a.shape, value_dtype(np.dtype(dtype)), rmatvec=getattr(a, "rmatvec", None))
+    return MatrixFree(
+        a.matvec, a.shape, value_dtype(np.dtype(dtype)), rmatvec=getattr(a, "rmatvec", None)
+    )

@@ -1,0 +1,82 @@
+# A thin front for the presets in CMakePresets.json. Each target installs the packages it lacks.
+
+PYTHON ?= python3
+JOBS ?= $(shell nproc)
+PRESET = release
+
+VENV := .venv/bin
+C_FILES = $(shell find include src cli python tests examples bench -type f \
+                       -regex '.*\.\(c\|h\|inc\|cpp\|hpp\)')
+# Every source, and of each kernel template a real and a complex instance.
+TIDY_FILES := '^(?!.*/build/.*instances/)' '/instances/.*_(d_portable|c_portable|d_avx2)\.c$$'
+
+.PHONY: build demo venv test test-c test-sanitize test-core test-python lint format clean \
+        test-packages test-build test-venv
+.NOTPARALLEL:
+
+build:
+	@tools/install-packages build
+	cmake --preset $(PRESET) --log-level=NOTICE
+	cmake --build build --parallel $(JOBS)
+
+demo: build
+	build/bin/sprax solve examples/heated_plate.mtx --explain
+	build/bin/sprax solve gallery:poisson27:100 --explain
+
+# The environment points into build/, so it always has the sprax that was built last.
+venv: build $(VENV)/python
+	$(VENV)/python -m pip install --quiet --disable-pip-version-check scipy
+	echo "$(CURDIR)/build/python" > "$$(echo .venv/lib/python3*/site-packages)/sprax.pth"
+	ln -sf ../../build/bin/sprax $(VENV)/sprax
+	$(VENV)/python -c 'import sprax; print("sprax", sprax.__version__, "is in .venv")'
+
+$(VENV)/python:
+	@tools/install-packages venv
+	$(PYTHON) -m venv .venv
+
+test: test-c test-python test-core test-sanitize lint
+
+test-packages:
+	@tools/install-packages build venv test
+
+test-build: test-packages
+	$(MAKE) --no-print-directory build PRESET=test
+
+test-venv: test-packages $(VENV)/python
+	$(VENV)/python -m pip install --quiet --disable-pip-version-check -r tools/requirements.txt
+
+test-c: test-build
+	ctest --test-dir build --parallel $(JOBS) --output-on-failure --no-tests=error
+
+test-python: test-build test-venv
+	$(VENV)/python -m pytest --quiet
+
+# With every optional part off, built as `pip install .` builds it, into a clean environment.
+test-core: test-packages
+	$(PYTHON) -m venv --clear build/core/venv
+	CMAKE_ARGS='-DSPRAX_CORE_ONLY=ON -DSPRAX_WERROR=ON' SKBUILD_CMAKE_BUILD_TYPE=Unoptimised \
+	    SKBUILD_BUILD_DIR=build/core/wheel \
+	    build/core/venv/bin/python -m pip install --quiet --disable-pip-version-check .
+	build/core/venv/bin/python tests/install/check_core_wheel.py
+
+test-sanitize: test-packages
+	cmake --preset sanitize --log-level=NOTICE
+	cmake --build build/sanitize --parallel $(JOBS)
+	ctest --test-dir build/sanitize --parallel $(JOBS) --output-on-failure --no-tests=error
+
+lint: test-build test-venv
+	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)
+	$(VENV)/ruff format --check --quiet
+	$(VENV)/ruff check --quiet
+	$(VENV)/mypy
+	$(VENV)/python tools/check_layers.py . --library build/lib/libsprax.so
+	run-clang-tidy -p build -j $(JOBS) -quiet $(TIDY_FILES) > build/clang-tidy.log 2>&1 \
+	    || { grep -A3 'error:' build/clang-tidy.log; exit 1; }
+
+format: test-venv
+	@clang-format -i $(C_FILES)
+	$(VENV)/ruff check --quiet --fix-only
+	$(VENV)/ruff format --quiet
+
+clean:
+	rm -rf build .venv

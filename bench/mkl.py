@@ -1,0 +1,125 @@
+"""Intel MKL's sparse product and PARDISO, through ctypes."""
+
+import ctypes as c
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from systems import Array, Sparse
+
+LIB = c.CDLL(str(max(Path(sys.prefix, "lib").glob("libmkl_rt.so*"))))
+NON_TRANSPOSE, GENERAL, SYMMETRIC, UPPER, NON_UNIT, ROW_MAJOR = 10, 20, 21, 41, 50, 101
+SOLVE, RELEASE = 13, -1
+
+
+class Description(c.Structure):
+    _fields_ = [("type", c.c_int), ("mode", c.c_int), ("diag", c.c_int)]
+
+
+class Complex(c.Structure):
+    _fields_ = [("re", c.c_double), ("im", c.c_double)]
+
+
+def at(array: Array) -> c.c_void_p:
+    return c.c_void_p(array.ctypes.data)
+
+
+def number(value: int) -> Any:
+    return c.byref(c.c_int(value))
+
+
+def check(status: int) -> None:
+    if status:
+        raise RuntimeError(f"MKL status {status}")
+
+
+def product(
+    a: Sparse, x: Array, y: Array, optimise: bool = False, symmetric: bool = False
+) -> Callable[[], object]:
+    """A call that computes y = a x. `a` is CSR or BSR; its upper triangle if symmetric."""
+    letter, scalar = ("z", Complex) if a.dtype.kind == "c" else ("d", c.c_double)
+    handle, description = (
+        c.c_void_p(),
+        Description(SYMMETRIC if symmetric else GENERAL, UPPER, NON_UNIT),
+    )
+    arrays = at(a.indptr), at(a.indptr[1:]), at(a.indices), at(a.data)
+    create = getattr(LIB, f"mkl_sparse_{letter}_create_{a.format}")
+    if a.format == "bsr":
+        size = a.blocksize[0]
+        check(
+            create(
+                c.byref(handle), 0, ROW_MAJOR, a.shape[0] // size, a.shape[1] // size, size, *arrays
+            )
+        )
+    else:
+        check(create(c.byref(handle), 0, *a.shape, *arrays))
+    if optimise:
+        check(LIB.mkl_sparse_set_mv_hint(handle, NON_TRANSPOSE, description, 100_000))
+        check(LIB.mkl_sparse_optimize(handle))
+    multiply = getattr(LIB, f"mkl_sparse_{letter}_mv")
+    arguments = NON_TRANSPOSE, scalar(1), handle, description, at(x), scalar(0), at(y)
+
+    def call(keep_alive: Sparse = a) -> object:
+        return multiply(*arguments)
+
+    return call
+
+
+def upper_with_diagonal(a: Sparse) -> Sparse:
+    """PARDISO crashes on a symmetric matrix whose diagonal is not stored in full."""
+    upper, index = sp.triu(a, format="coo"), np.arange(a.shape[0], dtype=np.int32)
+    if a.diagonal().all():
+        return upper.tocsr()
+    values = np.r_[upper.data, np.zeros(len(index))]
+    return sp.csr_matrix((values, (np.r_[upper.row, index], np.r_[upper.col, index])), a.shape)
+
+
+def pardiso_inputs(a: Sparse, symmetric: bool) -> tuple[Sparse, list[int]]:
+    """The matrix as PARDISO wants it, and the matrix types to try, fastest first."""
+    if a.dtype.kind == "c":
+        return (upper_with_diagonal(a), [6]) if symmetric else (a, [13])
+    if not symmetric:
+        return a, [11]
+    return upper_with_diagonal(a), [2, -2] if (a.diagonal() > 0).all() else [-2]
+
+
+def pardiso(a: Sparse, b: Array, kind: int) -> Array:
+    """Solve with PARDISO's own defaults for the matrix type `kind`."""
+    state, settings, x, error = (
+        np.zeros(64, np.int64),
+        np.zeros(64, np.int32),
+        np.zeros_like(b),
+        c.c_int(),
+    )
+
+    def run(phase: int) -> int:
+        LIB.pardiso(
+            at(state),
+            number(1),
+            number(1),
+            number(kind),
+            number(phase),
+            number(a.shape[0]),
+            at(a.data),
+            at(a.indptr),
+            at(a.indices),
+            None,
+            number(1),
+            at(settings),
+            number(0),
+            at(b),
+            at(x),
+            c.byref(error),
+        )
+        return error.value
+
+    LIB.pardisoinit(at(state), number(kind), at(settings))
+    settings[34] = 1  # zero-based indices
+    status = run(SOLVE)
+    run(RELEASE)
+    check(status)
+    return x
