@@ -1,6 +1,7 @@
 #include "format/formats.h"
 
 #include "base/registry.h"
+#include "base/scalar.h"
 #include "base/status.h"
 #include "format/storage.h"
 
@@ -16,7 +17,8 @@ static const void *const built_in[] = {
 
 static spx_registry registry = {.noun = "format", .built_in = built_in};
 
-static const char *const reordered_names[] = {NULL};
+static const char *const reordered_names[] = {"sell" REORDER, "sell+triangle" REORDER,
+                                              "blocks" REORDER, "blocks+triangle" REORDER};
 
 sprax_status sprax_register_format(const sprax_format *format)
 {
@@ -42,6 +44,13 @@ sprax_status spx_format_find(const char *name, const sprax_format **format, bool
         memcpy(base, name, *reorder ? (size_t)(suffix - name) : strlen(name));
     *format = spx_registry_find(&registry, base);
     return *format ? SPRAX_OK : spx_registry_fail(&registry, name);
+}
+
+sprax_status spx_format_refuse_long(const sprax_csr *a, const char *format)
+{
+    if (!spx_type_is_long(a->type)) return SPRAX_OK;
+    return sprax_fail(SPRAX_ERROR_UNSUPPORTED, "the format '%s' cannot hold %s values: use 'csr'",
+                      format, sprax_type_name(a->type));
 }
 
 sprax_status spx_format_check(const char *name)

@@ -13,4 +13,7 @@ enum { SPX_FORMAT_NAME_ROOM = 64 };
 /* The table of `name` less any "+reorder" at its end, and whether there was one. */
 sprax_status spx_format_find(const char *name, const sprax_format **format, bool *reorder);
 
+/* Refuses long double values on behalf of a format that has no kernels for them. */
+sprax_status spx_format_refuse_long(const sprax_csr *a, const char *format);
+
 #endif

@@ -9,6 +9,8 @@
 #include "base/text.h"
 #include "format/formats.h"
 #include "format/plain.h"
+#include "format/reorder.h"
+#include "format/schedule.h"
 
 /* A chunk of A x, with the few vectors that a sink reads beside it, stays in the first-level cache.
  * A chunk of the matrix stays in the second while each of several vectors passes over it. */
@@ -23,7 +25,7 @@ struct spx_storage {
     sprax_schedule schedule;
     int64_t chunk; /* rows, a multiple of the granule */
     void *work;    /* made by the first stream: a chunk a part, or all of y for `multiply` */
-    int64_t boundary[];
+    int64_t boundary[SPX_MAX_THREADS + 1];
 };
 
 typedef struct {
@@ -36,15 +38,13 @@ typedef struct {
 } product;
 
 static sprax_status storage_start(const sprax_csr *a, const sprax_format *format, const char *name,
-                                  spx_storage **storage)
+                                  int parts, spx_storage **storage)
 {
-    const int parts = spx_product_parts(a);
-    spx_storage *s = spx_alloc_zeroed(1, sizeof *s + (size_t)(parts + 1) * sizeof(int64_t));
+    spx_storage *s = spx_alloc(1, sizeof *s);
     if (!s) return SPRAX_ERROR_MEMORY;
     *s = (spx_storage){.format = format, .type = a->type, .rows = a->rows, .cols = a->cols};
     spx_format(s->name, sizeof s->name, "%s", name);
-    s->schedule = (sprax_schedule){.parts = parts, .boundary = s->boundary, .granule = 1};
-    for (int p = 0; p <= parts; p++) s->boundary[p] = spx_row_boundary(a->rows, a->start, p, parts);
+    s->schedule = spx_schedule_start(a, parts, s->boundary);
     *storage = s;
     return SPRAX_OK;
 }
@@ -72,19 +72,28 @@ static sprax_status storage_finish(sprax_status status, spx_storage **storage)
 
 sprax_status spx_storage_create(const sprax_csr *a, const char *format, spx_storage **storage)
 {
+    return spx_storage_create_in_parts(a, format, spx_product_parts(a), storage);
+}
+
+sprax_status spx_storage_create_in_parts(const sprax_csr *a, const char *format, int parts,
+                                         spx_storage **storage)
+{
     const sprax_format *table;
     bool reorder;
     *storage = NULL;
     SPX_TRY(spx_format_find(format, &table, &reorder));
-    SPX_TRY(storage_start(a, table, format, storage));
-    return storage_finish(table->create(a, &(*storage)->schedule, &(*storage)->self), storage);
+    SPX_TRY(storage_start(a, reorder ? &spx_format_reordered : table, format, parts, storage));
+    spx_storage *s = *storage;
+    return storage_finish(reorder ? spx_reordered_create(a, table, &s->schedule, &s->self)
+                                  : table->create(a, &s->schedule, &s->self),
+                          storage);
 }
 
 sprax_status spx_storage_transposed(const sprax_csr *a, bool conjugate, spx_storage **storage)
 {
     const sprax_format *table = conjugate ? &spx_format_adjoint : &spx_format_transposed;
     *storage = NULL;
-    SPX_TRY(storage_start(a, table, table->name, storage));
+    SPX_TRY(storage_start(a, table, table->name, spx_product_parts(a), storage));
     spx_storage *s = *storage;
     s->rows = a->cols;
     s->cols = a->rows;
@@ -195,9 +204,4 @@ sprax_status spx_storage_stream(spx_storage *storage, const void *x, spx_row_sin
         spx_parallel_for(spx_parts_for(s->rows), s->rows, drain_work, &job);
     }
     return SPRAX_OK;
-}
-
-int spx_product_parts(const sprax_csr *a)
-{
-    return spx_parts_for(spx_csr_entries(a) + a->rows);
 }

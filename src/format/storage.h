@@ -20,6 +20,10 @@ int spx_product_parts(const sprax_csr *a);
  * this matrix, or would blow up in memory. */
 sprax_status spx_storage_create(const sprax_csr *a, const char *format, spx_storage **storage);
 
+/* The same for this many parts, however little work each gets. */
+sprax_status spx_storage_create_in_parts(const sprax_csr *a, const char *format, int parts,
+                                         spx_storage **storage);
+
 /* A^T or A^H, multiplied straight from A's arrays: costs nothing to make. */
 sprax_status spx_storage_transposed(const sprax_csr *a, bool conjugate, spx_storage **storage);
 void spx_storage_destroy(spx_storage **storage);

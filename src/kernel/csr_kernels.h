@@ -6,6 +6,24 @@
 
 #include <sprax/format.h>
 
+/* The first position in [low, high) whose column is at least `wanted`, or `high`. */
+static inline int64_t spx_first_column_from(const int32_t *col, int64_t low, int64_t high,
+                                            int64_t wanted)
+{
+    if (low == high || col[low] >= wanted) return low;
+    if (col[high - 1] < wanted) return high;
+    for (int64_t n = high - low; n > 1; n -= n / 2) low += col[low + n / 2] < wanted ? n / 2 : 0;
+    return low + 1;
+}
+
+/* One thread's progress through its rows, in ascending order. */
+typedef struct {
+    int64_t last; /* where they end */
+    bool conjugate;
+    int32_t *matched;     /* by row, from 0: where in it the next mirror is expected */
+    int64_t lower, upper; /* the entries seen on each side of the diagonal */
+} spx_mirror_search;
+
 typedef struct {
     /* y[i - begin] = row i of A times x, for i in [begin, end). */
     void (*rows)(const sprax_csr *a, int64_t begin, int64_t end, const void *x, void *y);
@@ -14,6 +32,8 @@ typedef struct {
                            const void *x, int64_t low, void *y);
     /* y += x */
     void (*add)(int64_t n, const void *x, void *y);
+    /* Whether each entry on or above the diagonal in rows [begin, end) equals its mirror. */
+    bool (*find_mirrors)(const sprax_csr *a, int64_t begin, int64_t end, spx_mirror_search *search);
 } spx_csr_kernels;
 
 extern const spx_kernel_group spx_csr_group;

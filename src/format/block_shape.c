@@ -1,0 +1,55 @@
+#include "format/block_shape.h"
+
+/* A shape's sample: so many nodes, evenly spread, but at most a share of a small matrix. */
+enum { SAMPLED_NODES = 128, LEAST_SAMPLED_NODES = 8, SAMPLED_SHARE = 32, BLOCKS_A_SAMPLE = 256 };
+
+static const spx_block_shape shapes[] = {
+#define SHAPE(height, width) {height, width, 1},
+    SPX_BLOCK_SHAPES(SHAPE)
+#undef SHAPE
+};
+
+static double sampled_fill(const sprax_csr *a, int height, int width)
+{
+    const int64_t nodes = a->rows / height;
+    const int64_t samples =
+        spx_min(spx_max(nodes / SAMPLED_SHARE, spx_min(nodes, LEAST_SAMPLED_NODES)), SAMPLED_NODES);
+    int64_t blocks = 0, entries = 0;
+    for (int64_t s = 0; s < samples; s++) {
+        /* The shift keeps the sample from falling in step with a grid. */
+        const int64_t low = s * nodes / samples, span = (s + 1) * nodes / samples - low;
+        spx_block_walk walk = spx_block_walk_start(a, low + s * 7919 % span, height, width);
+        for (int b = 0; b < BLOCKS_A_SAMPLE && spx_block_walk_next(&walk) >= 0; b++, blocks++)
+            for (int r = 0; r < height; r++) entries += walk.last[r] - walk.first[r];
+    }
+    return entries ? (double)(blocks * height * width) / (double)entries : height * width;
+}
+
+static double bytes_an_entry(spx_block_shape shape, sprax_type type)
+{
+    return shape.fill *
+           ((double)sprax_type_size(type) + (double)sizeof(int32_t) / (shape.rows * shape.cols));
+}
+
+static spx_block_shape best_shape(const sprax_csr *a, bool square)
+{
+    spx_block_shape best = shapes[0];
+    for (size_t s = 1; s < sizeof shapes / sizeof *shapes; s++) {
+        spx_block_shape shape = shapes[s];
+        if (a->rows % shape.rows || a->cols % shape.cols || (square && shape.rows != shape.cols))
+            continue;
+        shape.fill = sampled_fill(a, shape.rows, shape.cols);
+        if (bytes_an_entry(shape, a->type) < bytes_an_entry(best, a->type)) best = shape;
+    }
+    return best;
+}
+
+spx_block_shape spx_block_shape_of(const sprax_csr *a)
+{
+    return best_shape(a, false);
+}
+
+spx_block_shape spx_square_block_shape_of(const sprax_csr *a)
+{
+    return best_shape(a, true);
+}

@@ -1,0 +1,40 @@
+/* Products with small dense blocks. format/blocks.c explains the layout. */
+#ifndef SPX_KERNEL_BLOCK_KERNELS_H
+#define SPX_KERNEL_BLOCK_KERNELS_H
+
+#include "kernel/group.h"
+
+#include <sprax/format.h>
+
+/* Unknowns a node of scalar, plane, solid, flow and shell problems; then multigrid's transfers
+ * between the nodes of plane and solid elasticity and their rigid-body modes. */
+#define SPX_BLOCK_SHAPES(f)                                                                        \
+    f(1, 1) f(2, 2) f(3, 3) f(4, 4) f(5, 5) f(6, 6) f(2, 3) f(3, 2) f(3, 6) f(6, 3)
+
+/* Vector loads read less than SPX_BLOCK_OVERRUN scalars past the last block. */
+enum { SPX_LARGEST_BLOCK = 6, SPX_BLOCK_OVERRUN = 4 };
+
+typedef struct {
+    int height, width;
+    bool triangle, conjugate;
+    /* Node i holds blocks [start[i], start[i + 1]). In a triangle it holds [start[2 i],
+     * start[2 i + 1]), and then up to start[2 i + 2] those that stand for their mirrors too. */
+    int64_t *start;
+    int32_t *col; /* each block's first column, over `width` */
+    void *value;  /* each block by rows */
+} spx_blocks;
+
+typedef struct {
+    /* The scalars that a node takes among carried sums: whole vectors. */
+    int (*carried_size)(int height);
+    /* Fills a block from CSR positions [first[r], last[r]) of each of its rows. */
+    void (*fill)(const sprax_csr *a, const int64_t *first, const int64_t *last, int64_t block,
+                 const spx_blocks *m);
+    /* Writes nodes [begin, end) of A x to y. A triangle carries `sums`, which start at `begin`. */
+    void (*multiply)(const spx_blocks *m, int64_t begin, int64_t end, const void *x, void *sums,
+                     void *y);
+} spx_block_kernels;
+
+extern const spx_kernel_group spx_block_group;
+
+#endif

@@ -1,0 +1,52 @@
+/* The slices of sliced ELL. format/sell.c explains the layout. */
+#ifndef SPX_KERNEL_SELL_KERNELS_H
+#define SPX_KERNEL_SELL_KERNELS_H
+
+#include "kernel/group.h"
+
+#include <sprax/format.h>
+
+enum { SPX_SLICE_LANES = 8 };
+
+/* The head of a slice. After it come `steps` times SPX_SLICE_LANES column offsets from `base`, step
+ * by step; as many values lie in a stream of their own. */
+typedef struct {
+    uint32_t steps : 30;
+    uint32_t wide : 1;     /* offsets take 4 bytes, not 2 */
+    uint32_t mirrored : 1; /* each entry stands for its mirror too */
+    int32_t base;
+    uint8_t row[SPX_SLICE_LANES]; /* within the window; lanes may share one */
+} spx_slice;
+
+/* The entries that fill a slice: lane l takes CSR positions first[l], first[l] + stride and so on,
+ * up to last[l]. It then repeats that column with zeros; so does a lane with first[l] > last[l]. */
+typedef struct {
+    int64_t first[SPX_SLICE_LANES], last[SPX_SLICE_LANES];
+    int64_t stride;
+} spx_slice_source;
+
+/* The slices of some consecutive rows. */
+typedef struct {
+    const spx_slice *slices, *end;
+    const void *values;
+    int64_t first_row;
+    bool floats;    /* values are held in single precision */
+    bool conjugate; /* a mirror is the conjugate */
+} spx_window;
+
+typedef struct {
+    bool (*exact_as_floats)(int64_t n, const void *values);
+    /* Writes the offsets and values of a slice whose head is set. */
+    void (*fill)(const sprax_csr *a, const spx_slice_source *source, bool floats, spx_slice *slice,
+                 void *values);
+    /* picked[i] = values[position[i]] */
+    void (*pick)(int n, const int64_t *position, const void *values, void *picked);
+    /* Adds the window's terms of A x to y, whose element 0 is the window's first row. */
+    void (*add)(const spx_window *window, const void *x, void *y);
+    /* y_i = sums_i + diagonal_i x_i */
+    void (*finish)(int64_t n, const void *sums, const void *diagonal, const void *x, void *y);
+} spx_sell_kernels;
+
+extern const spx_kernel_group spx_sell_group;
+
+#endif

@@ -1,0 +1,13 @@
+/* The test that every storage format must pass, built in or plugged in. */
+#ifndef TESTS_FORMAT_CHECK_H
+#define TESTS_FORMAT_CHECK_H
+
+/* Compares the named formats with the plain loop on the whole zoo: in every type, instruction set
+ * and several numbers of parts; for one vector, several, and a stream; with and without infinities
+ * and NaNs in x. A format may refuse a matrix, but not all of them. */
+void check_formats(const char *const *names, int count);
+
+/* The same for A^T and A^H straight from the arrays of A. */
+void check_transposed_products(void);
+
+#endif
