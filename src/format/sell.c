@@ -27,7 +27,6 @@
 
 /* Windows shrink until a part has enough of them to be balanced, but not to where sorting fails. */
 enum { WINDOWS_A_PART = 12, LEAST_WINDOW_ROWS = 32 };
-enum { SAMPLED_WINDOWS = 32 };
 
 typedef struct {
     int64_t heads, steps; /* where its slices and values start */
@@ -63,6 +62,7 @@ static bool slice_triangle(spx_slicer *slicer, const int64_t *boundary, int64_t 
     const sprax_csr *a = slicer->a;
     int64_t cut[CUTS][SPX_WINDOW_ROWS];
     bool whole = true;
+    if (rows < 1) return false;
     for (int r = 0; r < rows; r++) {
         const int64_t i = first + r, start = a->start[i], end = a->start[i + 1];
         const int64_t k = spx_first_column_from(a->col, start, end, i);
@@ -232,14 +232,15 @@ const sprax_format spx_format_sell = {
 const sprax_format spx_format_sell_triangle = {
     .name = "sell+triangle", .create = triangle_create, .rows = sell_rows, .destroy = sell_destroy};
 
-spx_sell_size spx_sell_estimate(const sprax_csr *a, bool triangle)
+spx_sell_size spx_sell_estimate(const sprax_csr *a, bool triangle, int64_t sample_entries)
 {
     int64_t boundary[SPX_MAX_THREADS + 1];
     sprax_schedule schedule = spx_schedule_start(a, spx_product_parts(a), boundary);
     sell m = empty_sell(a, &schedule);
     const conversion job = {a, &schedule, triangle, &m, false};
     const int64_t count = (a->rows + m.window_rows - 1) / m.window_rows;
-    const int64_t samples = spx_min(count / 4 + (count > 0), SAMPLED_WINDOWS);
+    const int64_t samples =
+        spx_min(sample_entries / (spx_csr_entries(a) / spx_max(count, 1) + 1) + 1, count);
 
     window total = {0};
     int64_t work = 0;

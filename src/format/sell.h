@@ -9,7 +9,8 @@ typedef struct {
     double bytes;
 } spx_sell_size;
 
-/* From a sample of the windows, for the scope's threads. `triangle` takes symmetry on trust. */
-spx_sell_size spx_sell_estimate(const sprax_csr *a, bool triangle);
+/* From whole windows that hold about `sample_entries`, for the scope's threads. It allocates
+ * nothing, and `triangle` takes symmetry on trust. */
+spx_sell_size spx_sell_estimate(const sprax_csr *a, bool triangle, int64_t sample_entries);
 
 #endif
