@@ -19,6 +19,7 @@ endif()
 include(cmake/compiler.cmake)
 include(cmake/templates.cmake)
 add_subdirectory(src)
+add_subdirectory(cli)
 
 if(SPRAX_BUILD_PYTHON)
   add_subdirectory(python)

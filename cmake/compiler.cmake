@@ -1,4 +1,10 @@
 # Language level, warnings and sanitizers for everything built here.
+include(CheckLanguage)
+check_language(CXX) # optional: the core is C alone
+if(CMAKE_CXX_COMPILER)
+  enable_language(CXX)
+endif()
+
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)

@@ -46,6 +46,7 @@ sprax_use(OpenMP OpenMP_C_FOUND libomp-dev OpenMP::OpenMP_C)
 # Factorisations
 
 # Files
+include(${CMAKE_CURRENT_LIST_DIR}/files.cmake)
 
 # Plans and benchmarks
 sprax_use_library(cJSON libcjson-dev cjson/cJSON.h cjson)

@@ -20,7 +20,18 @@ SPRAX_API sprax_status sprax_vector_read(const char *path, const sprax_options *
 SPRAX_API sprax_status sprax_vector_write(const sprax_vector *x, const char *path,
                                           const sprax_options *options);
 
+/* Reads whichever the file holds: a sparse matrix into *a, or dense columns into *x. The other
+ * becomes NULL. The two readers above convert instead. */
+SPRAX_API sprax_status sprax_file_read(const char *path, const sprax_options *options,
+                                       sprax_matrix **a, sprax_vector **x, sprax_vector **b);
+
 /* Writes text to a file that appears whole or not at all. */
 SPRAX_API sprax_status sprax_text_write(const char *text, const char *path);
+
+typedef enum { SPRAX_CONTENT_MATRIX, SPRAX_CONTENT_VECTOR, SPRAX_CONTENT_TEXT } sprax_content;
+
+/* Refuses now, before long work, a path that a writer would refuse. It leaves nothing behind. */
+SPRAX_API sprax_status sprax_output_check(const char *path, sprax_content content,
+                                          const sprax_options *options);
 
 #endif

@@ -1,0 +1,112 @@
+/* What the subcommands share. To add one, write a file that defines its cli_command, declare that
+ * here and list it in main.c. */
+#ifndef CLI_H
+#define CLI_H
+
+#include <sprax/sprax.h>
+#include <stdio.h>
+
+enum { CLI_MAX_FLAGS = 24 };
+
+typedef struct {
+    const char *name;     /* without the dashes */
+    const char *argument; /* its name in the help, or NULL for a switch */
+    const char *help;     /* NULL: the flag sets the library's option of that name */
+    char letter;          /* or 0 */
+} cli_flag;
+
+/* One run of a subcommand. */
+typedef struct {
+    const struct cli_command *command;
+    char **operands;
+    int operand_count;
+    const char *values[CLI_MAX_FLAGS]; /* by the command's flags: use cli_value */
+    sprax_options *options;
+    bool json;
+    bool fell_short; /* set it for exit status 1 */
+} cli_call;
+
+typedef struct cli_command {
+    const char *name, *operands, *summary;
+    const char *details, *examples; /* whole lines */
+    int least_operands, most_operands;
+    cli_flag flags[CLI_MAX_FLAGS]; /* beside --json, --threads, --device, --set and --help */
+    /* A failure's message is printed for it, and its status becomes the exit status. */
+    sprax_status (*run)(cli_call *call);
+} cli_command;
+
+extern const cli_command cli_solve, cli_multiply, cli_convert, cli_list;
+
+/* arguments.c */
+
+/* `words` starts with the command's name. With --help, prints the help and sets *helped. */
+sprax_status cli_parse(int count, char **words, cli_call *call, bool *helped);
+
+/* The argument of one of the command's flags, "" for a switch, or NULL where it was not given. */
+const char *cli_value(const cli_call *call, const char *flag);
+
+/* What --transpose and --adjoint ask for. */
+sprax_transpose cli_operation(const cli_call *call);
+
+/* files.c */
+
+/* From a file, "-" or gallery:SPEC. `b` may be NULL, and is as in sprax_matrix_read. */
+sprax_status cli_read_matrix(const cli_call *call, const char *name, sprax_matrix **a,
+                             sprax_vector **b);
+
+/* Refuses any other number of rows. A single row of that length is taken as a column. */
+sprax_status cli_read_vector(const cli_call *call, const char *path, int64_t rows,
+                             sprax_vector **x);
+
+/* The text after "gallery:", or NULL where `name` is a file. */
+const char *cli_gallery_spec(const char *name);
+
+/* Makes *x complex if `other` is. */
+sprax_status cli_match_type(sprax_type other, sprax_vector **x);
+
+/* Call it before long work. A NULL path passes. */
+sprax_status cli_check_output(const cli_call *call, const char *path, sprax_content content);
+
+bool cli_is_standard_output(const char *path);
+
+/* Write through these: they keep a signal from leaving a temporary file behind. */
+sprax_status cli_write_matrix(const cli_call *call, const sprax_matrix *a, const char *path);
+sprax_status cli_write_vector(const cli_call *call, const sprax_vector *x, const char *path);
+sprax_status cli_write_text(const char *text, const char *path);
+
+/* json.c: prints one object. Inside an object each value has a key; elsewhere the key is NULL. */
+
+void cli_json_open(const char *key, char bracket);
+void cli_json_close(char bracket);
+void cli_json_string(const char *key, const char *value); /* null for NULL */
+void cli_json_integer(const char *key, int64_t value);
+void cli_json_number(const char *key, double value); /* null unless finite */
+void cli_json_bool(const char *key, bool value);
+void cli_json_value(const char *key, const char *json); /* JSON that the library wrote */
+
+/* progress.c: one line on standard error, where that is a terminal and the work is long. */
+
+/* Names the work that starts now. The line shows it with the time taken. */
+void cli_progress_begin(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Adds a bar, `share` full, and a note. */
+void cli_progress_update(double share, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Erases the line: call it before printing. */
+void cli_progress_end(void);
+
+/* Redraws the line if that is due. */
+void cli_progress_draw(void);
+
+/* signals.c */
+
+void cli_catch_signals(void);
+
+/* While a file is being written, a signal waits for the writer to clean up. */
+void cli_set_writing(bool writing);
+
+/* Ends the process by the signal that was caught, if one was. */
+void cli_obey_signal(void);
+
+#endif

@@ -1,0 +1,103 @@
+/* The sprax command: finds the subcommand, runs it, and turns its status into an exit status. */
+#include "cli.h"
+
+#include <errno.h>
+#include <string.h>
+
+static const cli_command *const commands[] = {&cli_solve, &cli_multiply, &cli_convert, &cli_list,
+                                              NULL};
+
+enum { EXIT_DONE, EXIT_FELL_SHORT, EXIT_BAD_INPUT, EXIT_NO_RESOURCE };
+
+static void print_overview(FILE *stream)
+{
+    fputs("sprax: self-tuning sparse linear algebra\n\n"
+          "Usage: sprax COMMAND [ARGUMENTS]\n\nCommands:\n",
+          stream);
+    for (const cli_command *const *command = commands; *command; command++)
+        fprintf(stream, "  %-11s%s\n", (*command)->name, (*command)->summary);
+    fputs("\nA matrix is a file, - for standard input, or a generator such as "
+          "gallery:poisson27:100.\n"
+          "'sprax COMMAND --help' gives a command's flags, and 'sprax --version' what is built "
+          "in.\n\n"
+          "Examples:\n"
+          "  sprax solve A.mtx b.mtx -o x.mtx\n"
+          "  sprax solve gallery:poisson27:100 --explain\n"
+          "  sprax convert A.rua A.npz\n\n"
+          "Exit status: 0 done, 1 did not converge, 2 bad input or usage,\n"
+          "3 out of memory or disk, or a device failed.\n",
+          stream);
+}
+
+static void print_version(void)
+{
+    const char *parts = sprax_built_with();
+    printf("sprax %s\nbuilt with: %s\ninstruction sets:", sprax_version(),
+           *parts ? parts : "no optional parts");
+    for (int i = 0; sprax_instruction_set(i); i++) printf(" %s", sprax_instruction_set(i));
+    putchar('\n');
+}
+
+static sprax_status run_command(int count, char **words, cli_call *call)
+{
+    for (const cli_command *const *command = commands; *command; command++)
+        if (strcmp((*command)->name, words[0]) == 0) call->command = *command;
+    if (!call->command)
+        return sprax_fail(SPRAX_ERROR_INPUT, "unknown command '%s': see 'sprax --help'", words[0]);
+
+    bool helped = false;
+    sprax_status status = cli_parse(count, words, call, &helped);
+    if (status != SPRAX_OK || helped) return status;
+
+    const sprax_context *device = NULL;
+    status = sprax_context_find(sprax_options_get(call->options, "device"), &device);
+    if (status != SPRAX_OK) return status;
+
+    cli_catch_signals();
+    return call->command->run(call);
+}
+
+static sprax_status dispatch(int count, char **words, cli_call *call)
+{
+    const bool help = strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 ||
+                      strcmp(words[0], "help") == 0;
+    if (help && count > 1) return run_command(2, (char *[]){words[1], "--help", NULL}, call);
+    if (help)
+        print_overview(stdout);
+    else if (strcmp(words[0], "--version") == 0)
+        print_version();
+    else
+        return run_command(count, words, call);
+    return SPRAX_OK;
+}
+
+static int exit_status(sprax_status status)
+{
+    switch (status) {
+    case SPRAX_ERROR_INPUT:
+    case SPRAX_ERROR_UNSUPPORTED:
+        return EXIT_BAD_INPUT;
+    case SPRAX_ERROR_NUMERIC:
+        return EXIT_FELL_SHORT;
+    default:
+        return EXIT_NO_RESOURCE;
+    }
+}
+
+int main(int count, char **words)
+{
+    if (count < 2) {
+        print_overview(stderr);
+        return EXIT_BAD_INPUT;
+    }
+    cli_call call = {0};
+    sprax_status status = dispatch(count - 1, words + 1, &call);
+    cli_progress_end();
+    if (status == SPRAX_OK && (fflush(stdout) != 0 || ferror(stdout)))
+        status = sprax_fail(SPRAX_ERROR_SYSTEM, "standard output: %s", strerror(errno));
+    if (status != SPRAX_OK) fprintf(stderr, "sprax: %s\n", sprax_last_error());
+    sprax_options_destroy(&call.options);
+    cli_obey_signal();
+    if (status != SPRAX_OK) return exit_status(status);
+    return call.fell_short ? EXIT_FELL_SHORT : EXIT_DONE;
+}

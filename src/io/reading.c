@@ -1,0 +1,71 @@
+#include "io/reading.h"
+
+#include "base/memory.h"
+#include "base/scalar.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "format/assemble.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+void spx_reading_clear(spx_reading *reading)
+{
+    spx_csr_free(&reading->sparse);
+    spx_dense_free(&reading->dense);
+    spx_dense_free(&reading->rhs);
+}
+
+sprax_type spx_reading_type(const spx_reading *reading, bool is_complex)
+{
+    return is_complex ? sprax_type_complex(reading->real) : reading->real;
+}
+
+sprax_status spx_check_promise(const spx_source *source, spx_promise promise)
+{
+    const int64_t left = spx_source_left(source);
+    if (promise.rows > SPRAX_MAX_DIMENSION || promise.cols > SPRAX_MAX_DIMENSION) {
+        spx_refuse(source, promise.line,
+                   "the size %" PRId64 " x %" PRId64 " is past the limit of %" PRId64
+                   " rows or columns",
+                   promise.rows, promise.cols, SPRAX_MAX_DIMENSION);
+        return SPRAX_ERROR_UNSUPPORTED;
+    }
+    if (left < INT64_MAX && promise.file_bytes > (double)left)
+        return spx_refuse(source, promise.line,
+                          "%.0f entries are declared, but only %" PRId64
+                          " bytes follow: the file may be truncated",
+                          promise.entries, left);
+    return spx_check_memory(source->name, promise.memory_bytes);
+}
+
+double spx_sparse_bytes(sprax_type type, int64_t rows, double entries)
+{
+    const size_t triplet = 2 * sizeof(int32_t) + sprax_type_size(type);
+    return 2 * ((double)rows * sizeof(int64_t) + entries * (double)triplet);
+}
+
+sprax_status spx_blame(const spx_source *source, sprax_status status)
+{
+    return status == SPRAX_OK ? status : spx_fail_within(status, "%s", source->name);
+}
+
+sprax_status spx_reading_assemble(const spx_source *source, const sprax_arrays *arrays,
+                                  spx_reading *reading)
+{
+    spx_assembled assembled = {0};
+    SPX_TRY(spx_blame(source, spx_assemble(arrays, SPRAX_COPY, &assembled)));
+    reading->sparse = assembled.csr;
+    return SPRAX_OK;
+}
+
+sprax_status spx_make_ones(sprax_type type, int64_t count, void **values)
+{
+    const size_t size = sprax_type_size(type);
+    char *ones = *values = spx_alloc(count, size);
+    if (!ones) return SPRAX_ERROR_MEMORY;
+    if (count > 0) spx_scalar_store(type, 1, ones, 0);
+    for (int64_t done = 1; done < count; done *= 2)
+        memcpy(ones + done * size, ones, (size_t)spx_min(done, count - done) * size);
+    return SPRAX_OK;
+}

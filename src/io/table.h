@@ -1,0 +1,29 @@
+/* Lines of indices and numbers, read on threads: the body of a Matrix Market file, an edge list,
+ * or plain columns. Blank lines and comments may come anywhere. */
+#ifndef SPX_IO_TABLE_H
+#define SPX_IO_TABLE_H
+
+#include "io/reading.h"
+
+typedef struct {
+    int indices;     /* a line starts with this many: 0, 1 or 2 */
+    int64_t numbers; /* and goes on with this many */
+    sprax_type real;
+    char delimiter;   /* between fields, or 0 for blanks alone */
+    int64_t base;     /* the least index, which is stored as 0 */
+    int64_t size[2];  /* how many values each index may take */
+    int64_t declared; /* the lines that a header promises, or -1 */
+
+    int64_t count, room; /* lines */
+    int32_t *index[2];
+    void *value; /* line after line */
+} spx_table;
+
+/* Reads the rest of the source. Free the table even after a failure. */
+sprax_status spx_table_read(spx_source *source, spx_table *table);
+void spx_table_free(spx_table *table);
+
+/* Makes reading->sparse of lines with indices and no, one or two numbers, and uses the table up. */
+sprax_status spx_table_assemble(const spx_source *source, spx_table *table, spx_reading *reading);
+
+#endif

@@ -1,0 +1,137 @@
+/* The public writers, and the choice of a writer from a file's extension. */
+#include "base/options.h"
+#include "base/scope.h"
+#include "base/status.h"
+#include "io/words.h"
+#include "io/writing.h"
+#include "linalg/matrix.h"
+
+#include <sprax/io.h>
+#include <string.h>
+
+typedef struct {
+    const char *name; /* a value of the output_format option */
+    const char *extensions;
+    spx_producer write;
+    enum { EITHER, SPARSE, DENSE, DENSE_IF_ONE_COLUMN } takes;
+} file_format;
+
+static const file_format formats[] = {
+    {"mtx", "mtx mm", spx_write_matrix_market, EITHER},
+    {"columns", "txt", spx_write_columns, DENSE},
+};
+
+static sprax_status choose_format(const char *path, sprax_content content,
+                                  const sprax_options *options, const file_format **format)
+{
+    const spx_span extension = spx_extension(spx_uncompressed_name(path));
+    const bool by_name = !spx_option_is(options, SPX_OPTION_OUTPUT_FORMAT, "auto");
+    *format = spx_is_empty(extension) ? &formats[0] : NULL;
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
+        if (by_name ? spx_option_is(options, SPX_OPTION_OUTPUT_FORMAT, formats[i].name)
+                    : spx_word_among(extension, formats[i].extensions))
+            *format = &formats[i];
+    /* Read back, a matrix in plain columns would be taken for an edge list. */
+    if (*format &&
+        (by_name || content == SPRAX_CONTENT_VECTOR || (*format)->write != spx_write_columns))
+        return SPRAX_OK;
+    sprax_fail(SPRAX_ERROR_INPUT,
+               "%s: the name should end in .mtx, .npz, .npy, .petsc or, for a vector, .txt; "
+               "otherwise set output_format",
+               path);
+    return SPRAX_ERROR_INPUT;
+}
+
+typedef struct {
+    const char *path;
+    const file_format *format;
+    spx_writing writing;
+} request;
+
+static sprax_status produce(const spx_sink *sink, const void *data)
+{
+    const request *r = data;
+    return r->format->write(sink, &r->writing);
+}
+
+static sprax_status convert_and_write(request r)
+{
+    const spx_writing given = r.writing;
+    const bool needs_sparse =
+        r.format->takes == SPARSE ||
+        (r.format->takes == DENSE_IF_ONE_COLUMN && given.dense && given.dense->columns != 1);
+    sprax_csr sparse = {0};
+    spx_dense dense = {0};
+    sprax_status status = SPRAX_OK;
+    if (given.dense && needs_sparse) {
+        status = spx_dense_to_csr(given.dense, &sparse);
+        r.writing = (spx_writing){given.options, &sparse, NULL};
+    } else if (given.sparse && r.format->takes == DENSE) {
+        status = spx_csr_to_dense(given.sparse, r.path, &dense);
+        r.writing = (spx_writing){given.options, NULL, &dense};
+    }
+    if (status == SPRAX_OK) status = spx_write_whole(r.path, produce, &r);
+    spx_csr_free(&sparse);
+    spx_dense_free(&dense);
+    return status;
+}
+
+static sprax_status write_path(const char *path, spx_writing writing)
+{
+    if (!path) return spx_fail_null("path");
+    sprax_options *options = NULL;
+    SPX_TRY(sprax_options_create(writing.options, &options));
+    const spx_scope outer = spx_scope_enter(options);
+    request r = {path, NULL, {options, writing.sparse, writing.dense}};
+    sprax_status status = choose_format(
+        path, writing.sparse ? SPRAX_CONTENT_MATRIX : SPRAX_CONTENT_VECTOR, options, &r.format);
+    if (status == SPRAX_OK) status = convert_and_write(r);
+    spx_scope_leave(outer);
+    sprax_options_destroy(&options);
+    return status;
+}
+
+sprax_status sprax_matrix_write(const sprax_matrix *a, const char *path,
+                                const sprax_options *options)
+{
+    if (!a) return spx_fail_null("a");
+    const sprax_csr *csr = NULL;
+    SPX_TRY(spx_matrix_need_csr(a, "writing a file", &csr));
+    return write_path(path, (spx_writing){options, csr, NULL});
+}
+
+sprax_status sprax_vector_write(const sprax_vector *x, const char *path,
+                                const sprax_options *options)
+{
+    if (!x) return spx_fail_null("x");
+    spx_dense dense = {x->type, sprax_vector_rows(x), x->columns, NULL};
+    SPX_TRY(sprax_vector_access(x, NULL, SPRAX_READ, &dense.value));
+    const sprax_status status = write_path(path, (spx_writing){options, NULL, &dense});
+    sprax_vector_release(x, SPRAX_READ);
+    return status;
+}
+
+static sprax_status put_text(const spx_sink *sink, const void *text)
+{
+    return spx_put(sink, text, strlen(text));
+}
+
+sprax_status sprax_text_write(const char *text, const char *path)
+{
+    if (!text || !path) return spx_fail_null(text ? "path" : "text");
+    return spx_write_whole(path, put_text, text);
+}
+
+sprax_status sprax_output_check(const char *path, sprax_content content,
+                                const sprax_options *options)
+{
+    if (!path) return spx_fail_null("path");
+    SPX_TRY(spx_check_writable(path));
+    if (content == SPRAX_CONTENT_TEXT) return SPRAX_OK;
+    sprax_options *resolved = NULL;
+    const file_format *format = NULL;
+    SPX_TRY(sprax_options_create(options, &resolved));
+    const sprax_status status = choose_format(path, content, resolved, &format);
+    sprax_options_destroy(&resolved);
+    return status;
+}
