@@ -10,6 +10,9 @@ typedef enum { SPX_ISA_PORTABLE, SPX_ISA_AVX2, SPX_ISA_AVX512, SPX_ISA_COUNT } s
 spx_isa spx_best_isa(void);
 const char *spx_isa_name(spx_isa isa);
 
+/* The CPUs that control groups grant, rounded up; INT_MAX where they set no quota. */
+int spx_cpu_quota(void);
+
 /* OMP_NUM_THREADS if set; else the least of the affinity mask and the CPU quota. */
 int spx_default_threads(void);
 

@@ -30,4 +30,7 @@ void spx_memory_let_go(void);
 /* The bytes that this process can still take: the least of free memory and its limits. */
 double spx_memory_available(void);
 
+/* Whether that many bytes are available. For small amounts it says yes at no cost. */
+bool spx_memory_fits(double bytes);
+
 #endif

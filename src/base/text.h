@@ -26,6 +26,10 @@ int spx_format(char *buffer, size_t size, const char *format, ...)
 int spx_format_list(char *buffer, size_t size, const char *format, va_list arguments)
     __attribute__((format(printf, 3, 0)));
 
+/* A number that reads back exactly: in 15 digits or fewer where those will do. */
+enum { SPX_NUMBER_SIZE = 32 };
+void spx_format_number(char buffer[SPX_NUMBER_SIZE], double value);
+
 /* strtod and strtold with a decimal point. */
 double spx_parse_double(const char *text, char **end);
 long double spx_parse_long_double(const char *text, char **end);

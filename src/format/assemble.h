@@ -4,10 +4,10 @@
 
 #include "format/csr.h"
 
-/* A CSR matrix whose columns and values may be the caller's. */
+/* A CSR matrix whose arrays may be another's. */
 typedef struct {
     sprax_csr csr;
-    bool borrows_col, borrows_value;
+    bool borrows_start, borrows_col, borrows_value;
 } spx_assembled;
 
 /* Checks the arrays, naming the first fault, and converts them. */

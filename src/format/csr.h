@@ -36,4 +36,10 @@ bool spx_csr_same_pattern(const sprax_csr *a, const sprax_csr *b);
 /* Where (row, col) is stored, or -1. */
 int64_t spx_csr_find(const sprax_csr *a, int64_t row, int32_t col);
 
+/* A stable parallel counting sort: each part counts its entries by bucket in count[part * buckets +
+ * bucket], and the counts become the places where they go, with `start` the buckets' offsets. The
+ * parts are few enough that the counts take no more room than the entries. */
+int spx_counting_parts(int64_t entries, int64_t buckets);
+void spx_counts_to_places(int parts, int64_t buckets, int64_t *count, int64_t *start);
+
 #endif

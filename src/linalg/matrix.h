@@ -3,6 +3,7 @@
 #define SPX_LINALG_MATRIX_H
 
 #include "base/lock.h"
+#include "base/scope.h"
 #include "format/assemble.h"
 #include "linalg/vector.h"
 #include "tune/planner.h"
@@ -13,6 +14,9 @@ typedef struct {
     spx_plan *plan;       /* NULL until planned */
     sprax_csr transposed; /* kept while `storage` borrows it */
     int64_t products;
+    int64_t planned_for;          /* the expected products of the plan */
+    bool settled;                 /* the count of products no longer leads to a new plan */
+    char format[SPRAX_NAME_SIZE]; /* what the plan chose */
 } spx_multiplier;
 
 struct sprax_matrix {
@@ -24,6 +28,7 @@ struct sprax_matrix {
     int64_t entry_count;
     int64_t version; /* counts updates */
     int _Atomic references;
+    sprax_vector *product[3];     /* an operator's work vectors, by sprax_transpose */
     spx_lock lock;                /* guards the multipliers */
     spx_multiplier multiplier[3]; /* by sprax_transpose */
 };
@@ -43,6 +48,27 @@ const sprax_csr *spx_matrix_csr(const sprax_matrix *a);
 
 /* The entries, or a refusal that says `who` needs them. */
 sprax_status spx_matrix_need_csr(const sprax_matrix *a, const char *who, const sprax_csr **csr);
+
+/* The storage for `products` more products with op(A), made or improved as they repay it. The
+ * caller holds the lock. */
+sprax_status spx_matrix_storage(const sprax_matrix *a, sprax_transpose op, int64_t products,
+                                spx_storage **storage);
+void spx_multiplier_clear(spx_multiplier *multiplier);
+
+/* The format that the caller pinned, or NULL. */
+const char *spx_matrix_pinned_format(const sprax_matrix *a);
+
+/* Takes the lock and applies the matrix's options, for one public call. */
+spx_scope spx_matrix_enter(const sprax_matrix *a);
+void spx_matrix_leave(const sprax_matrix *a, spx_scope outer);
+
+/* Refuses an `op` that is none, or that an operator cannot do. */
+sprax_status spx_matrix_check_op(const sprax_matrix *a, sprax_transpose op);
+
+/* Refuses `in` and `out` unless they suit out = op(A) in; the names are for messages. */
+sprax_status spx_matrix_check_operands(const sprax_matrix *a, sprax_transpose op,
+                                       const sprax_vector *in, const char *in_name,
+                                       const sprax_vector *out, const char *out_name);
 
 /* Plans products with op(A) by the model alone, unless that has been done. */
 sprax_status spx_matrix_prepare(const sprax_matrix *a, sprax_transpose op,

@@ -72,6 +72,14 @@ sprax_status spx_vector_conjugate(const sprax_vector *x, sprax_vector *y);
 sprax_status spx_vector_split(const sprax_vector *z, sprax_vector *parts);
 sprax_status spx_vector_join(const sprax_vector *parts, sprax_vector *z);
 
+/* The 2-norm, given the sum of squares from a fused pass. Where that sum overflowed or underflowed
+ * it is taken again, scaled. */
+sprax_status spx_vector_norm_from_squares(const sprax_vector *x, long double squares,
+                                          long double *norm);
+
+/* Refuses a complex value for a real type. */
+sprax_status spx_scalar_check(sprax_scalar value, sprax_type type);
+
 /* Refuses a vector that holds an infinity or a NaN, calling it `name`. */
 sprax_status spx_vector_check_finite(const sprax_vector *x, const char *name);
 

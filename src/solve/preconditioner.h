@@ -12,9 +12,19 @@
 
 spx_registry *spx_preconditioners(void);
 
-/* The operator that applies it. It keeps `problem->a` alive, and has its own copy of the options. */
+/* The operator that applies it. It keeps `problem->a` alive, and has its own copy of the options.
+ */
 sprax_status spx_preconditioner_create(const sprax_preconditioner *kind,
                                        const sprax_problem *problem, sprax_matrix **m);
+
+/* The same with `make` in place of the table's `create`. If it leaves *self NULL, so is *m. */
+typedef sprax_status (*spx_preconditioner_maker)(const sprax_problem *problem, void *data,
+                                                 void **self);
+sprax_status spx_preconditioner_wrap(const sprax_preconditioner *kind, const sprax_problem *problem,
+                                     spx_preconditioner_maker make, void *data, sprax_matrix **m);
+
+/* The table and the state behind such an operator; both NULL for any other matrix. */
+void *spx_preconditioner_self(const sprax_matrix *m, const sprax_preconditioner **kind);
 
 /* Follows new values on the same pattern, by the table's `refresh` or else afresh. After a failure
  * `m` can only be destroyed. */

@@ -1,0 +1,125 @@
+/* Freed runs are kept while any call into the library lasts. A request that none of them can
+ * serve first returns as much to the system, so keeping them never raises the peak. */
+#include "base/pages.h"
+#include "base/memory.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+
+enum { MOST_KEPT = 64 };
+
+typedef struct {
+    char *start;
+    size_t length;
+} run;
+
+static pthread_mutex_t guard = PTHREAD_MUTEX_INITIALIZER;
+static run kept[MOST_KEPT];
+static atomic_int kept_count, holders;
+
+static void lock(void)
+{
+    pthread_mutex_lock(&guard);
+}
+
+static void unlock(void)
+{
+    pthread_mutex_unlock(&guard);
+}
+
+__attribute__((constructor)) static void survive_fork(void)
+{
+    pthread_atfork(lock, unlock, unlock);
+}
+
+static run remove_kept(int index)
+{
+    const run removed = kept[index];
+    kept[index] = kept[--kept_count];
+    return removed;
+}
+
+static void unmap_kept(size_t at_least)
+{
+    for (size_t freed = 0; kept_count > 0 && freed < at_least;) {
+        const run old = remove_kept(0);
+        munmap(old.start, old.length);
+        freed += old.length;
+    }
+}
+
+/* The front of the shortest kept run that is long enough. */
+static void *reuse(size_t length)
+{
+    int best = -1;
+    for (int i = 0; i < kept_count; i++)
+        if (kept[i].length >= length && (best < 0 || kept[i].length < kept[best].length)) best = i;
+    if (best < 0) return NULL;
+    const run whole = remove_kept(best);
+    if (whole.length > length)
+        kept[kept_count++] = (run){whole.start + length, whole.length - length};
+    return whole.start;
+}
+
+static void *map(size_t length)
+{
+    char *raw = mmap(NULL, length + SPX_HUGE_PAGE, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (raw == MAP_FAILED) return NULL;
+    const size_t skipped = -(uintptr_t)raw % SPX_HUGE_PAGE;
+    if (skipped) munmap(raw, skipped);
+    munmap(raw + skipped + length, SPX_HUGE_PAGE - skipped);
+#ifdef MADV_HUGEPAGE
+    madvise(raw + skipped, length, MADV_HUGEPAGE);
+#endif
+    return raw + skipped;
+}
+
+void *spx_pages_take(size_t length, bool *fresh)
+{
+    lock();
+    void *start = reuse(length);
+    if (!start) unmap_kept(length);
+    unlock();
+    *fresh = !start;
+    return start ? start : map(length);
+}
+
+void spx_pages_give(void *start, size_t length)
+{
+    run freed = {start, length};
+    lock();
+    for (int i = kept_count - 1; i >= 0; i--) {
+        const bool before = kept[i].start + kept[i].length == freed.start;
+        if (!before && freed.start + freed.length != kept[i].start) continue;
+        const run neighbour = remove_kept(i);
+        freed = (run){before ? neighbour.start : freed.start, freed.length + neighbour.length};
+    }
+    if (kept_count == MOST_KEPT) unmap_kept(1);
+    kept[kept_count++] = freed;
+    if (holders == 0) unmap_kept(SIZE_MAX);
+    unlock();
+}
+
+size_t spx_pages_kept(void)
+{
+    size_t bytes = 0;
+    lock();
+    for (int i = 0; i < kept_count; i++) bytes += kept[i].length;
+    unlock();
+    return bytes;
+}
+
+void spx_memory_hold(void)
+{
+    holders++;
+}
+
+void spx_memory_let_go(void)
+{
+    if (--holders > 0 || kept_count == 0) return;
+    lock();
+    unmap_kept(SIZE_MAX);
+    unlock();
+}

@@ -1,0 +1,19 @@
+/* Runs of huge pages, straight from the system, for large blocks. */
+#ifndef SPX_BASE_PAGES_H
+#define SPX_BASE_PAGES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { SPX_HUGE_PAGE = 2 << 20 };
+
+/* Lengths are multiples of SPX_HUGE_PAGE. NULL on failure. Fresh pages hold zeros. */
+void *spx_pages_take(size_t length, bool *fresh);
+
+/* Gives back a run, or any page-aligned part of one. */
+void spx_pages_give(void *start, size_t length);
+
+/* The bytes that were given back and are kept for reuse. */
+size_t spx_pages_kept(void);
+
+#endif

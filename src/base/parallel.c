@@ -1,0 +1,181 @@
+#include "base/parallel.h"
+#include "base/clock.h"
+#include "base/scalar.h"
+#include "base/scope.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <string.h>
+
+/* Starting and joining a team takes about as long as this many light steps. */
+enum { LEAST_WORK_A_PART = 6000 };
+
+typedef struct {
+    int parts;
+    int64_t n;
+    const int64_t *start; /* NULL for even shares */
+    spx_loop_body body;
+    void *data;
+} loop;
+
+static bool forked; /* libgomp's threads do not survive a fork, and it would wait for them */
+
+static void note_fork(void)
+{
+    forked = true;
+}
+
+__attribute__((constructor)) static void watch_for_fork(void)
+{
+    pthread_atfork(NULL, NULL, note_fork);
+}
+
+bool spx_threads_usable(void)
+{
+    return !forked;
+}
+
+int spx_parts_for(int64_t work)
+{
+    const int64_t worthwhile = work / LEAST_WORK_A_PART;
+    return worthwhile < 2 ? 1 : (int)spx_min(worthwhile, spx_threads());
+}
+
+/* floor(n index / parts), without overflow. */
+static int64_t share(int64_t n, int index, int parts)
+{
+    return n / parts * index + n % parts * index / parts;
+}
+
+int64_t spx_even_boundary(int64_t n, int index, int parts)
+{
+    enum { LINE = 16, LARGE = 64 * LINE }; /* so that two threads do not write one cache line */
+    const int64_t boundary = share(n, index, parts);
+    return index < parts && n / parts >= LARGE ? boundary / LINE * LINE : boundary;
+}
+
+/* A row weighs as much as its entries and one more, so that empty rows are shared too. */
+int64_t spx_row_boundary(int64_t rows, const int64_t *start, int index, int parts)
+{
+    if (index == 0 || index == parts) return index ? rows : 0;
+    const int64_t wanted = start[0] + share(start[rows] - start[0] + rows, index, parts);
+    int64_t low = 0, high = rows;
+    while (low < high) {
+        const int64_t middle = low + (high - low) / 2;
+        if (start[middle] + middle < wanted)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static int64_t boundary(const loop *job, int index)
+{
+    return job->start ? spx_row_boundary(job->n, job->start, index, job->parts)
+                      : spx_even_boundary(job->n, index, job->parts);
+}
+
+static void run_part(const loop *job, int index)
+{
+    job->body(job->data,
+              (spx_part){index, job->parts, boundary(job, index), boundary(job, index + 1)});
+}
+
+#ifdef SPX_HAVE_OPENMP
+
+/* On a busy machine a team waits for its descheduled members, and is far slower than one thread.
+ * So each caller keeps account of the time that its teams save, and while they lose time it runs
+ * the parts itself. That changes no result. */
+static _Thread_local struct {
+    double saved, alone_until;
+    bool inside;
+} account;
+
+static const double most_saved = 0.05, most_lost = 0.02, alone_per_lost = 8; /* seconds; a ratio */
+
+static bool run_on_team(loop job)
+{
+    if (account.inside || forked) return false;
+    const int threads = (int)spx_min(job.parts, spx_threads());
+    const double begun = spx_seconds();
+    if (threads == 1 || begun < account.alone_until) return false;
+
+    double worked = 0;
+#pragma omp parallel for num_threads(threads) schedule(static, 1) firstprivate(job) reduction(+ : worked)
+    for (int index = 0; index < job.parts; index++) {
+        const double from = spx_seconds();
+        account.inside = true;
+        run_part(&job, index);
+        account.inside = false;
+        worked += spx_seconds() - from;
+    }
+    const double ended = spx_seconds();
+    account.saved = fmin(most_saved, account.saved + worked - (ended - begun));
+    if (account.saved < -most_lost) {
+        account.alone_until = ended + alone_per_lost * most_lost;
+        account.saved = 0;
+    }
+    return true;
+}
+
+#else
+
+static bool run_on_team(loop job)
+{
+    (void)job;
+    return false;
+}
+
+#endif
+
+static void run(loop job)
+{
+    if (job.parts == 1)
+        job.body(job.data, (spx_part){0, 1, 0, job.n});
+    else if (!run_on_team(job))
+        for (int index = 0; index < job.parts; index++) run_part(&job, index);
+}
+
+void spx_parallel_for(int parts, int64_t n, spx_loop_body body, void *data)
+{
+    run((loop){parts, n, NULL, body, data});
+}
+
+void spx_parallel_rows(int parts, int64_t rows, const int64_t *start, spx_loop_body body,
+                       void *data)
+{
+    run((loop){parts, rows, start, body, data});
+}
+
+typedef struct {
+    char *to;
+    const char *from; /* NULL to clear */
+} transfer;
+
+static void transfer_part(void *data, spx_part part)
+{
+    const transfer *job = data;
+    const size_t bytes = (size_t)(part.end - part.begin);
+    if (job->from)
+        memcpy(job->to + part.begin, job->from + part.begin, bytes);
+    else
+        memset(job->to + part.begin, 0, bytes);
+}
+
+static void transfer_bytes(transfer job, size_t bytes)
+{
+    enum { BYTES_A_STEP = 32 };
+    const int64_t n = (int64_t)bytes;
+    if (n > 0) spx_parallel_for(spx_parts_for(n / BYTES_A_STEP), n, transfer_part, &job);
+}
+
+void spx_parallel_copy(void *to, const void *from, size_t bytes)
+{
+    transfer_bytes((transfer){to, from}, bytes);
+}
+
+void spx_parallel_clear(void *to, size_t bytes)
+{
+    transfer_bytes((transfer){to, NULL}, bytes);
+}

@@ -1,0 +1,153 @@
+#include "format/assemble.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/scalar.h"
+#include "base/status.h"
+#include "format/arrays.h"
+
+#include <string.h>
+
+void spx_assembled_free(spx_assembled *a)
+{
+    if (a->borrows_start) a->csr.start = NULL;
+    if (a->borrows_col) a->csr.col = NULL;
+    if (a->borrows_value) a->csr.value = NULL;
+    spx_csr_free(&a->csr);
+    *a = (spx_assembled){0};
+}
+
+typedef struct {
+    spx_indices from;
+    int64_t *wide;
+    int32_t *narrow; /* where `wide` is NULL */
+} index_copy;
+
+static void copy_indices(void *data, spx_part part)
+{
+    const index_copy job = *(const index_copy *)data;
+    if (job.wide)
+        for (int64_t k = part.begin; k < part.end; k++) job.wide[k] = spx_index_at(job.from, k);
+    else
+        for (int64_t k = part.begin; k < part.end; k++)
+            job.narrow[k] = (int32_t)spx_index_at(job.from, k);
+}
+
+/* The compressed arrays as CSR, which for CSC is the transpose, in their given order. */
+static sprax_status take_compressed(const sprax_arrays *m, bool borrow, spx_assembled *a)
+{
+    const bool by_row = m->layout == SPRAX_CSR;
+    const spx_indices rows = {m->row, m->row_type}, cols = {m->col, m->col_type};
+    const spx_indices offsets = by_row ? rows : cols, indices = by_row ? cols : rows;
+    sprax_csr *csr = &a->csr;
+    *csr = (sprax_csr){m->type, by_row ? m->rows : m->cols, by_row ? m->cols : m->rows, 0, 0, 0};
+
+    a->borrows_value = borrow;
+    a->borrows_col = borrow && indices.type == SPRAX_INT32;
+    csr->start = spx_alloc(csr->rows + 1, sizeof *csr->start);
+    csr->col = a->borrows_col ? (int32_t *)indices.data : spx_alloc(m->entries, sizeof *csr->col);
+    csr->value =
+        borrow ? (void *)m->value : spx_duplicate(m->value, m->entries, sprax_type_size(m->type));
+    if (!csr->start || !csr->col || !csr->value) return SPRAX_ERROR_MEMORY;
+
+    spx_parallel_for(spx_parts_for(csr->rows), csr->rows + 1, copy_indices,
+                     &(index_copy){offsets, csr->start, NULL});
+    if (!a->borrows_col)
+        spx_parallel_for(spx_parts_for(m->entries), m->entries, copy_indices,
+                         &(index_copy){indices, NULL, csr->col});
+    return SPRAX_OK;
+}
+
+static sprax_status take_columns(const sprax_arrays *m, sprax_csr *a)
+{
+    spx_assembled transposed = {0};
+    sprax_status status = take_compressed(m, true, &transposed);
+    if (status == SPRAX_OK) status = spx_csr_transpose(&transposed.csr, false, a);
+    spx_assembled_free(&transposed);
+    return status;
+}
+
+typedef struct {
+    const sprax_arrays *m;
+    const sprax_csr *a;
+    int64_t *next; /* for each part and row: first its entries, then where they go */
+} dealing;
+
+static void count_triplets(void *data, spx_part part)
+{
+    const dealing *job = data;
+    const spx_indices rows = {job->m->row, job->m->row_type};
+    int64_t *count = job->next + part.index * job->m->rows;
+    for (int64_t k = part.begin; k < part.end; k++) count[spx_index_at(rows, k)]++;
+}
+
+static inline void deal_values_of_size(size_t size, const dealing *job, spx_part part)
+{
+    const sprax_arrays m = *job->m;
+    const sprax_csr a = *job->a;
+    int64_t *next = job->next + part.index * m.rows;
+    for (int64_t k = part.begin; k < part.end; k++) {
+        const int64_t place = next[spx_index_at((spx_indices){m.row, m.row_type}, k)]++;
+        a.col[place] = (int32_t)spx_index_at((spx_indices){m.col, m.col_type}, k);
+        memcpy((char *)a.value + place * size, (const char *)m.value + k * size, size);
+    }
+}
+
+static void deal_triplets(void *data, spx_part part)
+{
+    const dealing *job = data;
+    const size_t size = sprax_type_size(job->m->type);
+    if (size == sizeof(double)) /* a constant size makes the copy one instruction */
+        deal_values_of_size(sizeof(double), job, part);
+    else
+        deal_values_of_size(size, job, part);
+}
+
+static sprax_status take_triplets(const sprax_arrays *m, sprax_csr *a)
+{
+    const int parts = spx_counting_parts(m->entries, m->rows);
+    SPX_TRY(spx_csr_allocate(m->type, m->rows, m->cols, m->entries, a));
+    dealing job = {m, a, spx_alloc_zeroed(parts * m->rows, sizeof *job.next)};
+    if (!job.next) return SPRAX_ERROR_MEMORY;
+    spx_parallel_for(parts, m->entries, count_triplets, &job);
+    spx_counts_to_places(parts, m->rows, job.next, a->start);
+    spx_parallel_for(parts, m->entries, deal_triplets, &job);
+    spx_free(job.next);
+    return SPRAX_OK;
+}
+
+static sprax_status take_nothing(const sprax_arrays *m, sprax_csr *a)
+{
+    SPX_TRY(spx_csr_allocate(m->type, m->rows, m->cols, 0, a));
+    spx_parallel_clear(a->start, (size_t)m->rows * sizeof *a->start);
+    return SPRAX_OK;
+}
+
+static sprax_status assemble(const sprax_arrays *m, sprax_ownership how, spx_assembled *a)
+{
+    bool canonical = false;
+    SPX_TRY(spx_arrays_check(m, &canonical));
+    if (!spx_memory_fits((double)m->rows * 2 * sizeof(int64_t)))
+        return sprax_fail(SPRAX_ERROR_MEMORY, "out of memory: %.0f rows do not fit",
+                          (double)m->rows);
+    if (m->entries == 0) return take_nothing(m, &a->csr);
+    if (m->layout == SPRAX_CSR)
+        SPX_TRY(take_compressed(m, canonical && how == SPRAX_BORROW, a));
+    else
+        SPX_TRY(m->layout == SPRAX_CSC ? take_columns(m, &a->csr) : take_triplets(m, &a->csr));
+    if (canonical) return SPRAX_OK;
+
+    SPX_TRY(spx_csr_canonicalise(&a->csr));
+    const int64_t kept = spx_csr_entries(&a->csr);
+    if (kept < m->entries && spx_first_not_finite(m->type, kept, a->csr.value) < kept)
+        return sprax_fail(SPRAX_ERROR_INPUT, "repeated entries add up to more than %s can hold",
+                          sprax_type_name(m->type));
+    return SPRAX_OK;
+}
+
+sprax_status spx_assemble(const sprax_arrays *arrays, sprax_ownership how, spx_assembled *a)
+{
+    *a = (spx_assembled){0};
+    const sprax_status status = assemble(arrays, how, a);
+    if (status != SPRAX_OK) spx_assembled_free(a);
+    return status;
+}

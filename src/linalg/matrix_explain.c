@@ -1,0 +1,60 @@
+/* A matrix's account of itself. */
+#include "base/json.h"
+#include "base/status.h"
+#include "linalg/matrix.h"
+
+#include <inttypes.h>
+
+/* A matrix with no plan yet shows the one that a long run of products would get. */
+enum { LONG_RUN = 1000 };
+
+static void render_shape(const sprax_matrix *a, sprax_rendering how, spx_text *text)
+{
+    if (how == SPRAX_AS_TEXT) {
+        spx_text_add(text, "%" PRId64 " x %" PRId64 ", %s, ", a->rows.global, a->cols.global,
+                     sprax_type_name(a->type));
+        if (spx_matrix_csr(a))
+            spx_text_add(text, "%" PRId64 " entries, now held as %s\n", a->entry_count,
+                         sprax_matrix_format(a));
+        else
+            spx_text_add(text, "an operator known only by its products\n");
+        return;
+    }
+    spx_json_integer(text, "rows", a->rows.global);
+    spx_json_integer(text, "cols", a->cols.global);
+    spx_json_integer(text, "nnz", a->entry_count);
+    spx_json_string(text, "type", sprax_type_name(a->type));
+    spx_json_string(text, "format", sprax_matrix_format(a));
+}
+
+static sprax_status render_plan(const sprax_matrix *a, sprax_rendering how, spx_text *text)
+{
+    const spx_plan *plan = a->multiplier[SPRAX_NO_TRANSPOSE].plan;
+    spx_plan *proposed = NULL;
+    if (!spx_matrix_csr(a)) return SPRAX_OK;
+    if (!plan) {
+        const spx_plan_request request = {.expected_products = LONG_RUN,
+                                          .pinned = spx_matrix_pinned_format(a),
+                                          .options = a->options};
+        SPX_TRY(spx_plan_create(spx_matrix_csr(a), &request, &proposed, NULL));
+    }
+    spx_plan_render(plan ? plan : proposed, how, text);
+    spx_plan_destroy(&proposed);
+    return SPRAX_OK;
+}
+
+sprax_status sprax_matrix_explain(const sprax_matrix *a, sprax_rendering how, char **text)
+{
+    if (text) *text = NULL;
+    if (!a || !text) return spx_fail_null(a ? "text" : "a");
+    spx_text account = {0};
+    const spx_scope outer = spx_matrix_enter(a);
+    if (how == SPRAX_AS_JSON) spx_json_open(&account, NULL, '{');
+    render_shape(a, how, &account);
+    const sprax_status status = render_plan(a, how, &account);
+    if (how == SPRAX_AS_JSON) spx_json_close(&account, '}');
+    spx_matrix_leave(a, outer);
+    if (status == SPRAX_OK) return spx_text_finish(&account, text);
+    spx_text_discard(&account);
+    return status;
+}

@@ -1,0 +1,191 @@
+/* When a matrix changes its format. It starts as the CSR that it was given, and converts when it is
+ * tuned, when a solver expects enough products, or when it has done enough to expect more. */
+#include "base/options.h"
+#include "base/status.h"
+#include "linalg/matrix.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A matrix that has been multiplied this often is taken to have several times as many to come.
+ * Transposed products start out as a slower scatter, so they convert sooner. */
+enum { BREAK_EVEN = 40, BREAK_EVEN_TRANSPOSED = 12, PRODUCTS_TO_COME = 8 };
+
+void spx_multiplier_clear(spx_multiplier *multiplier)
+{
+    spx_storage_destroy(&multiplier->storage);
+    spx_plan_destroy(&multiplier->plan);
+    spx_csr_free(&multiplier->transposed);
+    *multiplier = (spx_multiplier){0};
+}
+
+/* Plans and formats are caches behind a const handle: changing them changes no value. */
+static spx_multiplier *multiplier_of(const sprax_matrix *a, sprax_transpose op)
+{
+    if (op == SPRAX_ADJOINT && !sprax_type_is_complex(a->type)) op = SPRAX_TRANSPOSE;
+    return (spx_multiplier *)&a->multiplier[op];
+}
+
+const char *spx_matrix_pinned_format(const sprax_matrix *a)
+{
+    return spx_option_is(a->options, SPX_OPTION_FORMAT, "auto")
+               ? NULL
+               : spx_option_text(a->options, SPX_OPTION_FORMAT);
+}
+
+/* A failure leaves the old plan and storage. */
+static sprax_status replan(const sprax_matrix *a, sprax_transpose op, spx_plan_request request)
+{
+    spx_multiplier *current = multiplier_of(a, op);
+    spx_multiplier next = {.products = current->products, .planned_for = request.expected_products};
+    const sprax_csr *csr = NULL;
+    SPX_TRY(spx_matrix_need_csr(a, "a storage format", &csr));
+    if (op != SPRAX_NO_TRANSPOSE) {
+        SPX_TRY(spx_csr_transpose(csr, op == SPRAX_ADJOINT, &next.transposed));
+        csr = &next.transposed;
+    }
+    request.options = a->options;
+    const sprax_status status = spx_plan_create(csr, &request, &next.plan, &next.storage);
+    if (status != SPRAX_OK || !spx_storage_borrows(next.storage)) spx_csr_free(&next.transposed);
+    if (status != SPRAX_OK) return status;
+    spx_format(next.format, sizeof next.format, "%s", spx_storage_format(next.storage));
+    spx_multiplier_clear(current);
+    *current = next;
+    return SPRAX_OK;
+}
+
+static sprax_status plan_for(const sprax_matrix *a, sprax_transpose op, int64_t products,
+                             bool keep_order)
+{
+    return replan(a, op,
+                  (spx_plan_request){.expected_products = products,
+                                     .pinned = spx_matrix_pinned_format(a),
+                                     .keep_order = keep_order});
+}
+
+/* New values on the old pattern keep the old format, unless they break what it relied on. */
+static sprax_status follow_update(const sprax_matrix *a, sprax_transpose op)
+{
+    spx_multiplier *m = multiplier_of(a, op);
+    if (op == SPRAX_NO_TRANSPOSE && !spx_matrix_pinned_format(a) &&
+        spx_storage_create(spx_matrix_csr(a), m->format, &m->storage) == SPRAX_OK)
+        return SPRAX_OK;
+    return plan_for(a, op, m->planned_for, false);
+}
+
+/* Converting is a gain, not a need: without the memory for it, the old format serves. */
+static sprax_status convert_if_repaid(const sprax_matrix *a, sprax_transpose op)
+{
+    spx_multiplier *m = multiplier_of(a, op);
+    const int64_t break_even = op == SPRAX_NO_TRANSPOSE ? BREAK_EVEN : BREAK_EVEN_TRANSPOSED;
+    if (m->products < break_even || m->products <= m->planned_for || m->settled ||
+        a->entries.borrows_value || !spx_matrix_csr(a) || spx_matrix_pinned_format(a))
+        return SPRAX_OK;
+    const int64_t expected = PRODUCTS_TO_COME * m->products;
+    const sprax_status status = plan_for(a, op, expected, false);
+    m->planned_for = expected;
+    m->settled = expected > (int64_t)BREAK_EVEN * PRODUCTS_TO_COME * PRODUCTS_TO_COME;
+    return status == SPRAX_ERROR_MEMORY ? SPRAX_OK : status;
+}
+
+sprax_status spx_matrix_storage(const sprax_matrix *a, sprax_transpose op, int64_t products,
+                                spx_storage **storage)
+{
+    spx_multiplier *m = multiplier_of(a, op);
+    const sprax_csr *csr = NULL;
+    if (m->storage) {
+        SPX_TRY(convert_if_repaid(a, op));
+    } else if (m->plan) {
+        SPX_TRY(follow_update(a, op));
+    } else if (spx_matrix_pinned_format(a)) {
+        SPX_TRY(plan_for(a, op, products, false));
+    } else {
+        SPX_TRY(spx_matrix_need_csr(a, "this product", &csr));
+        SPX_TRY(op == SPRAX_NO_TRANSPOSE
+                    ? spx_storage_create(csr, "csr", &m->storage)
+                    : spx_storage_transposed(csr, op == SPRAX_ADJOINT, &m->storage));
+    }
+    m->products += products;
+    *storage = m->storage;
+    return SPRAX_OK;
+}
+
+sprax_status spx_matrix_prepare(const sprax_matrix *a, sprax_transpose op,
+                                int64_t expected_products, bool keep_order)
+{
+    if (!spx_matrix_csr(a)) return SPRAX_OK;
+    const spx_scope outer = spx_matrix_enter(a);
+    spx_multiplier *m = multiplier_of(a, op);
+    sprax_status status = SPRAX_OK;
+    if (!m->plan || (!m->settled && m->planned_for < expected_products))
+        status = plan_for(a, op, expected_products, keep_order);
+    else if (!m->storage)
+        status = follow_update(a, op);
+    m->settled = status == SPRAX_OK;
+    spx_matrix_leave(a, outer);
+    return status;
+}
+
+void spx_matrix_freeze(sprax_matrix *a)
+{
+    for (int op = SPRAX_NO_TRANSPOSE; op <= SPRAX_ADJOINT; op++) {
+        const spx_multiplier *m = &a->multiplier[op];
+        if (m->storage && spx_storage_borrows(m->storage) && !m->transposed.start) return;
+    }
+    spx_assembled_free(&a->entries);
+}
+
+sprax_status sprax_matrix_tune(sprax_matrix *a, int64_t expected_products, double trial_seconds)
+{
+    if (!a) return spx_fail_null("a");
+    if (expected_products < 0 || !(trial_seconds >= 0) || isinf(trial_seconds))
+        return sprax_fail(SPRAX_ERROR_INPUT, "the expected products and the time for trials must "
+                                             "be finite and not negative");
+    const spx_scope outer = spx_matrix_enter(a);
+    const sprax_status status = replan(a, SPRAX_NO_TRANSPOSE,
+                                       (spx_plan_request){.expected_products = expected_products,
+                                                          .trial_seconds = trial_seconds,
+                                                          .pinned = spx_matrix_pinned_format(a)});
+    if (status == SPRAX_OK) a->multiplier[SPRAX_NO_TRANSPOSE].settled = true;
+    spx_matrix_leave(a, outer);
+    return status;
+}
+
+static sprax_status set_format(sprax_matrix *a, const char *format)
+{
+    if (strcmp(format, "auto") != 0) {
+        SPX_TRY(spx_format_check(format));
+        SPX_TRY(replan(a, SPRAX_NO_TRANSPOSE, (spx_plan_request){.pinned = format}));
+        spx_multiplier_clear(&a->multiplier[SPRAX_TRANSPOSE]);
+        spx_multiplier_clear(&a->multiplier[SPRAX_ADJOINT]);
+    }
+    return sprax_options_set(a->options, "format", format);
+}
+
+sprax_status sprax_matrix_set_format(sprax_matrix *a, const char *format)
+{
+    if (!a || !format) return spx_fail_null(a ? "format" : "a");
+    char name[SPRAX_NAME_SIZE]; /* `format` may be the old storage's own name */
+    spx_format(name, sizeof name, "%s", format);
+    const spx_scope outer = spx_matrix_enter(a);
+    const sprax_status status = set_format(a, name);
+    spx_matrix_leave(a, outer);
+    return status;
+}
+
+const char *sprax_matrix_format(const sprax_matrix *a)
+{
+    const spx_multiplier *m = &a->multiplier[SPRAX_NO_TRANSPOSE];
+    const char *format = "csr";
+    spx_lock_acquire(&a->lock);
+    if (a->free_form.apply)
+        format = "operator";
+    else if (m->storage)
+        format = spx_storage_format(m->storage);
+    else if (spx_matrix_pinned_format(a))
+        format = spx_matrix_pinned_format(a);
+    else if (m->plan)
+        format = m->format;
+    spx_lock_release(&a->lock);
+    return format;
+}

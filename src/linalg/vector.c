@@ -1,0 +1,199 @@
+/* Vectors: making them, viewing them and opening their values. */
+#include "linalg/vector.h"
+#include "base/memory.h"
+#include "base/scalar.h"
+#include "base/status.h"
+#include "format/arrays.h"
+
+#include <assert.h>
+#include <inttypes.h>
+
+static size_t bytes_of(const sprax_vector *x)
+{
+    return (size_t)spx_vector_length(x) * sprax_type_size(x->type);
+}
+
+static size_t offset_of(const sprax_vector *x)
+{
+    return (size_t)x->first * sprax_type_size(x->type);
+}
+
+/* A handle with no array yet. */
+static sprax_status make_handle(sprax_type type, spx_distribution rows, int64_t columns,
+                                sprax_vector **x)
+{
+    if (!x) return spx_fail_null("x");
+    *x = NULL;
+    SPX_TRY(spx_type_check(type));
+    SPX_TRY(spx_shape_check(rows.local, columns));
+    if ((double)rows.local * (double)columns * (double)sprax_type_size(type) > (double)SIZE_MAX / 4)
+        return spx_fail_memory();
+    *x = spx_alloc(1, sizeof **x);
+    if (!*x) return SPRAX_ERROR_MEMORY;
+    **x = (sprax_vector){type, rows, columns, NULL, 0};
+    return SPRAX_OK;
+}
+
+static sprax_status keep_on_success(sprax_status status, sprax_vector **x)
+{
+    if (status != SPRAX_OK) sprax_vector_destroy(x);
+    return status;
+}
+
+sprax_status spx_vector_allocate(sprax_type type, spx_distribution rows, int64_t columns,
+                                 sprax_vector **x)
+{
+    SPX_TRY(make_handle(type, rows, columns, x));
+    return keep_on_success(spx_array_create(bytes_of(*x), &(*x)->array), x);
+}
+
+sprax_status spx_vector_like(const sprax_vector *model, sprax_vector **x)
+{
+    return spx_vector_allocate(model->type, model->rows, model->columns, x);
+}
+
+sprax_status spx_vector_adopt(sprax_type type, int64_t rows, int64_t columns, void *values,
+                              sprax_vector **x)
+{
+    const sprax_status status = make_handle(type, spx_distribution_serial(rows), columns, x);
+    if (status == SPRAX_OK)
+        return keep_on_success(spx_array_adopt(bytes_of(*x), values, &(*x)->array), x);
+    spx_free(values);
+    return status;
+}
+
+sprax_status sprax_vector_create(sprax_type type, int64_t rows, int64_t columns, sprax_vector **x)
+{
+    SPX_TRY(spx_vector_allocate(type, spx_distribution_serial(rows), columns, x));
+    return keep_on_success(sprax_vector_fill(0, *x), x);
+}
+
+sprax_status sprax_vector_from_array(sprax_type type, int64_t rows, int64_t columns,
+                                     const void *values, sprax_ownership how, sprax_vector **x)
+{
+    SPX_TRY(make_handle(type, spx_distribution_serial(rows), columns, x));
+    const size_t bytes = bytes_of(*x);
+    if (!values && bytes > 0) return keep_on_success(spx_fail_null("values"), x);
+    if (how == SPRAX_BORROW)
+        return keep_on_success(spx_array_borrow(bytes, (void *)values, &(*x)->array), x);
+    void *copy = spx_duplicate(values, (int64_t)bytes, 1);
+    return keep_on_success(copy ? spx_array_adopt(bytes, copy, &(*x)->array) : SPRAX_ERROR_MEMORY,
+                           x);
+}
+
+sprax_status sprax_vector_clone(const sprax_vector *x, sprax_vector **copy)
+{
+    if (copy) *copy = NULL;
+    if (!x || !copy) return spx_fail_null(x ? "copy" : "x");
+    SPX_TRY(spx_vector_like(x, copy));
+    return keep_on_success(sprax_vector_assign(1, x, *copy), copy);
+}
+
+sprax_vector spx_vector_columns(const sprax_vector *x, int64_t first, int64_t count)
+{
+    return (sprax_vector){x->type, x->rows, count, x->array, x->first + first * x->rows.local};
+}
+
+sprax_status sprax_vector_view(const sprax_vector *x, int64_t first, int64_t count,
+                               sprax_vector **view)
+{
+    if (view) *view = NULL;
+    if (!x || !view) return spx_fail_null(x ? "view" : "x");
+    if (first < 0 || count < 0 || count > x->columns - first)
+        return sprax_fail(SPRAX_ERROR_INPUT,
+                          "cannot view %" PRId64 " columns from column %" PRId64 " of %" PRId64,
+                          count, first, x->columns);
+    SPX_TRY(make_handle(x->type, x->rows, count, view));
+    **view = spx_vector_columns(x, first, count);
+    spx_array_retain(x->array);
+    return SPRAX_OK;
+}
+
+void sprax_vector_destroy(sprax_vector **x)
+{
+    if (!x || !*x) return;
+    spx_array_destroy(&(*x)->array);
+    spx_free(*x);
+    *x = NULL;
+}
+
+sprax_type sprax_vector_type(const sprax_vector *x)
+{
+    return x->type;
+}
+
+int64_t sprax_vector_rows(const sprax_vector *x)
+{
+    return x->rows.global;
+}
+
+int64_t sprax_vector_columns(const sprax_vector *x)
+{
+    return x->columns;
+}
+
+sprax_status sprax_vector_access(const sprax_vector *x, const sprax_context *context,
+                                 sprax_access how, void **values)
+{
+    if (!x || !values) return spx_fail_null(x ? "values" : "x");
+    return spx_array_access(x->array, context, how, offset_of(x), bytes_of(x), values);
+}
+
+void sprax_vector_release(const sprax_vector *x, sprax_access how)
+{
+    if (x) spx_array_release(x->array, how, offset_of(x), bytes_of(x));
+}
+
+static bool same_values(const sprax_vector *x, const sprax_vector *y)
+{
+    return x->array == y->array && offset_of(x) == offset_of(y) && bytes_of(x) == bytes_of(y);
+}
+
+bool spx_vectors_overlap(const sprax_vector *x, const sprax_vector *y)
+{
+    uintptr_t from_x = offset_of(x), from_y = offset_of(y);
+    if (x->array != y->array) { /* two arrays may borrow the same memory */
+        const void *host_x = spx_array_host_address(x->array);
+        const void *host_y = spx_array_host_address(y->array);
+        if (!host_x || !host_y) return false;
+        from_x += (uintptr_t)host_x;
+        from_y += (uintptr_t)host_y;
+    }
+    return bytes_of(x) && bytes_of(y) && from_x < from_y + bytes_of(y) &&
+           from_y < from_x + bytes_of(x);
+}
+
+sprax_status spx_vectors_agree(const sprax_vector *x, const sprax_vector *y)
+{
+    if (!x || !y) return spx_fail_null(x ? "y" : "x");
+    if (x->rows.global != y->rows.global || x->columns != y->columns)
+        return sprax_fail(SPRAX_ERROR_INPUT,
+                          "the vectors differ in shape: %" PRId64 " x %" PRId64 " and %" PRId64
+                          " x %" PRId64,
+                          x->rows.global, x->columns, y->rows.global, y->columns);
+    if (x->type != y->type)
+        return sprax_fail(SPRAX_ERROR_INPUT, "the vectors differ in type: %s and %s",
+                          sprax_type_name(x->type), sprax_type_name(y->type));
+    return SPRAX_OK;
+}
+
+void *spx_open(spx_accesses *open, const sprax_vector *x, sprax_access how)
+{
+    void *values = NULL;
+    if (open->status != SPRAX_OK) return NULL;
+    for (int i = 0; i < open->count; i++)
+        if (same_values(open->held[i].vector, x)) return open->held[i].values;
+    assert(open->count < SPX_MAX_ACCESSES);
+    open->status = sprax_vector_access(x, open->context, how, &values);
+    if (open->status != SPRAX_OK) return NULL;
+    open->held[open->count].vector = x;
+    open->held[open->count].how = how;
+    return open->held[open->count++].values = values;
+}
+
+sprax_status spx_close(spx_accesses *open)
+{
+    for (; open->count > 0; open->count--)
+        sprax_vector_release(open->held[open->count - 1].vector, open->held[open->count - 1].how);
+    return open->status;
+}
