@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-sprax_status spx_dense_create(const char *name, sprax_type type, int64_t rows, int64_t columns,
+sprax_status spx_dense_table_create(const char *name, sprax_type type, int64_t rows, int64_t columns,
                               spx_dense *dense)
 {
     const size_t size = sprax_type_size(type);
@@ -71,7 +71,7 @@ sprax_status spx_dense_to_csr(const spx_dense *dense, sprax_csr *a)
 sprax_status spx_csr_to_dense(const sprax_csr *a, const char *name, spx_dense *dense)
 {
     const size_t size = sprax_type_size(a->type);
-    SPX_TRY(spx_dense_create(name, a->type, a->rows, a->cols, dense));
+    SPX_TRY(spx_dense_table_create(name, a->type, a->rows, a->cols, dense));
     for (int64_t i = 0; i < a->rows; i++)
         for (int64_t k = a->start[i]; k < a->start[i + 1]; k++)
             memcpy((char *)dense->value + (a->col[k] * a->rows + i) * size,
