@@ -1,5 +1,5 @@
+#include "kernel/absent.h"
 #include "kernel/classic_kernels.h"
-#include "kernel/instance.h"
 
 #include <string.h>
 
@@ -78,9 +78,9 @@ static void dense_fill(const sprax_csr *a, int64_t begin, int64_t end, void *val
 {
     for (int64_t i = begin; i < end; i++) {
         scalar *row = (scalar *)value + i * a->cols;
-        memset(row, 0, (size_t)a->cols * sizeof *row);
+        for (int64_t j = 0; j < a->cols; j++) row[j] = absent();
         for (int64_t k = a->start[i]; k < a->start[i + 1]; k++)
-            row[a->col[k]] = ((const scalar *)a->value)[k];
+            row[a->col[k]] = present(((const scalar *)a->value)[k]);
     }
 }
 
@@ -93,11 +93,11 @@ static scalar dense_row(const scalar *restrict row, int64_t cols, const scalar *
         for (int c = 0; c < CHAINS; c++) partial[c] += times(row[j + c], x[j + c]);
     for (; j < cols; j++) sum += times(row[j], x[j]);
     for (int c = 0; c < CHAINS; c++) sum += partial[c];
-    if (!isnan(rough_magnitude(sum))) return sum;
+    if (!is_nan(sum)) return sum;
 
-    sum = 0; /* a zero that is no entry may have met an infinity in x */
+    sum = 0; /* the padding may have met an infinity in x */
     for (j = 0; j < cols; j++)
-        if (row[j] != 0) sum += times(row[j], x[j]);
+        if (is_present(row[j])) sum += times(row[j], x[j]);
     return sum;
 }
 

@@ -1,7 +1,7 @@
 /* Products by diagonals: values and x are both read in vectors, with no column indices.
  *
- * A slot that holds no entry holds zero, which would turn an infinity in x into a NaN in an
- * unrelated row. So rows that come out as NaN are computed again without their zeros. */
+ * Multiplying the padding would turn an infinity in x into a NaN in an
+ * unrelated row. So rows that come out as NaN are computed again without the padding (absent.h). */
 #ifndef SPX_KERNEL_DIAGONAL_KERNELS_H
 #define SPX_KERNEL_DIAGONAL_KERNELS_H
 

@@ -1,3 +1,4 @@
+#include "kernel/absent.h"
 #include "kernel/diagonal_kernels.h"
 #include "kernel/simd.h"
 
@@ -8,11 +9,6 @@ enum {
     SLICE = SPX_STRIP_BYTES / sizeof(scalar),
     STRIP_VECTORS = SLICE / VEC_SCALARS
 };
-
-static bool is_nan(scalar a)
-{
-    return isnan(rough_magnitude(a));
-}
 
 /* Rows [begin, end) meet just the diagonals [low, high) inside the matrix. */
 typedef struct {
@@ -51,7 +47,7 @@ static void diagonals_fill(const sprax_csr *a, int64_t begin, int64_t end, const
             for (int64_t d = s.high - 1, k = a->start[i + 1] - 1; d >= spx_max(s.low, m->mirrored);
                  d--) {
                 const bool is_entry = k >= a->start[i] && a->col[k] == i + m->offset[d];
-                value[m->position[d] + i] = is_entry ? from[k--] : 0;
+                value[m->position[d] + i] = is_entry ? present(from[k--]) : absent();
             }
     }
 }
@@ -61,7 +57,7 @@ static scalar diagonals_row(const spx_diagonals *m, const stretch *s, int64_t i,
     scalar sum = 0;
     for (int64_t d = s->low; d < s->high; d++) {
         const scalar v = ((const scalar *)m->value)[m->position[d] + i];
-        if (v != 0)
+        if (is_present(v))
             sum += times(m->conjugate && d < m->mirrored ? conjugate(v) : v, x[i + m->offset[d]]);
     }
     return sum;
@@ -145,13 +141,13 @@ static int64_t slice_strips(const sprax_csr *a, int64_t begin, int64_t end, cons
             const bool is_entry = next[r] == least;
             if (m)
                 ((scalar *)m->value)[strip * SLICE + r] =
-                    is_entry ? ((const scalar *)a->value)[entry[r]] : 0;
+                    is_entry ? present(((const scalar *)a->value)[entry[r]]) : absent();
             if (is_entry) next[r] = offset_at(a, begin + r, ++entry[r]);
         }
     }
 }
 
-/* Skipping zeros also keeps it inside x. */
+/* Skipping the padding also keeps it inside x. */
 static void strips_rows_one_by_one(const spx_strips *m, int64_t begin, int64_t end, const scalar *x,
                                    scalar *y)
 {
@@ -159,7 +155,7 @@ static void strips_rows_one_by_one(const spx_strips *m, int64_t begin, int64_t e
         scalar sum = 0;
         for (int64_t k = m->start[i / SLICE]; k < m->start[i / SLICE + 1]; k++) {
             const scalar v = ((const scalar *)m->value)[k * SLICE + i % SLICE];
-            if (v != 0) sum += times(v, x[i + m->offset[k]]);
+            if (is_present(v)) sum += times(v, x[i + m->offset[k]]);
         }
         y[i - begin] = sum;
     }
