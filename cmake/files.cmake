@@ -11,3 +11,23 @@ if(SPRAX_HAVE_FAST_FLOAT)
   target_sources(sprax_objects PRIVATE io/fast_number.cpp)
   target_include_directories(sprax_objects SYSTEM PRIVATE ${SPRAX_FAST_FLOAT_INCLUDE})
 endif()
+
+sprax_use_library(zlib zlib1g-dev zlib.h z)
+sprax_use_library(libarchive libarchive-dev archive.h archive)
+
+# matio is not linked: src/io/matio_loader.c loads it, by the name that the linker would record.
+find_path(SPRAX_MATIO_INCLUDE matio.h)
+find_library(SPRAX_MATIO_LIBRARY matio)
+set(have_matio OFF)
+if(SPRAX_MATIO_INCLUDE AND SPRAX_MATIO_LIBRARY AND SPRAX_HAVE_ZLIB)
+  set(have_matio ON)
+endif()
+sprax_use(matio have_matio libmatio-dev)
+if(SPRAX_HAVE_MATIO)
+  file(REAL_PATH ${SPRAX_MATIO_LIBRARY} matio_file)
+  cmake_path(GET matio_file FILENAME matio_file)
+  string(REGEX REPLACE "(\\.so\\.[0-9]+).*" "\\1" matio_file ${matio_file})
+  set_source_files_properties(io/matio_loader.c PROPERTIES COMPILE_DEFINITIONS
+                              "SPX_MATIO_LIBRARY=\"${matio_file}\"")
+  target_include_directories(sprax_objects SYSTEM PRIVATE ${SPRAX_MATIO_INCLUDE})
+endif()

@@ -101,7 +101,7 @@ static sprax_status read_size(spx_source *source, header *h)
         return spx_refuse(source, source->line,
                           "a matrix with a symmetry must be square, not %" PRId64 " x %" PRId64,
                           h->rows, h->cols);
-    SPX_TRY(spx_check_promise(source, (spx_promise){source->line, h->rows, h->cols, 0, 0, 0}));
+    SPX_TRY(spx_check_size(source, source->line, h->rows, h->cols));
     const int64_t n = h->rows, side = h->symmetry == SPX_SKEW_SYMMETRIC ? n - 1 : n + 1;
     if (h->is_dense) h->entries = h->symmetry == SPX_GENERAL ? n * h->cols : n * side / 2;
     return SPRAX_OK;
@@ -131,8 +131,8 @@ static sprax_status read_body(spx_source *source, const header *h, spx_table *ta
     const double memory = h->is_dense ? entries * (double)sprax_type_size(type)
                                       : spx_sparse_bytes(type, h->rows, entries);
     const double fields = entries * (table->indices + h->numbers);
-    SPX_TRY(spx_check_promise(
-        source, (spx_promise){source->line, h->rows, h->cols, entries, 2 * fields - 1, memory}));
+    SPX_TRY(
+        spx_check_promise(source, (spx_promise){source->line, entries, 2 * fields - 1, memory}));
     SPX_TRY(spx_table_read(source, table));
 
     if (!h->is_dense) {

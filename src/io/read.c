@@ -1,46 +1,90 @@
 /* The public readers, and the choice of a reader from a file's first bytes. */
 #include "base/options.h"
+#include "base/scalar.h"
 #include "base/scope.h"
 #include "base/status.h"
+#include "io/packing.h"
 #include "io/reading.h"
 #include "io/words.h"
 #include "linalg/matrix.h"
 
+#include <complex.h>
+#include <inttypes.h>
+#include <math.h>
 #include <sprax/io.h>
 #include <string.h>
 
 /* A compressed file in a compressed archive is three deep. */
 enum { MAX_DEPTH = 4, HEAD_BYTES = 1 << 18 };
 
-/* In the order in which they are tried. `name` is a value of the file_format option. */
-static const struct {
-    const char *name;
+typedef struct {
+    const char *name; /* a value of the file_format option */
     bool (*recognises)(const spx_source *source);
     spx_reader read;
-    bool is_text;
-} formats[] = {
-    {"mtx", spx_is_matrix_market, spx_read_matrix_market, true},
-};
+} file_format;
 
-enum { FORMAT_COUNT = sizeof formats / sizeof *formats };
+static const file_format binary_formats[] = {{"npy", spx_is_npy, spx_read_npy},
+                                             {"petsc", spx_is_petsc, spx_read_petsc},
+                                             {"mat", spx_is_matlab, spx_read_matlab},
+                                             {0}};
 
-static sprax_status begin_text(spx_source *source)
+static const file_format text_formats[] = {{"mtx", spx_is_matrix_market, spx_read_matrix_market},
+                                           {"hb", spx_is_harwell_boeing, spx_read_harwell_boeing},
+                                           {"metis", NULL, spx_read_metis},
+                                           {"edges", NULL, spx_read_edges},
+                                           {"columns", NULL, spx_read_columns},
+                                           {0}};
+
+/* A file that says what it is wins over the option, since one run may read files of several
+ * formats. */
+static spx_reader find_reader(const file_format *formats, const spx_source *source,
+                              const spx_reading *reading)
+{
+    for (const file_format *format = formats; format->name; format++)
+        if (format->recognises && format->recognises(source)) return format->read;
+    for (const file_format *format = formats; format->name; format++)
+        if (spx_option_is(reading->options, SPX_OPTION_FILE_FORMAT, format->name) &&
+            (reading->wanted != SPX_WANT_VECTOR || format->read == spx_read_columns))
+            return format->read;
+    return NULL;
+}
+
+static sprax_status read_text(spx_source *source, spx_reading *reading)
 {
     if (spx_source_starts_with(source, "\xFF\xFE", 2) ||
         spx_source_starts_with(source, "\xFE\xFF", 2))
         return spx_refuse(source, 0, "is UTF-16 or UTF-32 text: save it as UTF-8 or ASCII");
-    if (memchr(source->at, '\0', (size_t)spx_source_at_hand(source)))
-        return spx_refuse(source, 0, "is a binary file of no known format");
+    if (memchr(source->at, '\0', (size_t)spx_min(spx_source_at_hand(source), 64)))
+        return spx_word_is(spx_extension(spx_uncompressed_name(source->name)), "mat")
+                   ? spx_read_matlab(source, reading)
+                   : spx_refuse(source, 0, "is a binary file of no known format");
     spx_source_begin_text(source);
-    return SPRAX_OK;
+    const spx_reader read = find_reader(text_formats, source, reading);
+    return (read ? read : spx_read_plain_text)(source, reading);
+}
+
+static sprax_status read_unpacked(spx_source *source, void *reading)
+{
+    return spx_read_nested(source, reading);
 }
 
 sprax_status spx_read_any(spx_source *source, spx_reading *reading)
 {
     SPX_TRY(spx_source_fill(source, HEAD_BYTES));
     if (spx_source_at_hand(source) == 0) return spx_refuse(source, 0, "the file is empty");
-    SPX_TRY(begin_text(source));
-    return formats[0].read(source, reading);
+    if (spx_source_starts_with(source, "\x1F\x8B", 2))
+        return spx_inflate(source, read_unpacked, reading);
+    if (spx_is_archive(source)) return spx_read_archive(source, reading);
+    if (spx_source_starts_with(source, "BZh", 3) ||
+        spx_source_starts_with(source,
+                               "\xFD"
+                               "7zXZ",
+                               5) ||
+        spx_source_starts_with(source, "\x28\xB5\x2F\xFD", 4) ||
+        spx_source_starts_with(source, "\x50\x2A\x4D\x18", 4)) /* as pzstd starts */
+        return spx_decompress(source, read_unpacked, reading);
+    const spx_reader read = find_reader(binary_formats, source, reading);
+    return (read ? read : read_text)(source, reading);
 }
 
 sprax_status spx_read_nested(spx_source *source, spx_reading *reading)
@@ -54,17 +98,30 @@ sprax_status spx_read_nested(spx_source *source, spx_reading *reading)
     return status == SPRAX_OK ? spx_source_drain(source) : status;
 }
 
-static sprax_status convert_as_wanted(const spx_source *source, spx_reading *reading)
+/* Not every reader can tell: a binary file's values are converted in bulk. */
+static sprax_status check_finite(const spx_source *source, const spx_dense *x)
 {
-    if (reading->wanted == SPX_WANT_MATRIX && !reading->sparse.start) {
-        SPX_TRY(spx_dense_to_csr(&reading->dense, &reading->sparse));
-        spx_dense_free(&reading->dense);
-    }
-    if (reading->wanted == SPX_WANT_VECTOR && reading->sparse.start) {
-        SPX_TRY(spx_csr_to_dense(&reading->sparse, source->name, &reading->dense));
-        spx_csr_free(&reading->sparse);
+    for (int64_t k = 0; k < x->rows * x->columns; k++) {
+        const sprax_scalar value = spx_scalar_load(x->type, x->value, k);
+        if (!isfinite(creall(value)) || !isfinite(cimagl(value)))
+            return spx_refuse(source, 0,
+                              "the value in row %" PRId64 ", column %" PRId64 " is not finite",
+                              k % x->rows + 1, k / x->rows + 1);
     }
     return SPRAX_OK;
+}
+
+static sprax_status read_source(spx_source *source, spx_reading *reading)
+{
+    SPX_TRY(spx_read_any(source, reading));
+    SPX_TRY(check_finite(source, &reading->dense));
+    SPX_TRY(check_finite(source, &reading->rhs));
+    const int64_t rows = reading->sparse.start ? reading->sparse.rows : reading->dense.rows;
+    if (reading->rhs.value && reading->rhs.rows != rows && reading->wanted != SPX_WANT_VECTOR)
+        return spx_refuse(source, 0,
+                          "its right-hand side has %" PRId64 " rows, and its matrix %" PRId64,
+                          reading->rhs.rows, rows);
+    return spx_reading_convert(source, reading);
 }
 
 static sprax_status hand_over(spx_dense *dense, sprax_vector **x)
@@ -80,8 +137,7 @@ static sprax_status read_handles(const char *path, spx_reading *reading, sprax_m
 {
     spx_source source;
     sprax_status status = spx_source_open(path, &source);
-    if (status == SPRAX_OK) status = spx_read_any(&source, reading);
-    if (status == SPRAX_OK) status = convert_as_wanted(&source, reading);
+    if (status == SPRAX_OK) status = read_source(&source, reading);
     spx_source_close(&source);
     if (status == SPRAX_OK && reading->sparse.start)
         status = spx_matrix_adopt(&reading->sparse, reading->options, a);
@@ -104,7 +160,7 @@ static sprax_status read_path(const char *path, const sprax_options *given, spx_
     spx_reading reading = {.options = options,
                            .real = spx_option_precision(options),
                            .wanted = wanted,
-                           .wants_rhs = b};
+                           .wants_rhs = b || wanted == SPX_WANT_VECTOR};
     const sprax_status status = read_handles(path, &reading, a, x, b);
     if (status != SPRAX_OK) {
         sprax_matrix_destroy(a);

@@ -21,16 +21,37 @@ sprax_type spx_reading_type(const spx_reading *reading, bool is_complex)
     return is_complex ? sprax_type_complex(reading->real) : reading->real;
 }
 
+sprax_status spx_reading_convert(const spx_source *source, spx_reading *reading)
+{
+    if (reading->wanted == SPX_WANT_MATRIX && !reading->sparse.start) {
+        SPX_TRY(spx_dense_to_csr(&reading->dense, &reading->sparse));
+        spx_dense_free(&reading->dense);
+    } else if (reading->wanted == SPX_WANT_VECTOR && reading->rhs.value) {
+        const spx_dense rhs = reading->rhs;
+        reading->rhs = (spx_dense){0};
+        spx_reading_clear(reading);
+        reading->dense = rhs;
+    } else if (reading->wanted == SPX_WANT_VECTOR && reading->sparse.start) {
+        SPX_TRY(spx_csr_to_dense(&reading->sparse, source->name, &reading->dense));
+        spx_csr_free(&reading->sparse);
+    }
+    return SPRAX_OK;
+}
+
+sprax_status spx_check_size(const spx_source *source, int64_t line, int64_t rows, int64_t cols)
+{
+    if (rows < 0 || cols < 0) return spx_refuse(source, line, "the size is negative");
+    if (rows <= SPRAX_MAX_DIMENSION && cols <= SPRAX_MAX_DIMENSION) return SPRAX_OK;
+    spx_refuse(source, line,
+               "the size %" PRId64 " x %" PRId64 " is past the limit of %" PRId64
+               " rows or columns",
+               rows, cols, SPRAX_MAX_DIMENSION);
+    return SPRAX_ERROR_UNSUPPORTED;
+}
+
 sprax_status spx_check_promise(const spx_source *source, spx_promise promise)
 {
     const int64_t left = spx_source_left(source);
-    if (promise.rows > SPRAX_MAX_DIMENSION || promise.cols > SPRAX_MAX_DIMENSION) {
-        spx_refuse(source, promise.line,
-                   "the size %" PRId64 " x %" PRId64 " is past the limit of %" PRId64
-                   " rows or columns",
-                   promise.rows, promise.cols, SPRAX_MAX_DIMENSION);
-        return SPRAX_ERROR_UNSUPPORTED;
-    }
     if (left < INT64_MAX && promise.file_bytes > (double)left)
         return spx_refuse(source, promise.line,
                           "%.0f entries are declared, but only %" PRId64
@@ -53,6 +74,8 @@ sprax_status spx_blame(const spx_source *source, sprax_status status)
 sprax_status spx_reading_assemble(const spx_source *source, const sprax_arrays *arrays,
                                   spx_reading *reading)
 {
+    SPX_TRY(spx_check_memory(
+        source->name, spx_sparse_bytes(arrays->type, arrays->rows, (double)arrays->entries) / 2));
     spx_assembled assembled = {0};
     SPX_TRY(spx_blame(source, spx_assemble(arrays, SPRAX_COPY, &assembled)));
     reading->sparse = assembled.csr;

@@ -42,7 +42,6 @@ bool spx_is_petsc(const spx_source *source);
 bool spx_is_npy(const spx_source *source);
 bool spx_is_matlab(const spx_source *source);
 bool spx_is_archive(const spx_source *source);
-bool spx_is_compressed(const spx_source *source);
 
 sprax_status spx_read_matrix_market(spx_source *source, spx_reading *reading);
 sprax_status spx_read_harwell_boeing(spx_source *source, spx_reading *reading);
@@ -50,7 +49,6 @@ sprax_status spx_read_petsc(spx_source *source, spx_reading *reading);
 sprax_status spx_read_npy(spx_source *source, spx_reading *reading);
 sprax_status spx_read_matlab(spx_source *source, spx_reading *reading);
 sprax_status spx_read_archive(spx_source *source, spx_reading *reading);
-sprax_status spx_read_compressed(spx_source *source, spx_reading *reading);
 sprax_status spx_read_metis(spx_source *source, spx_reading *reading);
 sprax_status spx_read_edges(spx_source *source, spx_reading *reading);
 sprax_status spx_read_columns(spx_source *source, spx_reading *reading);
@@ -65,16 +63,21 @@ void spx_reading_clear(spx_reading *reading);
 
 sprax_type spx_reading_type(const spx_reading *reading, bool is_complex);
 
-/* What a header says. The counts are not negative. */
+/* Makes what was read sparse or dense, as is wanted. A right-hand side is the vector wanted. */
+sprax_status spx_reading_convert(const spx_source *source, spx_reading *reading);
+
+/* Refuses a size that is negative or past the limit. `line` may be 0. */
+sprax_status spx_check_size(const spx_source *source, int64_t line, int64_t rows, int64_t cols);
+
+/* What a header says. */
 typedef struct {
     int64_t line; /* or 0 */
-    int64_t rows, cols;
     double entries;
     double file_bytes;   /* the least that the rest of the file must hold */
     double memory_bytes; /* what reading will take */
 } spx_promise;
 
-/* Refuses a header that the limits, the file or the memory cannot keep. */
+/* Refuses a header that the file or the memory cannot keep. */
 sprax_status spx_check_promise(const spx_source *source, spx_promise promise);
 
 /* About what it takes to assemble a sparse matrix. */

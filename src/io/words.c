@@ -41,7 +41,7 @@ static int lower_case(char c)
     return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
 }
 
-static bool same_word(spx_span a, spx_span b)
+bool spx_same_word(spx_span a, spx_span b)
 {
     while (a.begin < a.end && b.begin < b.end && lower_case(*a.begin) == lower_case(*b.begin))
         a.begin++, b.begin++;
@@ -50,13 +50,13 @@ static bool same_word(spx_span a, spx_span b)
 
 bool spx_word_is(spx_span word, const char *text)
 {
-    return same_word(word, spx_span_of(text));
+    return spx_same_word(word, spx_span_of(text));
 }
 
 bool spx_word_among(spx_span word, const char *blank_separated)
 {
     for (spx_span rest = spx_span_of(blank_separated); !spx_is_empty(rest);)
-        if (same_word(word, spx_next_word(&rest))) return true;
+        if (spx_same_word(word, spx_next_word(&rest))) return true;
     return false;
 }
 
@@ -65,7 +65,7 @@ bool spx_span_contains(spx_span text, const char *part)
     const spx_span sought = spx_span_of(part);
     const ptrdiff_t length = sought.end - sought.begin;
     for (const char *at = text.begin; at && text.end - at >= length; at++)
-        if (same_word((spx_span){at, at + length}, sought)) return true;
+        if (spx_same_word((spx_span){at, at + length}, sought)) return true;
     return false;
 }
 

@@ -29,6 +29,7 @@ spx_span spx_next_word(spx_span *rest);
 spx_span spx_without_comment(spx_span line);
 
 /* These ignore case. */
+bool spx_same_word(spx_span a, spx_span b);
 bool spx_word_is(spx_span word, const char *text);
 bool spx_word_among(spx_span word, const char *blank_separated);
 bool spx_span_contains(spx_span text, const char *part);

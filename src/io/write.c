@@ -2,6 +2,7 @@
 #include "base/options.h"
 #include "base/scope.h"
 #include "base/status.h"
+#include "io/packing.h"
 #include "io/words.h"
 #include "io/writing.h"
 #include "linalg/matrix.h"
@@ -18,6 +19,9 @@ typedef struct {
 
 static const file_format formats[] = {
     {"mtx", "mtx mm", spx_write_matrix_market, EITHER},
+    {"npz", "npz", spx_write_npz, SPARSE},
+    {"npy", "npy", spx_write_npy, DENSE},
+    {"petsc", "petsc bin", spx_write_petsc, DENSE_IF_ONE_COLUMN},
     {"columns", "txt", spx_write_columns, DENSE},
 };
 
@@ -51,7 +55,9 @@ typedef struct {
 static sprax_status produce(const spx_sink *sink, const void *data)
 {
     const request *r = data;
-    return r->format->write(sink, &r->writing);
+    const spx_span path = spx_span_of(r->path);
+    if (spx_uncompressed_name(r->path).end == path.end) return r->format->write(sink, &r->writing);
+    return spx_write_compressed(sink, spx_extension(path), r->format->write, &r->writing);
 }
 
 static sprax_status convert_and_write(request r)

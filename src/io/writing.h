@@ -18,8 +18,4 @@ sprax_status spx_write_npy(const spx_sink *sink, const void *writing);
 sprax_status spx_write_npz(const spx_sink *sink, const void *writing);
 sprax_status spx_write_petsc(const spx_sink *sink, const void *writing);
 
-/* Sends what `produce` makes through the compressor that an extension, such as "gz", names. */
-sprax_status spx_write_compressed(const spx_sink *sink, spx_span extension, spx_producer produce,
-                                  const void *data);
-
 #endif

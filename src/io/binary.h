@@ -1,0 +1,38 @@
+/* Numbers as binary files hold them: at any address, of any width, in either byte order. */
+#ifndef SPX_IO_BINARY_H
+#define SPX_IO_BINARY_H
+
+#include "io/output.h"
+
+#define SPX_HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+
+typedef struct {
+    char kind; /* 'i' or 'u' for integers with or without a sign, 'f' for floating point */
+    int size;  /* in bytes */
+    bool big_endian;
+} spx_encoding;
+
+/* How this machine holds a real type, or the parts of a complex one. */
+spx_encoding spx_encoding_of(sprax_type type);
+spx_encoding spx_integer_encoding(int size);
+
+bool spx_same_encoding(spx_encoding a, spx_encoding b);
+bool spx_encoding_is_known(spx_encoding encoding);
+
+/* Element k of an array of integers. */
+int64_t spx_decode_integer(spx_encoding encoding, const void *array, int64_t k);
+
+/* The same for all of them, into a new array of int64_t. */
+sprax_status spx_decode_integers(spx_encoding encoding, const void *array, int64_t count,
+                                 int64_t **integers);
+
+/* Rounds `count` numbers to the type `real`, and stores them `stride` elements apart. */
+void spx_decode_reals(spx_encoding encoding, const void *array, int64_t count, sprax_type real,
+                      void *to, int stride);
+
+/* Sends `count` numbers that this machine holds as `held`. `encoding` has the same kind, at least
+ * four bytes and, for floating point, the same size or that of a double. */
+sprax_status spx_put_encoded(const spx_sink *sink, spx_encoding held, const void *array,
+                             int64_t count, spx_encoding encoding);
+
+#endif

@@ -1,0 +1,197 @@
+#include "io/fortran.h"
+
+#include "base/memory.h"
+#include "base/scalar.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "io/number.h"
+#include "io/reading.h"
+#include "io/words.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MAX_WIDTH = 100, MAX_REPEAT = 10000 };
+
+/* The digits at *at, or `absent`. */
+static int take_count(const char **at, int absent)
+{
+    int count = spx_is_digit(**at) ? 0 : absent;
+    for (; spx_is_digit(**at); ++*at) count = (int)spx_min(count * 10 + (**at - '0'), MAX_REPEAT);
+    return count;
+}
+
+/* One edit descriptor, with any repeats, scale and spacing around it: (3(1P,1X,ES24.16E3)).
+ * The text is in lower case, with no blanks. */
+static bool parse_format(const char *at, spx_fortran_format *format)
+{
+    *format = (spx_fortran_format){.repeat = 1};
+    for (int descriptors = 0; *at;) {
+        const int sign = *at == '-' ? -1 : 1;
+        at += *at == '-';
+        const int count = take_count(&at, 1);
+        const char letter = *at++;
+        if (letter == 'p') {
+            format->scale = sign * count;
+        } else if (letter == 'x') {
+            format->width += count;
+        } else if (letter == '(' || (letter && strchr("iedfg", letter))) {
+            format->repeat = (int)spx_min((int64_t)format->repeat * count, MAX_REPEAT);
+            if (letter == '(') continue;
+            if (descriptors++ > 0) return false;
+            at += *at == 's' || *at == 'n';
+            format->width += take_count(&at, MAX_WIDTH + 1);
+            if (*at == '.') at++, format->decimals = take_count(&at, 0);
+            if (*at == 'e') at++, take_count(&at, 0);
+            if (letter == 'i') format->decimals = 0;
+        } else if (letter != ',' && letter != ')') {
+            return false;
+        }
+    }
+    return format->repeat > 0 && format->width > 0 && format->width <= MAX_WIDTH &&
+           format->decimals <= format->width;
+}
+
+sprax_status spx_fortran_format_next(const spx_source *source, spx_span *text,
+                                     spx_fortran_format *format)
+{
+    *format = (spx_fortran_format){0};
+    *text = spx_trim(*text);
+    if (spx_is_empty(*text) || *text->begin != '(') return SPRAX_OK;
+    const char *begin = text->begin;
+    char plain[MAX_WIDTH] = "";
+    int length = 0, depth = 0;
+    do {
+        const char c = *text->begin++;
+        depth += (c == '(') - (c == ')');
+        if (!spx_is_blank(c)) plain[length++] = (char)(c >= 'A' ? c | 0x20 : c);
+    } while (depth > 0 && !spx_is_empty(*text) && length < MAX_WIDTH - 1);
+    if (depth == 0 && parse_format(plain, format)) return SPRAX_OK;
+    return spx_refuse(source, source->line, "the Fortran format '%s' is not understood",
+                      spx_quote((spx_span){begin, text->begin}).text);
+}
+
+typedef struct {
+    spx_source *source;
+    spx_fortran_format format;
+    const char *what;
+    int64_t left;  /* numbers */
+    spx_span line; /* what remains of it */
+    int fields;    /* likewise */
+    bool by_words;
+    char field[MAX_WIDTH + 1];
+} scanner;
+
+/* Not every program keeps to the widths that it declares. A line that has just the right number
+ * of separate numbers can mean nothing else. */
+static bool has_separate_numbers(spx_span line, int expected)
+{
+    for (int found = 0;; found++) {
+        const spx_span word = spx_next_word(&line);
+        if (spx_is_empty(word)) return found == expected;
+        double ignored = 0;
+        if (word.end - word.begin > MAX_WIDTH ||
+            spx_scan_real(SPRAX_DOUBLE, word.begin, word.end, &ignored) != word.end)
+            return false;
+    }
+}
+
+static sprax_status next_line(scanner *s)
+{
+    spx_source *source = s->source;
+    if (s->format.repeat == 0) return spx_refuse(source, 4, "the %s have no format", s->what);
+    SPX_TRY(spx_source_line(source, &s->line));
+    s->fields = (int)spx_min(s->format.repeat, s->left);
+    const bool cut_short = s->line.end == source->end && source->ended &&
+                           s->line.end - s->line.begin < (ptrdiff_t)s->fields * s->format.width;
+    if (!s->line.begin || cut_short)
+        return spx_refuse(source, 0, "ends among the %s: it may be truncated", s->what);
+    s->by_words = has_separate_numbers(s->line, s->fields);
+    return SPRAX_OK;
+}
+
+/* The field without its blanks, which Fortran ignores. */
+static sprax_status next_field(scanner *s, spx_span *field)
+{
+    if (s->fields == 0) SPX_TRY(next_line(s));
+    spx_span raw = {s->line.begin,
+                    s->line.begin + spx_min(s->format.width, s->line.end - s->line.begin)};
+    if (s->by_words) raw = spx_next_word(&s->line);
+    s->line.begin = raw.end;
+    s->fields--;
+    s->left--;
+    char *end = s->field;
+    for (const char *at = raw.begin; at < raw.end; at++)
+        if (!spx_is_blank(*at)) *end++ = *at;
+    *end = '\0';
+    *field = (spx_span){s->field, end};
+    return SPRAX_OK;
+}
+
+static sprax_status allocate(const spx_source *source, int64_t count, size_t size, void **array)
+{
+    const double numbers = (double)count;
+    SPX_TRY(spx_check_promise(
+        source, (spx_promise){source->line, numbers, numbers, numbers * (double)size}));
+    *array = spx_alloc(count, size);
+    return *array ? SPRAX_OK : SPRAX_ERROR_MEMORY;
+}
+
+sprax_status spx_fortran_read_indices(spx_source *source, spx_fortran_format format,
+                                      const char *what, int64_t count, int64_t most,
+                                      int64_t **indices)
+{
+    void *array = NULL;
+    SPX_TRY(allocate(source, count, sizeof **indices, &array));
+    *indices = array;
+    scanner s = {.source = source, .format = format, .what = what, .left = count};
+    for (int64_t k = 0; k < count; k++) {
+        spx_span field;
+        int64_t index = 0;
+        SPX_TRY(next_field(&s, &field));
+        if (spx_scan_integer(field.begin, field.end, &index) != field.end || index < 1 ||
+            index > most)
+            return spx_refuse(source, source->line,
+                              "'%s', among the %s, is not a whole number from 1 to %" PRId64,
+                              spx_quote(field).text, what, most);
+        (*indices)[k] = index - 1;
+    }
+    return SPRAX_OK;
+}
+
+/* Writes out the point and the scale that the format implies. */
+static spx_span make_explicit(spx_span field, spx_fortran_format format, char *text, size_t size)
+{
+    const char *digits = field.begin + (*field.begin == '-' || *field.begin == '+');
+    const char *tail = digits + strspn(digits, "0123456789.");
+    const int length = (int)(tail - digits);
+    const bool has_point = memchr(digits, '.', (size_t)length);
+    if (length == 0 || (has_point && (*tail || format.scale == 0))) return field;
+    int64_t exponent = -format.scale;
+    if (*tail &&
+        (!strchr("eEdDqQ", *tail) || spx_scan_integer(tail + 1, field.end, &exponent) != field.end))
+        return field;
+    return (spx_span){text,
+                      text + spx_format(text, size, "%.*se%" PRId64, (int)(tail - field.begin),
+                                        field.begin, exponent - (has_point ? 0 : format.decimals))};
+}
+
+sprax_status spx_fortran_read_values(spx_source *source, spx_fortran_format format,
+                                     const char *what, int64_t count, sprax_type type,
+                                     void **values)
+{
+    SPX_TRY(allocate(source, count, sprax_type_size(type), values));
+    const sprax_type real = sprax_type_real(type);
+    const int64_t numbers = real == type ? count : 2 * count;
+    scanner s = {.source = source, .format = format, .what = what, .left = numbers};
+    for (int64_t k = 0; k < numbers; k++) {
+        spx_span field;
+        char text[MAX_WIDTH + SPX_NUMBER_ROOM];
+        SPX_TRY(next_field(&s, &field));
+        const spx_span number = make_explicit(field, format, text, sizeof text);
+        if (spx_scan_real(real, number.begin, number.end, spx_element(real, *values, k)) !=
+            number.end)
+            return spx_refuse_number(source, source->line, real, field);
+    }
+    return SPRAX_OK;
+}

@@ -1,0 +1,118 @@
+/* Reads METIS graphs (the METIS 5 manual, section 4.1.1) as adjacency matrices.
+ *
+ * The header is "vertices edges [format [weights a vertex]]", and line i lists the neighbours of
+ * vertex i, counted from 1. The format's three digits say whether a line starts with a size, goes
+ * on with weights, and has a weight after each neighbour. Only the last are kept. */
+#include "base/memory.h"
+#include "base/scalar.h"
+#include "base/status.h"
+#include "io/number.h"
+#include "io/reading.h"
+#include "io/words.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    spx_source *source;
+    int64_t edges;
+    int64_t skipped; /* numbers at the start of each line */
+    bool weighted;
+    sprax_csr *a;
+    int64_t entries, loops;
+} graph;
+
+static sprax_status read_header(graph *g, sprax_type real)
+{
+    spx_source *source = g->source;
+    spx_span line;
+    int64_t counts[4] = {0, 0, 0, 1};
+    SPX_TRY(spx_next_content(source, &line));
+    const int found = spx_scan_counts(line, 4, counts);
+    const int64_t vertices = counts[0], format = counts[2];
+    if (found < 2 || format > 111 || format / 10 % 10 > 1 || format % 10 > 1)
+        return spx_refuse(source, source->line,
+                          "a METIS header is 'VERTICES EDGES [FORMAT [WEIGHTS]]', not '%s'",
+                          spx_quote(line).text);
+    g->edges = counts[1];
+    g->skipped = format / 100 + format / 10 % 10 * spx_max(counts[3], 1);
+    g->weighted = format % 10;
+
+    const double entries = 2 * (double)g->edges;
+    SPX_TRY(spx_check_size(source, source->line, vertices, vertices));
+    SPX_TRY(spx_check_promise(source, (spx_promise){source->line, entries, entries - 1,
+                                                    spx_sparse_bytes(real, vertices, entries)}));
+    return spx_csr_allocate(real, vertices, vertices, 2 * g->edges, g->a);
+}
+
+static sprax_status add_neighbour(graph *g, int64_t vertex, spx_span word, spx_span *rest)
+{
+    const spx_source *source = g->source;
+    sprax_csr *a = g->a;
+    int64_t neighbour = 0;
+    if (spx_scan_integer(word.begin, word.end, &neighbour) != word.end || neighbour < 1 ||
+        neighbour > a->rows)
+        return spx_refuse(source, source->line, "'%s' is not a vertex from 1 to %" PRId64,
+                          spx_quote(word).text, a->rows);
+    if (g->entries == 2 * g->edges)
+        return spx_refuse(source, source->line,
+                          "there are more than the %" PRId64 " edges declared", g->edges);
+    g->loops += neighbour - 1 == vertex;
+    a->col[g->entries] = (int32_t)(neighbour - 1);
+    void *value = spx_element(a->type, a->value, g->entries++);
+    const spx_span weight = g->weighted ? spx_next_word(rest) : spx_span_of("1");
+    if (spx_scan_real(a->type, weight.begin, weight.end, value) == weight.end) return SPRAX_OK;
+    return spx_refuse_number(source, source->line, a->type, weight);
+}
+
+static sprax_status read_vertex(graph *g, int64_t vertex, spx_span line)
+{
+    if (vertex >= g->a->rows)
+        return spx_is_empty(line)
+                   ? SPRAX_OK
+                   : spx_refuse(g->source, g->source->line,
+                                "there are more than the %" PRId64 " vertices declared",
+                                g->a->rows);
+    for (int64_t i = 0; i < g->skipped; i++)
+        if (spx_is_empty(spx_next_word(&line)))
+            return spx_refuse(g->source, g->source->line, "the vertex's size or weight is missing");
+    for (spx_span word = spx_next_word(&line); !spx_is_empty(word); word = spx_next_word(&line))
+        SPX_TRY(add_neighbour(g, vertex, word, &line));
+    g->a->start[vertex + 1] = g->entries;
+    return SPRAX_OK;
+}
+
+/* A stray blank line shifts every later row; the graph is then no longer undirected. */
+static sprax_status check_undirected(const graph *g)
+{
+    const sprax_csr *a = g->a;
+    for (int64_t i = 0; i < a->rows; i++)
+        for (int64_t k = a->start[i]; k < a->start[i + 1]; k++)
+            if (spx_csr_find(a, a->col[k], (int32_t)i) < 0)
+                return spx_refuse(g->source, 0,
+                                  "vertex %" PRId64 " lists vertex %d, which does not list it",
+                                  i + 1, a->col[k] + 1);
+    return SPRAX_OK;
+}
+
+sprax_status spx_read_metis(spx_source *source, spx_reading *reading)
+{
+    graph g = {.source = source, .a = &reading->sparse};
+    SPX_TRY(read_header(&g, reading->real));
+    int64_t vertex = 0;
+    for (;;) {
+        spx_span line;
+        SPX_TRY(spx_source_line(source, &line));
+        if (!line.begin) break;
+        line = spx_trim(line);
+        if (spx_is_empty(line) || *line.begin != '%') SPX_TRY(read_vertex(&g, vertex++, line));
+    }
+    /* Editors drop the blank lines of the last vertices. A loop may be listed once or twice. */
+    for (; vertex < g.a->rows; vertex++) g.a->start[vertex + 1] = g.entries;
+    if (g.entries != 2 * g.edges && g.entries + g.loops != 2 * g.edges)
+        return spx_refuse(source, 0,
+                          "lists %" PRId64 " neighbours, not two for each of the %" PRId64
+                          " edges declared: it may be truncated",
+                          g.entries, g.edges);
+    SPX_TRY(spx_blame(source, spx_csr_canonicalise(g.a)));
+    return check_undirected(&g);
+}
