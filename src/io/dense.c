@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-sprax_status spx_dense_table_create(const char *name, sprax_type type, int64_t rows, int64_t columns,
-                              spx_dense *dense)
+sprax_status spx_dense_zeros(const char *name, sprax_type type, int64_t rows, int64_t columns,
+                             spx_dense *dense)
 {
     const size_t size = sprax_type_size(type);
     SPX_TRY(spx_check_memory(name, (double)rows * (double)columns * (double)size));
@@ -52,6 +52,8 @@ sprax_status spx_dense_to_csr(const spx_dense *dense, sprax_csr *a)
     for (int64_t k = 0; k < length; k++) entries += is_entry(dense, k);
 
     sprax_csr t = {0};
+    if (!spx_memory_fits(spx_sparse_bytes(dense->type, rows + dense->columns, (double)entries)))
+        return spx_fail_memory();
     sprax_status status = spx_csr_allocate(dense->type, dense->columns, rows, entries, &t);
     for (int64_t j = 0, next = 0; j < dense->columns && status == SPRAX_OK; j++) {
         for (int64_t i = 0; i < rows; i++) {
@@ -71,7 +73,7 @@ sprax_status spx_dense_to_csr(const spx_dense *dense, sprax_csr *a)
 sprax_status spx_csr_to_dense(const sprax_csr *a, const char *name, spx_dense *dense)
 {
     const size_t size = sprax_type_size(a->type);
-    SPX_TRY(spx_dense_table_create(name, a->type, a->rows, a->cols, dense));
+    SPX_TRY(spx_dense_zeros(name, a->type, a->rows, a->cols, dense));
     for (int64_t i = 0; i < a->rows; i++)
         for (int64_t k = a->start[i]; k < a->start[i + 1]; k++)
             memcpy((char *)dense->value + (a->col[k] * a->rows + i) * size,

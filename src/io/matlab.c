@@ -158,8 +158,8 @@ static sprax_status take_values(const input *in, const matvar_t *v, const void *
     const int64_t count = rows * columns;
     if (count > 0 && (!parts[0] || !parts[1] || !spx_encoding_is_known(encoding)))
         return refuse_variable(in);
-    SPX_TRY(spx_dense_create(in->source->name, spx_reading_type(in->reading, v->isComplex), rows,
-                             columns, values));
+    SPX_TRY(spx_dense_zeros(in->source->name, spx_reading_type(in->reading, v->isComplex), rows,
+                            columns, values));
     for (int part = 0, stride = v->isComplex ? 2 : 1; part < stride && count > 0; part++)
         spx_decode_reals(encoding, parts[part], count, real, spx_element(real, values->value, part),
                          stride);

@@ -113,7 +113,7 @@ static sprax_status unpack_triangle(const spx_source *source, const header *h,
 {
     const sprax_type type = spx_reading_type(reading, h->numbers == 2);
     spx_dense *half = &reading->dense;
-    SPX_TRY(spx_dense_table_create(source->name, type, h->rows, h->cols, half));
+    SPX_TRY(spx_dense_zeros(source->name, type, h->rows, h->cols, half));
     for (int64_t j = 0, k = 0; j < h->cols; j++)
         for (int64_t i = j + (h->symmetry == SPX_SKEW_SYMMETRIC); i < h->rows; i++)
             spx_scalar_store(type, spx_scalar_load(type, table->value, k++), half->value,

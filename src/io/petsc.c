@@ -90,8 +90,8 @@ static sprax_status take_values(input *in, int64_t rows, int64_t columns, spx_de
         return spx_refuse(in->source, 0,
                           "does not hold the %" PRId64 " values it declares: it may be truncated",
                           count);
-    SPX_TRY(spx_dense_create(in->source->name, spx_reading_type(in->reading, s->parts == 2), rows,
-                             columns, values));
+    SPX_TRY(spx_dense_zeros(in->source->name, spx_reading_type(in->reading, s->parts == 2), rows,
+                            columns, values));
     spx_decode_reals((spx_encoding){'f', s->size, true}, in->source->at, count * s->parts,
                      in->reading->real, values->value, 1);
     in->source->at += count * s->parts * s->size;

@@ -95,9 +95,9 @@ sprax_status spx_make_ones(sprax_type type, int64_t count, void **values);
 
 /* dense.c */
 
-/* All zeros. `name` is the file's, for messages. */
-sprax_status spx_dense_table_create(const char *name, sprax_type type, int64_t rows, int64_t columns,
-                              spx_dense *dense);
+/* `name` is the file's, for messages. */
+sprax_status spx_dense_zeros(const char *name, sprax_type type, int64_t rows, int64_t columns,
+                             spx_dense *dense);
 void spx_dense_free(spx_dense *dense);
 
 /* Rearranges values that were stored row by row. */
