@@ -215,12 +215,9 @@ sprax_status spx_source_lines(spx_source *source, size_t bytes, spx_span *lines)
 
 sprax_status spx_check_memory(const char *name, double bytes)
 {
-    /* Asking the system takes longer than reading a small file. */
-    if (bytes < 2 * MOST_PULL) return SPRAX_OK;
-    const double available = spx_memory_available();
-    if (bytes <= available) return SPRAX_OK;
+    if (spx_memory_fits(bytes)) return SPRAX_OK;
     return sprax_fail(SPRAX_ERROR_MEMORY, "%s: needs %.3g GB of memory, and %.3g GB is available",
-                      name, bytes / 1e9, available / 1e9);
+                      name, bytes / 1e9, spx_memory_available() / 1e9);
 }
 
 sprax_status spx_refuse(const spx_source *source, int64_t line, const char *format, ...)
