@@ -46,6 +46,9 @@ function(sprax_template template)
       set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS
                                   "-ffp-contract=fast;${SPRAX_FLAGS_${isa}}")
       target_sources(sprax_objects PRIVATE ${source})
+      if(isa STREQUAL avx512 AND template MATCHES "^kernel/") # for tests/kernel to emulate
+        set_property(GLOBAL APPEND PROPERTY SPRAX_AVX512_INSTANCES ${source})
+      endif()
       string(APPEND declarations "extern const spx_${group}_kernels ${instance};\n")
       string(APPEND rows "    [${type_index}][SPX_ISA_${ISA}] = &${instance},\n")
     endforeach()

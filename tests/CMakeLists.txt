@@ -22,3 +22,5 @@ foreach(program ${programs})
   # Tests run side by side and ask for more threads than there are cores: waiting must not spin.
   set_tests_properties(${name} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive TIMEOUT 600)
 endforeach()
+
+add_subdirectory(kernel)

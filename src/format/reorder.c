@@ -6,26 +6,25 @@
 #include "format/ordering.h"
 #include "format/storage.h"
 #include "kernel/vector_kernels.h"
-#include <stdlib.h>
+
+/* The matrix pushes the caller's vectors out of cache between products, and no processor foresees
+ * a permutation: elements are fetched this far ahead, and moved in batches. */
+enum { AHEAD = 256, BATCH = 32 };
 
 typedef struct {
     const spx_vector_kernels *kernels;
-    sprax_type type;
-    int64_t rows;
-    int parts;
-    int32_t *order, *position; /* new index to old, and old to new */
-    sprax_csr permuted;        /* kept while `inner` borrows it */
+    int64_t rows, size; /* the latter of a scalar */
+    int32_t *order;     /* new index to old */
+    sprax_csr permuted; /* kept while `inner` borrows it */
     spx_storage *inner;
-    void *x, *y; /* in the new order */
-    int mode;
+    char *x; /* in the new order */
 } reordered;
 
 typedef struct {
     const reordered *m;
-    const int32_t *index;
-    const void *from;
-    void *to;
-} permutation;
+    const char *x;
+    char *y;
+} product;
 
 sprax_status spx_reordered_create(const sprax_csr *a, const sprax_format *inner,
                                   sprax_schedule *schedule, void **self)
@@ -36,60 +35,53 @@ sprax_status spx_reordered_create(const sprax_csr *a, const sprax_format *inner,
     reordered *m = *self = spx_alloc(1, sizeof *m);
     if (!m) return SPRAX_ERROR_MEMORY;
     *m = (reordered){.kernels = spx_kernels(&spx_vector_group, a->type),
-                     .type = a->type,
                      .rows = a->rows,
-                     .parts = schedule->parts};
-    m->mode = getenv("MODE") ? atoi(getenv("MODE")) : 0;
+                     .size = (int64_t)sprax_type_size(a->type)};
 
     SPX_TRY(spx_order_rcm(a, 0, &m->order));
     SPX_TRY(spx_csr_permute(a, m->order, m->order, &m->permuted));
-    SPX_TRY(spx_storage_create_in_parts(&m->permuted, inner->name, m->parts, &m->inner));
+    SPX_TRY(spx_storage_create_in_parts(&m->permuted, inner->name, schedule->parts, &m->inner));
     if (!inner->borrows) spx_csr_free(&m->permuted);
-
-    m->position = spx_alloc(a->rows, sizeof *m->position);
-    m->x = spx_alloc(a->rows, sprax_type_size(a->type));
-    m->y = spx_alloc(a->rows, sprax_type_size(a->type));
-    if (!m->position || !m->x || !m->y) return SPRAX_ERROR_MEMORY;
-    for (int32_t i = 0; i < a->rows; i++) m->position[m->order[i]] = i;
-    schedule->bytes = spx_storage_bytes(m->inner) + 2 * a->rows * (int64_t)sizeof *m->order;
-    return SPRAX_OK;
+    SPX_TRY(spx_storage_reserve(m->inner));
+    schedule->bytes = spx_storage_bytes(m->inner) + a->rows * (int64_t)sizeof *m->order;
+    m->x = spx_alloc(a->rows, (size_t)m->size);
+    return m->x ? SPRAX_OK : SPRAX_ERROR_MEMORY;
 }
 
-static void gather_part(void *data, spx_part part)
+/* Starts fetching a later batch of the caller's vector, and returns the length of this one. */
+static int64_t start_batch(const reordered *m, const char *vector, int64_t begin, int64_t end)
 {
-    const permutation *job = data;
-    job->m->kernels->gather(part.end - part.begin, job->index + part.begin, job->from,
-                            spx_element(job->m->type, job->to, part.begin));
+    if (begin + AHEAD + BATCH <= m->rows)
+        for (int i = 0; i < BATCH; i++)
+            __builtin_prefetch(vector + m->order[begin + AHEAD + i] * m->size);
+    return spx_min(BATCH, end - begin);
 }
-static void scatter_part(void *data, spx_part part)
+
+static void permute_x(void *data, spx_part part)
 {
-    const permutation *job = data;
-    job->m->kernels->scatter(part.end - part.begin, job->index + part.begin,
-                             spx_element(job->m->type, job->from, part.begin), job->to);
+    const product *job = data;
+    const reordered *m = job->m;
+    for (int64_t i = part.begin; i < part.end; i += BATCH)
+        m->kernels->gather(start_batch(m, job->x, i, part.end), m->order + i, job->x,
+                           m->x + i * m->size);
 }
-static void sink(void *data, int part, int64_t begin, int64_t end, const void *ax)
+
+static void permute_y(void *data, int part, int64_t begin, int64_t end, const void *ax)
 {
-    const permutation *job = data;
+    const product *job = data;
+    const reordered *m = job->m;
     (void)part;
-    job->m->kernels->scatter(end - begin, job->index + begin, ax, job->to);
+    for (int64_t i = begin; i < end; i += BATCH)
+        m->kernels->scatter(start_batch(m, job->y, i, end), m->order + i,
+                            (const char *)ax + (i - begin) * m->size, job->y);
 }
 
 static void reordered_multiply(void *self, const void *x, void *y)
 {
     const reordered *m = self;
-    const int parts = (int)spx_min(m->parts, spx_parts_for(INT32_MAX));
-    if (m->mode & 4) {
-    } else if (m->mode & 2)
-        spx_parallel_for(parts, m->rows, scatter_part, &(permutation){m, m->position, x, m->x});
-    else
-        spx_parallel_for(parts, m->rows, gather_part, &(permutation){m, m->order, x, m->x});
-    if (m->mode & 1) {
-        spx_storage_stream(m->inner, m->x, sink, &(permutation){m, m->order, NULL, y});
-        return;
-    }
-    spx_storage_multiply(m->inner, 1, m->x, m->y); /* one column cannot fail */
-    if (m->mode & 8) return;
-    spx_parallel_for(parts, m->rows, gather_part, &(permutation){m, m->position, m->y, y});
+    product job = {m, x, y};
+    spx_parallel_for(spx_parts_for(m->rows), m->rows, permute_x, &job);
+    spx_storage_stream(m->inner, m->x, permute_y, &job); /* reserved, so it cannot fail */
 }
 
 static void reordered_destroy(void *self)
@@ -98,9 +90,7 @@ static void reordered_destroy(void *self)
     spx_storage_destroy(&m->inner);
     spx_csr_free(&m->permuted);
     spx_free(m->order);
-    spx_free(m->position);
     spx_free(m->x);
-    spx_free(m->y);
     spx_free(m);
 }
 

@@ -189,12 +189,18 @@ static void drain_work(void *data, spx_part part)
                   spx_element(s->type, s->work, i));
 }
 
-sprax_status spx_storage_stream(spx_storage *storage, const void *x, spx_row_sink sink, void *data)
+sprax_status spx_storage_reserve(spx_storage *storage)
 {
     spx_storage *s = storage;
     const int64_t room = s->format->rows ? s->schedule.parts * chunk_stride(s) : s->rows;
     if (!s->work) s->work = spx_alloc(room, sprax_type_size(s->type));
-    if (!s->work) return SPRAX_ERROR_MEMORY;
+    return s->work ? SPRAX_OK : SPRAX_ERROR_MEMORY;
+}
+
+sprax_status spx_storage_stream(spx_storage *storage, const void *x, spx_row_sink sink, void *data)
+{
+    const spx_storage *s = storage;
+    SPX_TRY(spx_storage_reserve(storage));
 
     product job = {s, 1, x, NULL, sink, data};
     if (s->format->rows) {

@@ -47,4 +47,7 @@ typedef void (*spx_row_sink)(void *data, int part, int64_t begin, int64_t end, c
 /* Computes A x for one vector and hands it to `sink`: how a product is fused with what follows. */
 sprax_status spx_storage_stream(spx_storage *storage, const void *x, spx_row_sink sink, void *data);
 
+/* Takes the memory that the first stream would, after which none can fail. */
+sprax_status spx_storage_reserve(spx_storage *storage);
+
 #endif

@@ -10,10 +10,7 @@
 enum { LANES = SPX_SLICE_LANES, VECS = LANES / VEC_SCALARS, CACHE_LINE = 64 };
 
 /* How far ahead of its use a stream is fetched, in bytes. */
-#ifndef AHEAD
-#define AHEAD 2048
-#endif
-enum { VALUES_AHEAD = AHEAD, OFFSETS_AHEAD = AHEAD / 4 };
+enum { VALUES_AHEAD = 3072, OFFSETS_AHEAD = VALUES_AHEAD / 4 };
 
 static bool exact_as_floats(int64_t n, const void *values)
 {
@@ -65,14 +62,27 @@ static void pick(int n, const int64_t *position, const void *values, void *picke
     for (int i = 0; i < n; i++) ((scalar *)picked)[i] = ((const scalar *)values)[position[i]];
 }
 
+/* A step's 16-bit offsets by two loads, not eight: loads are what a gather runs short of. */
+ALWAYS_INLINE void unpack(const char *packed, uint32_t *offset)
+{
+    UNROLLED
+    for (int l = 0; l < LANES; l++) {
+        const int place = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? l % 4 : 3 - l % 4;
+        uint64_t four;
+        memcpy(&four, packed + l / 4 * sizeof four, sizeof four);
+        const uint32_t two = (uint32_t)(place < 2 ? four : four >> 32);
+        offset[l] = place % 2 ? two >> 16 : two & UINT16_MAX;
+    }
+}
+
 /* One slice. The last three arguments are constants, so that each case has a loop of its own. */
 ALWAYS_INLINE void add_slice(const spx_window *window, const spx_slice *slice, const char *value,
                              const scalar *x, scalar *y, bool floats, bool mirrored, size_t width)
 {
     const size_t vec_bytes = floats ? VEC_LANES * sizeof(float) : sizeof(vec);
     const vec flip = vec_splat(make_scalar(1, window->conjugate ? -1 : 1));
-    const scalar *x_base = x + slice->base;
-    scalar *y_base = mirrored ? y + (slice->base - window->first_row) : y;
+    const scalar *x_base = pinned(x + slice->base);
+    scalar *y_base = mirrored ? pinned(y + (slice->base - window->first_row)) : y;
     vec sum[VECS], x_own[VECS];
     UNROLLED
     for (int v = 0; v < VECS; v++) {
@@ -82,16 +92,25 @@ ALWAYS_INLINE void add_slice(const spx_window *window, const spx_slice *slice, c
 
     const char *offset = (const char *)(slice + 1), *end = offset + width * LANES * slice->steps;
     do {
+        uint32_t col[LANES];
         prefetch_ahead(offset, OFFSETS_AHEAD);
+        if (width == 2) {
+            unpack(offset, col);
+        } else {
+            UNROLLED
+            for (int l = 0; l < LANES; l++) col[l] = (uint32_t)index_at(offset, width, l);
+        }
+        offset += width * LANES;
         UNROLLED
-        for (int v = 0; v < VECS; v++, value += vec_bytes, offset += width * VEC_SCALARS) {
+        for (int v = 0; v < VECS; v++, value += vec_bytes) {
             if (v * vec_bytes % CACHE_LINE == 0) prefetch_ahead(value, VALUES_AHEAD);
             const vec a =
                 floats ? vec_load_floats((const float *)value) : vec_load((const scalar *)value);
-            sum[v] = vec_add_product(sum[v], a, vec_gather(x_base, offset, width));
+            const uint32_t *at = col + v * VEC_SCALARS;
+            sum[v] = vec_add_product(sum[v], a, vec_gather(x_base, at, sizeof *at));
             if (mirrored)
-                vec_scatter_add(vec_times(SPX_COMPLEX ? a * flip : a, x_own[v]), y_base, offset,
-                                width);
+                vec_scatter_add(vec_times(SPX_COMPLEX ? a * flip : a, x_own[v]), y_base, at,
+                                sizeof *at);
         }
     } while (offset < end);
 

@@ -113,6 +113,14 @@ ALWAYS_INLINE scalar vec_at(vec v, int i)
     return make_scalar(v[i * REALS_PER_SCALAR], v[i * REALS_PER_SCALAR + SPX_COMPLEX]);
 }
 
+/* The same address, which the compiler must now keep in a register of its own. Otherwise it takes
+ * base + offset apart again, and pays an addition for every index. */
+ALWAYS_INLINE scalar *pinned(const scalar *p)
+{
+    __asm__("" : "+r"(p));
+    return (scalar *)p;
+}
+
 /* Index i of an array of unsigned integers that are `width` bytes each: a constant 1, 2 or 4. */
 ALWAYS_INLINE size_t index_at(const void *index, size_t width, int64_t i)
 {
@@ -156,17 +164,18 @@ ALWAYS_INLINE vec vec_gather(const scalar *x, const void *index, size_t width)
 ALWAYS_INLINE void vec_scatter_add(vec v, scalar *y, const void *index, size_t width)
 {
     typedef real one __attribute__((vector_size(sizeof(scalar)), aligned(sizeof(real)), may_alias));
+    scalar *same_y = pinned(y); /* or each address is computed ahead, for the load and store */
     const union {
         vec whole;
         one part[VEC_SCALARS];
     } split = {v};
     UNROLLED
     for (int i = 0; i < VEC_SCALARS; i++) {
-        scalar *to = y + index_at(index, width, i);
+        const size_t j = index_at(index, width, i);
         if (SPX_COMPLEX)
-            *(one *)to += split.part[i];
+            *(one *)(same_y + j) = *(one *)(y + j) + split.part[i];
         else
-            *to += v[i];
+            same_y[j] = y[j] + v[i];
     }
 }
 

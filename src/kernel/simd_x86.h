@@ -1,5 +1,5 @@
 /* The few helpers of simd.h that vector extensions cannot say well, for AVX2 and AVX-512.
- * The tests define SPX_EMULATE_X86 to run them through SIMDe on any processor. */
+ * The tests define SPX_EMULATE_X86 to run them on any processor. */
 #ifndef SPX_KERNEL_SIMD_X86_H
 #define SPX_KERNEL_SIMD_X86_H
 

@@ -179,6 +179,15 @@ void check_formats(const char *const *names, int count)
     free(held);
 }
 
+void check_listed_formats(void)
+{
+    const char *names[64] = {"csr+reorder"}; /* where the inner format borrows */
+    int count = 1;
+    while (count < COUNT(names) && (names[count] = spx_format_name(count - 1))) count++;
+    assert_true(count < COUNT(names));
+    check_formats(names, count);
+}
+
 static void check_transposes_of(const char *name, sprax_csr a)
 {
     for (int conjugate = 0; conjugate < 2; conjugate++) {

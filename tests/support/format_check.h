@@ -6,6 +6,7 @@
  * and several numbers of parts; for one vector, several, and a stream; with and without infinities
  * and NaNs in x. A format may refuse a matrix, but not all of them. */
 void check_formats(const char *const *names, int count);
+void check_listed_formats(void);
 
 /* The same for A^T and A^H straight from the arrays of A. */
 void check_transposed_products(void);
