@@ -1,0 +1,104 @@
+/* One panel of tiles: its rows' slots, its diagonal, and its entries sorted by column. */
+#include "base/memory.h"
+#include "format/tiles.h"
+
+typedef struct {
+    const spx_tile_source *source;
+    const spx_tiles *m;
+    spx_panel *panel;
+    size_t size;
+    /* A counting sort on the column's place, less its last `shift` bits. */
+    int shift;
+    uint32_t *next;
+} builder;
+
+static bool place_rows(const builder *b)
+{
+    const sprax_csr *a = b->source->a;
+    spx_panel *p = b->panel;
+    int32_t *place = spx_alloc(p->end - p->begin, sizeof *place);
+    if (!place) return false;
+    /* Empty rows share the last slot, which stays zero. */
+    p->slots = 1 + spx_place_by_degree(p->end - p->begin, b->source->row_degree + p->begin, place);
+    for (int64_t i = p->begin; i < p->end; i++) b->m->slot[i] = (uint16_t)place[i - p->begin];
+    spx_free(place);
+    if (b->source->census.coding != SPX_VALUE_A_ROW) return true;
+
+    p->scale = spx_alloc_zeroed(p->slots, b->size);
+    for (int64_t i = p->begin; i < p->end && p->scale; i++) {
+        const int64_t k = spx_first_off_diagonal(a, i);
+        if (k < a->start[i + 1])
+            spx_bits_store(b->size, spx_bits_load(b->size, a->value, k), p->scale, b->m->slot[i]);
+    }
+    return p->scale != NULL;
+}
+
+static uint32_t place_of(const builder *b, int32_t col)
+{
+    return (uint32_t)(b->source->column_place ? b->source->column_place[col] : col);
+}
+
+/* Leaves each bucket's first entry in `next`, and returns the number of diagonal entries. */
+static int64_t count_entries(const builder *b, int64_t buckets)
+{
+    const sprax_csr *a = b->source->a;
+    const spx_panel *p = b->panel;
+    for (int64_t i = p->begin; i < p->end; i++)
+        for (int64_t k = a->start[i]; k < a->start[i + 1]; k++)
+            if (a->col[k] != i) b->next[(place_of(b, a->col[k]) >> b->shift) + 1]++;
+    for (int64_t bucket = 0; bucket < buckets; bucket++) b->next[bucket + 1] += b->next[bucket];
+    for (int64_t t = 0; t <= b->m->tiles; t++)
+        p->start[t] =
+            a->start[p->begin] + b->next[spx_min(t << (SPX_TILE_COLUMN_BITS - b->shift), buckets)];
+    return a->start[p->end] - p->start[b->m->tiles];
+}
+
+static void write_entries(const builder *b)
+{
+    const sprax_csr *a = b->source->a;
+    const spx_tile_entries to = b->m->entries;
+    spx_panel *p = b->panel;
+    for (int64_t i = p->begin; i < p->end; i++) {
+        const uint32_t slot = b->m->slot ? b->m->slot[i] : (uint32_t)(i - p->begin);
+        for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
+            if (a->col[k] == i) {
+                spx_bits_store(b->size, spx_bits_load(b->size, a->value, k), p->diagonal.value,
+                               p->diagonal.count);
+                p->diagonal.index[p->diagonal.count++] = (int32_t)i;
+                continue;
+            }
+            const uint32_t place = place_of(b, a->col[k]);
+            const int64_t e = p->start[0] + b->next[place >> b->shift]++;
+            to.word[e] = place << SPX_TILE_ROW_BITS | slot;
+            if (to.value) spx_bits_store(b->size, spx_bits_load(b->size, a->value, k), to.value, e);
+            if (to.code)
+                to.code[e] = (uint8_t)spx_value_code(b->source->census.table,
+                                                     spx_bits_load(b->size, a->value, k));
+        }
+    }
+}
+
+bool spx_panel_build(const spx_tile_source *source, const spx_tiles *m, spx_panel *panel)
+{
+    builder b = {source, m, panel, sprax_type_size(m->type), 0, NULL};
+    panel->slots = panel->end - panel->begin;
+    if (m->slot && !place_rows(&b)) return false;
+
+    /* Hub columns want a bucket each, or a row's entries would follow, and wait for, each other.
+     * Otherwise a bucket a cache line of x is enough. */
+    const int64_t entries = source->a->start[panel->end] - source->a->start[panel->begin];
+    const int64_t most_buckets = source->column_place ? 3 * entries : entries;
+    while (m->width >> b.shift > most_buckets && b.shift < SPX_TILE_COLUMN_BITS) b.shift++;
+    const int64_t buckets = (m->width >> b.shift) + 1;
+    b.next = spx_alloc_zeroed(buckets + 1, sizeof *b.next);
+    panel->start = spx_alloc(m->tiles + 1, sizeof *panel->start);
+    if (b.next && panel->start) {
+        const int64_t on_diagonal = count_entries(&b, buckets);
+        panel->diagonal.index = spx_alloc(on_diagonal, sizeof(int32_t));
+        panel->diagonal.value = spx_alloc(on_diagonal, b.size);
+    }
+    const bool has_memory = panel->diagonal.index && panel->diagonal.value;
+    if (has_memory) write_entries(&b);
+    spx_free(b.next);
+    return has_memory;
+}
