@@ -101,9 +101,7 @@ static sprax_status make_matrix(const spx_source *source, conventions c, spx_tab
         table->size[side] =
             1 + (c.bipartite && !c.undirected ? c.most[side] : spx_max(c.most[0], c.most[1]));
     if (spx_option_is(reading->options, SPX_OPTION_EDGE_WEIGHTS, "off")) table->numbers = 0;
-    SPX_TRY(spx_table_assemble(source, table, reading));
-    return spx_mirror(source, c.undirected ? SPX_SYMMETRIC : SPX_GENERAL, c.base == 1,
-                      &reading->sparse);
+    return spx_table_assemble(source, table, c.undirected ? SPX_SYMMETRIC : SPX_GENERAL, reading);
 }
 
 sprax_status spx_read_edges(spx_source *source, spx_reading *reading)

@@ -4,7 +4,9 @@
 #include <cmath>
 #include <fast_float/fast_float.h>
 
-template <typename Real> static const char *scan(const char *text, const char *end, Real *value)
+/* Inlined whole, so that the tests of the format options fold away. */
+template <typename Real>
+[[gnu::flatten]] static const char *scan(const char *text, const char *end, Real *value)
 {
     const auto result = fast_float::from_chars(text, end, *value);
     return result.ec == std::errc() && std::isfinite(*value) ? result.ptr : nullptr;

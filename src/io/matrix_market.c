@@ -120,7 +120,7 @@ static sprax_status unpack_triangle(const spx_source *source, const header *h,
                              j * h->rows + i);
     SPX_TRY(spx_dense_to_csr(half, &reading->sparse));
     spx_dense_free(half);
-    return SPRAX_OK;
+    return spx_mirror(source, h->symmetry, 1, &reading->sparse);
 }
 
 static sprax_status read_body(spx_source *source, const header *h, spx_table *table,
@@ -135,15 +135,11 @@ static sprax_status read_body(spx_source *source, const header *h, spx_table *ta
         spx_check_promise(source, (spx_promise){source->line, entries, 2 * fields - 1, memory}));
     SPX_TRY(spx_table_read(source, table));
 
-    if (!h->is_dense) {
-        SPX_TRY(spx_table_assemble(source, table, reading));
-    } else if (h->symmetry != SPX_GENERAL) {
-        SPX_TRY(unpack_triangle(source, h, table, reading));
-    } else {
-        reading->dense = (spx_dense){type, h->rows, h->cols, table->value};
-        table->value = NULL;
-    }
-    return spx_mirror(source, h->symmetry, 1, &reading->sparse);
+    if (!h->is_dense) return spx_table_assemble(source, table, h->symmetry, reading);
+    if (h->symmetry != SPX_GENERAL) return unpack_triangle(source, h, table, reading);
+    reading->dense = (spx_dense){type, h->rows, h->cols, table->value};
+    table->value = NULL;
+    return SPRAX_OK;
 }
 
 sprax_status spx_read_matrix_market(spx_source *source, spx_reading *reading)

@@ -1,6 +1,7 @@
 #include "io/source.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "base/scalar.h"
 #include "base/scope.h"
 #include "base/status.h"
@@ -29,6 +30,40 @@ static sprax_status pull_file(void *origin, char *to, size_t room, size_t *got)
     return SPRAX_OK;
 }
 
+typedef struct {
+    const spx_source *source;
+    char *to;
+    bool _Atomic fell_short;
+} shared_read;
+
+static void read_part(void *data, spx_part part)
+{
+    shared_read *job = data;
+    const ssize_t count =
+        pread(job->source->descriptor, job->to + part.begin, (size_t)(part.end - part.begin),
+              job->source->position + part.begin);
+    if (count != part.end - part.begin) job->fell_short = true;
+}
+
+/* Copying from the page cache is a good share of the time, so threads share it. Whatever goes
+ * wrong there, a plain read repeats and reports. */
+static sprax_status pull_regular_file(void *origin, char *to, size_t room, size_t *got)
+{
+    enum { BYTES_A_STEP = 64 };
+    spx_source *source = origin;
+    const int64_t bytes = spx_min((int64_t)room, source->unread);
+    const int parts = spx_parts_for(bytes / BYTES_A_STEP);
+    shared_read job = {source, to, parts == 1};
+    if (parts > 1) spx_parallel_for(parts, bytes, read_part, &job);
+    *got = (size_t)bytes;
+    if (job.fell_short) {
+        lseek(source->descriptor, source->position, SEEK_SET);
+        SPX_TRY(pull_file(origin, to, room, got));
+    }
+    source->position += (int64_t)*got;
+    return SPRAX_OK;
+}
+
 spx_source spx_source_from(const char *name, spx_pull pull, void *origin, int64_t size)
 {
     return (spx_source){
@@ -48,6 +83,7 @@ sprax_status spx_source_open(const char *path, spx_source *source)
     if (S_ISREG(facts.st_mode) && facts.st_size > 0 && !standard) {
         source->unread = facts.st_size;
         source->path = path;
+        source->pull = pull_regular_file;
     }
     return SPRAX_OK;
 }

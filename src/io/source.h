@@ -23,7 +23,8 @@ typedef struct {
     bool lines_end_in_return;
     char *buffer;
     size_t room;
-    int descriptor; /* where the origin is the source itself */
+    int descriptor; /* these two where the origin is the source itself */
+    int64_t position;
 } spx_source;
 
 /* The path "-" is standard input. Close the source even after a failure, and do not move it. */

@@ -290,27 +290,3 @@ void spx_table_free(spx_table *table)
     spx_free(table->value);
     table->index[0] = table->index[1] = table->value = NULL;
 }
-
-sprax_status spx_table_assemble(const spx_source *source, spx_table *table, spx_reading *reading)
-{
-    const sprax_type type = spx_reading_type(reading, table->numbers == 2);
-    if (table->numbers == 0) {
-        spx_free(table->value);
-        SPX_TRY(spx_make_ones(type, table->count, &table->value));
-    }
-    if (table->indices == 1) {
-        table->index[1] = spx_alloc_zeroed(table->count, sizeof(int32_t));
-        if (!table->index[1]) return SPRAX_ERROR_MEMORY;
-    }
-    const sprax_arrays arrays = {.layout = SPRAX_TRIPLETS,
-                                 .type = type,
-                                 .rows = table->size[0],
-                                 .cols = table->size[1],
-                                 .entries = table->count,
-                                 .row = table->index[0],
-                                 .col = table->index[1],
-                                 .value = table->value};
-    SPX_TRY(spx_reading_assemble(source, &arrays, reading));
-    spx_table_free(table);
-    return SPRAX_OK;
-}

@@ -23,7 +23,9 @@ typedef struct {
 sprax_status spx_table_read(spx_source *source, spx_table *table);
 void spx_table_free(spx_table *table);
 
-/* Makes reading->sparse of lines with indices and no, one or two numbers, and uses the table up. */
-sprax_status spx_table_assemble(const spx_source *source, spx_table *table, spx_reading *reading);
+/* triplets.c: makes reading->sparse of lines with indices and no, one or two numbers, which with
+ * a symmetry are half of it. The table is used up. */
+sprax_status spx_table_assemble(const spx_source *source, spx_table *table, spx_symmetry symmetry,
+                                spx_reading *reading);
 
 #endif
