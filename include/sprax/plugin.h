@@ -4,6 +4,7 @@
 #define SPRAX_PLUGIN_H
 
 #include <sprax/format.h>
+#include <sprax/method.h>
 #include <sprax/sprax.h>
 
 /* A place with memory of its own. */

@@ -15,6 +15,9 @@ typedef struct {
     bool least_squares; /* takes rectangular matrices, and then reports ||A^H r|| */
     bool flexible;      /* allows a preconditioner that varies */
     bool hermitian;     /* is meant for Hermitian matrices and preconditioners */
+    bool transposes;    /* multiplies by the adjoints of A and of the preconditioner */
+    const char
+        *splitting; /* a stationary method names its own preconditioner, and takes no other */
 } spx_method_traits;
 
 /* Refuses an unknown name. */

@@ -9,10 +9,10 @@
 enum { SPX_PASS_ROOM = 72 };
 
 typedef enum {
-    SPX_STEP_COMBINE,  /* z = alpha x + beta y, with no second term for a NULL y */
-    SPX_STEP_PRODUCT,  /* the same with op(A) x in the place of x; only ever the first step */
-    SPX_STEP_DOT,      /* the sum of conj(x_i) y_i */
-    SPX_STEP_BILINEAR  /* the sum of x_i y_i */
+    SPX_STEP_COMBINE, /* z = alpha x + beta y, with no second term for a NULL y */
+    SPX_STEP_PRODUCT, /* the same with op(A) x in the place of x; only ever the first step */
+    SPX_STEP_DOT,     /* the sum of conj(x_i) y_i */
+    SPX_STEP_BILINEAR /* the sum of x_i y_i */
 } spx_step_kind;
 
 typedef struct {

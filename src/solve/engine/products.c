@@ -76,9 +76,8 @@ static bool fits(sprax_iteration *it, const sprax_matrix *a, sprax_transpose op,
     if (x != y && x->rows.global == (plain ? a->cols : a->rows).global &&
         y->rows.global == (plain ? a->rows : a->cols).global)
         return true;
-    it->status = sprax_fail(SPRAX_ERROR_INPUT,
-                            "method '%s' needs distinct vectors that fit the %s", it->method->name,
-                            a == it->a ? "matrix" : "preconditioner");
+    it->status = sprax_fail(SPRAX_ERROR_INPUT, "method '%s' needs distinct vectors that fit the %s",
+                            it->method->name, a == it->a ? "matrix" : "preconditioner");
     return false;
 }
 

@@ -27,4 +27,5 @@ static void run(sprax_iteration *it, const sprax_vector *b)
     }
 }
 
-const sprax_method spx_method_fcg = {.name = "fcg", .flexible = true, .hermitian = true, .run = run};
+const sprax_method spx_method_fcg = {
+    .name = "fcg", .flexible = true, .hermitian = true, .run = run};

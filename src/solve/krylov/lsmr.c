@@ -77,8 +77,13 @@ static void run(sprax_iteration *it, const sprax_vector *b)
     long double alpha = sprax_step_norm(it, v);
     const long double proportion = plain * inverse_or_zero(alpha);
     const long double noise = spx_type_epsilon(sprax_vector_type(b));
-    rotations q = {.alpha_bar = alpha, .zeta_bar = alpha * beta, .rho = 1, .rho_bar = 1,
-                   .c_bar = 1, .beta_dd = beta, .rho_d = 1};
+    rotations q = {.alpha_bar = alpha,
+                   .zeta_bar = alpha * beta,
+                   .rho = 1,
+                   .rho_bar = 1,
+                   .c_bar = 1,
+                   .beta_dd = beta,
+                   .rho_d = 1};
     weights weight = {0};
     long double norm = alpha; /* about that of A M^-1 */
 

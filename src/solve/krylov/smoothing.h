@@ -6,8 +6,8 @@
 #include <sprax/method.h>
 
 typedef struct {
-    sprax_vector *d;  /* lag times d is the rough iterate less the smooth one */
-    sprax_vector *r;  /* the smooth iterate's residual */
+    sprax_vector *d; /* lag times d is the rough iterate less the smooth one */
+    sprax_vector *r; /* the smooth iterate's residual */
     long double tau, lag;
 } spx_smoothing;
 

@@ -1,0 +1,72 @@
+/* The Jacobi preconditioner: M is the diagonal of A. */
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/status.h"
+#include "solve/precond/rows_kernels.h"
+#include "solve/preconditioner.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    const spx_rows_kernels *kernels;
+    const sprax_csr *a;
+    void *d;
+    int64_t bad_row[SPX_MAX_THREADS]; /* by part; -1 for none */
+} inversion;
+
+static void invert_part(void *data, spx_part part)
+{
+    inversion *job = data;
+    const int64_t row = job->kernels->invert_diagonal(job->a, part.begin, part.end, job->d);
+    job->bad_row[part.index] = row < part.end ? row : -1;
+}
+
+static sprax_status refresh(void *self, const sprax_problem *problem)
+{
+    const sprax_csr *a = NULL;
+    SPX_TRY(spx_matrix_need_csr(problem->a, "jacobi", &a));
+    spx_accesses open = {0};
+    inversion job = {
+        spx_kernels(&spx_rows_group, a->type), a, spx_open(&open, self, SPRAX_WRITE_ONLY), {0}};
+    const int parts = spx_parts_for(spx_csr_entries(a));
+    if (open.status == SPRAX_OK) spx_parallel_for(parts, a->rows, invert_part, &job);
+    SPX_TRY(spx_close(&open));
+    for (int part = 0; part < parts; part++) {
+        const int64_t row = job.bad_row[part];
+        if (row >= 0)
+            return sprax_fail(SPRAX_ERROR_NUMERIC,
+                              "jacobi: the diagonal entry of row %" PRId64 " is zero or too small",
+                              problem->order ? problem->order[row] : row);
+    }
+    return SPRAX_OK;
+}
+
+static void destroy(void *self)
+{
+    sprax_vector *d = self;
+    sprax_vector_destroy(&d);
+}
+
+static sprax_status create(const sprax_problem *problem, void **self)
+{
+    const sprax_matrix *a = problem->a;
+    if (a->rows.global != a->cols.global)
+        return sprax_fail(SPRAX_ERROR_INPUT, "jacobi needs a square matrix");
+    sprax_vector *d = NULL;
+    sprax_status status = spx_vector_allocate(a->type, a->rows, 1, &d);
+    if (status == SPRAX_OK) status = refresh(d, problem);
+    if (status != SPRAX_OK) sprax_vector_destroy(&d);
+    *self = d;
+    return status;
+}
+
+static sprax_status apply(void *self, sprax_transpose op, const sprax_vector *r, sprax_vector *z)
+{
+    if (op != SPRAX_ADJOINT || !sprax_type_is_complex(r->type))
+        return sprax_vector_multiply(self, r, z);
+    SPX_TRY(spx_vector_conjugate(self, z));
+    return sprax_vector_multiply(z, r, z);
+}
+
+const sprax_preconditioner spx_jacobi = {
+    .name = "jacobi", .create = create, .apply = apply, .refresh = refresh, .destroy = destroy};
