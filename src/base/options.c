@@ -212,6 +212,20 @@ sprax_status sprax_options_set_number(sprax_options *options, const char *name, 
     return sprax_options_set(options, name, text);
 }
 
+sprax_status spx_options_suggest(sprax_options *options, const char *settings)
+{
+    sprax_options *suggested = NULL;
+    sprax_status status = sprax_options_create(spx_options_default(), &suggested);
+    if (status == SPRAX_OK) status = sprax_options_parse(suggested, settings);
+    for (int id = 0; status == SPRAX_OK && id < SPX_OPTION_COUNT; id++) {
+        if (options->value[id].text) continue;
+        options->value[id] = suggested->value[id];
+        suggested->value[id].text = NULL;
+    }
+    sprax_options_destroy(&suggested);
+    return status;
+}
+
 const char *sprax_options_get(const sprax_options *options, const char *name)
 {
     int depth = 0;

@@ -24,6 +24,9 @@ sprax_type spx_option_precision(const sprax_options *options);
 /* New options holding just what was set with the prefix "inner.". */
 sprax_status spx_options_inner(const sprax_options *options, sprax_options **inner);
 
+/* Like sprax_options_parse, but an option that is set already stays as it is. */
+sprax_status spx_options_suggest(sprax_options *options, const char *settings);
+
 /* `over` if the program itself set this option there, else `under`. `over` may be NULL. */
 const sprax_options *spx_options_prevailing(const sprax_options *over, const sprax_options *under,
                                             spx_option id);

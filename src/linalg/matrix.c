@@ -175,6 +175,7 @@ static sprax_status update(sprax_matrix *a, const sprax_arrays *arrays, sprax_ow
     spx_assembled_free(&a->entries);
     hold_entries(entries, a);
     a->version++;
+    a->pattern_version += !same_pattern;
     return SPRAX_OK;
 }
 

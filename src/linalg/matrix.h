@@ -16,6 +16,7 @@ typedef struct {
     int64_t products;
     int64_t planned_for;          /* the expected products of the plan */
     bool settled;                 /* the count of products no longer leads to a new plan */
+    bool tuned;                   /* by the caller, so a solver leaves it be */
     char format[SPRAX_NAME_SIZE]; /* what the plan chose */
 } spx_multiplier;
 
@@ -26,7 +27,8 @@ struct sprax_matrix {
     sprax_operator free_form; /* `apply` is NULL where the entries are known */
     spx_assembled entries;    /* all zeros for an operator, and after spx_matrix_freeze */
     int64_t entry_count;
-    int64_t version; /* counts updates */
+    int64_t version;         /* counts updates */
+    int64_t pattern_version; /* counts those that changed the pattern */
     int _Atomic references;
     sprax_vector *product[3];     /* an operator's work vectors, by sprax_transpose */
     spx_lock lock;                /* guards the multipliers */
@@ -70,7 +72,7 @@ sprax_status spx_matrix_check_operands(const sprax_matrix *a, sprax_transpose op
                                        const sprax_vector *in, const char *in_name,
                                        const sprax_vector *out, const char *out_name);
 
-/* Plans products with op(A) by the model alone, unless that has been done. */
+/* Plans products with op(A) by the model alone, unless there is a plan for about as many. */
 sprax_status spx_matrix_prepare(const sprax_matrix *a, sprax_transpose op,
                                 int64_t expected_products, bool keep_order);
 

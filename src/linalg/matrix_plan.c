@@ -9,7 +9,7 @@
 
 /* A matrix that has been multiplied this often is taken to have several times as many to come.
  * Transposed products start out as a slower scatter, so they convert sooner. */
-enum { BREAK_EVEN = 40, BREAK_EVEN_TRANSPOSED = 12, PRODUCTS_TO_COME = 8 };
+enum { BREAK_EVEN = 40, BREAK_EVEN_TRANSPOSED = 12, PRODUCTS_TO_COME = 8, GROWTH_WORTH_A_PLAN = 3 };
 
 void spx_multiplier_clear(spx_multiplier *multiplier)
 {
@@ -117,7 +117,7 @@ sprax_status spx_matrix_prepare(const sprax_matrix *a, sprax_transpose op,
     const spx_scope outer = spx_matrix_enter(a);
     spx_multiplier *m = multiplier_of(a, op);
     sprax_status status = SPRAX_OK;
-    if (!m->plan || (!m->settled && m->planned_for < expected_products))
+    if (!m->plan || (!m->tuned && GROWTH_WORTH_A_PLAN * m->planned_for < expected_products))
         status = plan_for(a, op, expected_products, keep_order);
     else if (!m->storage)
         status = follow_update(a, op);
@@ -146,7 +146,8 @@ sprax_status sprax_matrix_tune(sprax_matrix *a, int64_t expected_products, doubl
                                        (spx_plan_request){.expected_products = expected_products,
                                                           .trial_seconds = trial_seconds,
                                                           .pinned = spx_matrix_pinned_format(a)});
-    if (status == SPRAX_OK) a->multiplier[SPRAX_NO_TRANSPOSE].settled = true;
+    spx_multiplier *m = multiplier_of(a, SPRAX_NO_TRANSPOSE);
+    if (status == SPRAX_OK) m->settled = m->tuned = true;
     spx_matrix_leave(a, outer);
     return status;
 }

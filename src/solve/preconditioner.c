@@ -30,11 +30,16 @@ typedef struct {
     const sprax_preconditioner *kind;
     void *self;
     sprax_matrix *a;
+    int64_t version; /* of `a` when it was built */
 } instance;
 
 static sprax_status apply(void *data, sprax_transpose op, const sprax_vector *r, sprax_vector *z)
 {
     const instance *own = data;
+    if (own->version != own->a->version)
+        return sprax_fail(SPRAX_ERROR_INPUT,
+                          "the matrix has been updated since its %s preconditioner was built",
+                          own->kind->name);
     return own->kind->apply(own->self, op, r, z);
 }
 
@@ -55,7 +60,7 @@ sprax_status spx_preconditioner_wrap(const sprax_preconditioner *kind, const spr
     if (!kind->matrix_free) SPX_TRY(spx_matrix_need_csr(a, kind->name, &csr));
     instance *own = spx_alloc(1, sizeof *own);
     if (!own) return SPRAX_ERROR_MEMORY;
-    *own = (instance){kind, NULL, spx_matrix_retain(a)};
+    *own = (instance){kind, NULL, spx_matrix_retain(a), a->version};
 
     const sprax_operator op = {a->type, a->cols.global,       a->rows.global, apply, destroy,
                                own,     .can_transpose = true};
@@ -86,6 +91,7 @@ sprax_status spx_preconditioner_refresh(sprax_matrix *m, const sprax_problem *pr
     sprax_problem lasting = *problem;
     lasting.options = m->options;
     own->a = spx_matrix_retain(problem->a);
+    own->version = own->a->version;
     if (!own->kind->refresh) {
         own->kind->destroy(own->self);
         own->self = NULL;
@@ -101,6 +107,13 @@ void *spx_preconditioner_self(const sprax_matrix *m, const sprax_preconditioner 
     const instance *own = m && m->free_form.apply == apply ? m->free_form.data : NULL;
     *kind = own ? own->kind : NULL;
     return own ? own->self : NULL;
+}
+
+bool spx_preconditioner_outlives_caller(const sprax_matrix *m)
+{
+    const instance *own = m && m->free_form.apply == apply ? m->free_form.data : NULL;
+    return own && spx_matrix_csr(own->a) && !own->a->entries.borrows_value &&
+           own->version == own->a->version;
 }
 
 void spx_preconditioner_describe(const sprax_matrix *m, char *line, size_t size)

@@ -30,6 +30,10 @@ void *spx_preconditioner_self(const sprax_matrix *m, const sprax_preconditioner 
  * `m` can only be destroyed. */
 sprax_status spx_preconditioner_refresh(sprax_matrix *m, const sprax_problem *problem);
 
+/* Whether the matrix that it was built on owns its arrays and has not been updated since: only
+ * then may it serve on after the caller has moved to another matrix. */
+bool spx_preconditioner_outlives_caller(const sprax_matrix *m);
+
 /* One line on what was built. */
 void spx_preconditioner_describe(const sprax_matrix *m, char *line, size_t size);
 

@@ -1,0 +1,39 @@
+/* Formats, methods and preconditioners by name, for front ends. */
+#include "base/status.h"
+#include "solve/driver/survey.h"
+#include "solve/iteration.h"
+#include "solve/preconditioner.h"
+
+const char *sprax_catalogue_name(sprax_catalogue which, int index)
+{
+    if (which == SPRAX_FORMATS) return spx_format_name(index);
+    const char *const *name =
+        spx_registry_at(which == SPRAX_METHODS ? spx_methods() : spx_preconditioners(), index);
+    return name ? *name : NULL;
+}
+
+static sprax_status create(const sprax_matrix *a, const sprax_preconditioner *kind,
+                           const sprax_options *options, sprax_matrix **m)
+{
+    spx_survey survey;
+    SPX_TRY(spx_survey_matrix(a, &survey));
+    SPX_TRY(spx_survey_confirm(a, &survey));
+    const sprax_problem problem = {.a = a,
+                                   .options = options,
+                                   .hermitian = survey.mirror.hermitian,
+                                   .symmetric = survey.mirror.symmetric};
+    return spx_preconditioner_create(kind, &problem, m);
+}
+
+sprax_status sprax_preconditioner_create(const sprax_matrix *a, const char *name,
+                                         const sprax_options *options, sprax_matrix **m)
+{
+    if (m) *m = NULL;
+    if (!a || !name || !m) return spx_fail_null(!a ? "a" : (name ? "m" : "name"));
+    const sprax_preconditioner *kind = spx_registry_find(spx_preconditioners(), name);
+    if (!kind) return spx_registry_fail(spx_preconditioners(), name);
+    const spx_scope outer = spx_scope_enter(options);
+    const sprax_status status = create(a, kind, options, m);
+    spx_scope_leave(outer);
+    return status;
+}

@@ -1,0 +1,229 @@
+#include "solve/driver/corrector.h"
+#include "base/options.h"
+#include "base/scalar.h"
+#include "base/status.h"
+#include "solve/driver/weighted.h"
+#include "solve/preconditioner.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The products that a new order must repay itself over, with multigrid's set-up counted as such;
+ * those that the format is first planned for; and how a long run raises that. */
+enum { ORDER_PRODUCTS = 150, FIRST_PRODUCTS = 30, PRODUCTS_GROWTH = 8 };
+
+static void drop_iteration(spx_corrector *c)
+{
+    spx_iteration_destroy(&c->iteration);
+    sprax_matrix_destroy(&c->weighted_a);
+    sprax_matrix_destroy(&c->weighted_m);
+    sprax_vector_destroy(&c->weights);
+}
+
+void spx_corrector_use_method(const sprax_method *method, spx_corrector *c)
+{
+    drop_iteration(c);
+    c->route.method = method;
+}
+
+void spx_corrector_drop_route(spx_corrector *c)
+{
+    drop_iteration(c);
+    sprax_matrix_destroy(&c->m);
+    sprax_options_destroy(&c->options);
+    c->ready = false;
+}
+
+void spx_corrector_clear(spx_corrector *c)
+{
+    spx_corrector_drop_route(c);
+    spx_working_clear(&c->working);
+    c->products = 0;
+}
+
+/* The caller's options over the route's. A pinned format is for A, not for what is made from it. */
+static sprax_status take_options(const spx_system *system, spx_corrector *c)
+{
+    SPX_TRY(sprax_options_create(system->options, &c->options));
+    if (c->route.settings) SPX_TRY(spx_options_suggest(c->options, c->route.settings));
+    if (!spx_option_is_set(c->options, SPX_OPTION_FORMAT)) return SPRAX_OK;
+    return sprax_options_set(c->options, "format", "auto");
+}
+
+/* A fixed amount of work is known in advance. */
+static int64_t planned_products(const sprax_options *options, int64_t otherwise)
+{
+    const int64_t limit = spx_option_integer(options, SPX_OPTION_MAX_ITERATIONS, -1);
+    if (limit < 0) return otherwise;
+    return spx_option_number(options, SPX_OPTION_RTOL) == 0 ? limit : spx_min(limit, otherwise);
+}
+
+static sprax_status build_preconditioner(spx_system *system, bool refresh, spx_corrector *c)
+{
+    const spx_route *route = &c->route;
+    sprax_problem problem;
+    if (spx_route_factorises(route)) SPX_TRY(spx_survey_confirm(system->a, &system->survey));
+    sprax_status status = spx_working_problem(system, &c->working, c->options, &problem);
+    if (status == SPRAX_OK && refresh)
+        status = spx_preconditioner_refresh(c->m, &problem);
+    else if (status == SPRAX_OK && route->most_operations > 0)
+        status = spx_direct_create_within(&problem, route->most_operations, &c->cost, &c->m);
+    else if (status == SPRAX_OK)
+        status = spx_preconditioner_create(route->preconditioner, &problem, &c->m);
+    spx_working_release(&c->working, &problem);
+    return status;
+}
+
+sprax_status spx_corrector_set_up(spx_system *system, const spx_route *route, spx_corrector *c)
+{
+    const bool iterates = route->method && !spx_route_factorises(route);
+    const sprax_matrix *before = c->working.a;
+    const bool same = c->ready && c->m && route->same_preconditioner && route->preconditioner &&
+                      route->preconditioner == c->route.preconditioner;
+    sprax_matrix *kept = same ? spx_matrix_retain(c->m) : NULL;
+    spx_corrector_drop_route(c);
+    c->route = *route;
+    c->m = system->preconditioner ? spx_matrix_retain(system->preconditioner) : kept;
+    SPX_TRY(take_options(system, c));
+    SPX_TRY(spx_working_prepare(system, iterates ? planned_products(c->options, ORDER_PRODUCTS) : 0,
+                                &c->working));
+    if (c->working.a != before) c->products = 0;
+    if (route->preconditioner && !c->m) SPX_TRY(build_preconditioner(system, false, c));
+    c->ready = c->m || !route->preconditioner;
+    return SPRAX_OK;
+}
+
+sprax_status spx_corrector_follow(const spx_system *system, spx_corrector *c)
+{
+    drop_iteration(c);
+    spx_working_forget_values(&c->working);
+    c->products = 0;
+    return spx_working_prepare(system, 0, &c->working);
+}
+
+sprax_status spx_corrector_refresh(spx_system *system, bool same_pattern, spx_corrector *c)
+{
+    drop_iteration(c);
+    if (!c->route.preconditioner) return SPRAX_OK;
+    if (!same_pattern) sprax_matrix_destroy(&c->m);
+    const sprax_status status = build_preconditioner(system, same_pattern, c);
+    if (status != SPRAX_OK || !c->m) spx_corrector_drop_route(c);
+    return status;
+}
+
+/* Methods for symmetric matrices take no weights, which would spoil the symmetry; with a
+ * preconditioner they are blind to scaling anyway. */
+static bool takes_weights(const spx_corrector *c)
+{
+    const sprax_method *method = c->route.method;
+    return c->m && !method->hermitian && !method->transposes && !method->least_squares &&
+           strcmp(method->name, "cocg") != 0;
+}
+
+static sprax_status make_weighted_iteration(spx_corrector *c, const sprax_vector *weights)
+{
+    const spx_working *working = &c->working;
+    SPX_TRY(spx_vector_like(weights, &c->weights));
+    SPX_TRY(working->order ? spx_vector_gather(working->order, weights, c->weights)
+                           : sprax_vector_assign(1, weights, c->weights));
+    SPX_TRY(sprax_vector_assign(1 / working->scale, c->weights, c->weights));
+    SPX_TRY(spx_weighted_operator(working->a, c->op, c->weights, false, &c->weighted_a));
+    SPX_TRY(spx_weighted_operator(c->m, c->op, c->weights, true, &c->weighted_m));
+    return spx_iteration_create(c->route.method->name, c->weighted_a, c->weighted_m, c->options,
+                                &c->iteration);
+}
+
+static sprax_status make_iteration(spx_corrector *c, const spx_judge *judge, sprax_transpose op)
+{
+    if (c->iteration && c->op == op) return SPRAX_OK;
+    drop_iteration(c);
+    c->op = op;
+    if (judge->weights && takes_weights(c)) return make_weighted_iteration(c, judge->weights);
+    return spx_iteration_create(c->route.method->name, c->working.a, c->m, c->options,
+                                &c->iteration);
+}
+
+static sprax_status plan_products(const spx_corrector *c, int64_t products)
+{
+    const bool ordered = c->working.order_sought;
+    if (c->route.method->transposes || c->route.method->least_squares)
+        SPX_TRY(spx_matrix_prepare(c->working.a,
+                                   c->op == SPRAX_NO_TRANSPOSE ? SPRAX_ADJOINT : SPRAX_NO_TRANSPOSE,
+                                   products, ordered));
+    return spx_matrix_prepare(c->working.a, c->op, products, ordered);
+}
+
+typedef struct {
+    spx_corrector *corrector;
+    spx_run run;
+    long double first;
+    sprax_status status;
+} relay;
+
+static bool relay_watch(void *data, double residual)
+{
+    relay *to = data;
+    spx_corrector *c = to->corrector;
+    if (!to->run.watch(to->run.data, (double)(residual / to->first))) return false;
+    c->products++;
+    /* A run that has gone on for so long may well go on for longer. */
+    if (c->products >= FIRST_PRODUCTS && (c->products & (c->products - 1)) == 0)
+        to->status = plan_products(c, PRODUCTS_GROWTH / 2 * c->products);
+    return to->status == SPRAX_OK;
+}
+
+static sprax_status iterate(spx_corrector *c, const spx_judge *judge, spx_run run,
+                            const sprax_vector *b, long double b_norm, sprax_vector *x,
+                            spx_run_outcome *outcome)
+{
+    relay to = {c, run, b_norm, SPRAX_OK};
+    if (c->route.method->least_squares)
+        SPX_TRY(
+            spx_gradient_norm(c->working.a, run.op, b, judge->spare, judge->gradient, &to.first));
+    if (to.first == 0) return sprax_vector_fill(0, x);
+    if (c->products == 0 && !spx_route_factorises(&c->route))
+        SPX_TRY(plan_products(c, planned_products(c->options, FIRST_PRODUCTS)));
+    const spx_run relayed = {c->weights ? SPRAX_NO_TRANSPOSE : run.op, run.max_iterations,
+                             relay_watch, &to};
+    SPX_TRY(spx_iteration_run(c->iteration, &relayed, b, x, outcome));
+    return to.status;
+}
+
+/* From the working system's x, which may be d itself. */
+static sprax_status to_caller(const spx_corrector *c, const sprax_vector *x, sprax_vector *d)
+{
+    if (c->working.order) SPX_TRY(spx_vector_scatter(c->working.order, x, d));
+    return sprax_vector_assign(c->to_caller, d, d);
+}
+
+sprax_status spx_corrector_run(spx_corrector *c, const spx_judge *judge, spx_run run,
+                               sprax_vector *r, sprax_vector *d, spx_run_outcome *outcome)
+{
+    const spx_working *working = &c->working;
+    sprax_vector *b = working->order ? working->b : r, *x = working->order ? working->x : d;
+    long double norm = 0;
+    *outcome = (spx_run_outcome){0};
+    if (c->route.method) SPX_TRY(make_iteration(c, judge, run.op));
+    if (working->order) SPX_TRY(spx_vector_gather(working->order, r, b));
+    if (c->weights) SPX_TRY(sprax_vector_multiply(c->weights, b, b));
+    SPX_TRY(sprax_vector_norm(b, SPRAX_NORM_2, &norm));
+    if (norm == 0 || !isfinite(norm)) return sprax_vector_fill(0, d);
+
+    const long double unit = ldexpl(1, ilogbl(norm));
+    c->to_caller = unit * working->scale;
+    SPX_TRY(sprax_vector_assign(1 / unit, b, b));
+    outcome->iterations = !c->route.method;
+    SPX_TRY(c->route.method ? iterate(c, judge, run, b, norm / unit, x, outcome)
+                            : sprax_matrix_apply(c->m, run.op, 1, b, 0, x));
+    return to_caller(c, x, d);
+}
+
+sprax_status spx_corrector_current(spx_corrector *c, sprax_vector *d)
+{
+    sprax_vector *x = NULL;
+    sprax_status status = c->working.order ? spx_vector_like(d, &x) : SPRAX_OK;
+    if (status == SPRAX_OK) status = spx_iteration_current(c->iteration, x ? x : d);
+    if (status == SPRAX_OK) status = to_caller(c, x ? x : d, d);
+    sprax_vector_destroy(&x);
+    return status;
+}

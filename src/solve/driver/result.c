@@ -1,0 +1,106 @@
+/* Telling the caller how a solve ended, and what to do about it. */
+#include "base/options.h"
+#include "solve/driver/solver.h"
+
+#include <string.h>
+
+const char *sprax_reason_name(sprax_reason reason)
+{
+    static const char *const names[] = {"tolerance", "criterion", "max_iterations",
+                                        "breakdown", "diverged",  "stagnated",
+                                        "rounding",  "singular",  "cancelled"};
+    return (unsigned)reason <= SPRAX_REASON_CANCELLED ? names[reason] : "unknown";
+}
+
+static const char *another_route(const sprax_solver *solver)
+{
+    const spx_system *system = &solver->system;
+    if (!system->survey.has_entries) return "Give a preconditioner, or the matrix's entries";
+    if (!solver->strategy.automatic || !spx_option_is(system->options, SPX_OPTION_METHOD, "auto"))
+        return "Leave the method and the preconditioner to be chosen";
+    if (spx_option_is(system->options, SPX_OPTION_DIRECT, "off"))
+        return "Allow a factorisation (direct=on), or raise rtol";
+    return "Check that the system is well posed, or raise rtol; the explanation lists each route "
+           "that was tried";
+}
+
+/* The cause and the next step. */
+static void explain_failure(const sprax_solver *solver, const spx_column_outcome *outcome,
+                            char *text, size_t size)
+{
+    const spx_journal *journal = &solver->journal;
+    const spx_attempt *last = journal->count ? &journal->attempt[journal->count - 1] : NULL;
+    const bool never_ran = last && last->iterations == 0 && !solver->corrector.ready;
+    switch (outcome->reason) {
+    case SPRAX_REASON_MAX_ITERATIONS:
+        spx_format(text, size,
+                   "the limit on iterations was reached. Raise max_iterations, or go on from this "
+                   "x as the guess");
+        break;
+    case SPRAX_REASON_ROUNDING:
+        spx_format(text, size,
+                   "the tolerance is below what %s precision can reach for this system. Raise "
+                   "rtol, or use a wider type",
+                   sprax_type_name(sprax_type_real(solver->system.a->type)));
+        break;
+    case SPRAX_REASON_SINGULAR:
+        spx_format(text, size, "the matrix is singular and b is not in its range. %s",
+                   solver->constant ? "Its rows sum to zero but b does not: to solve for b less "
+                                      "its mean, set null_space=constant"
+                                    : "Check for missing constraints, or declare the null space");
+        break;
+    case SPRAX_REASON_CANCELLED:
+        spx_format(text, size, "the monitor cancelled the solve");
+        break;
+    default:
+        if (never_ran)
+            spx_format(text, size, "%s %s: %s. %s", last->preconditioner, last->outcome,
+                       last->detail, another_route(solver));
+        else
+            spx_format(text, size, "%s %s. %s", last ? last->method : "the method",
+                       last && last->outcome ? last->outcome : "stagnated", another_route(solver));
+    }
+}
+
+static void copy_name(char to[SPRAX_NAME_SIZE], const char *name)
+{
+    const size_t length = strnlen(name, SPRAX_NAME_SIZE - 1);
+    memcpy(to, name, length);
+    to[length] = '\0';
+}
+
+static void name_route(const sprax_solver *solver, sprax_result *result)
+{
+    const spx_attempt *used = NULL;
+    for (int i = 0; i < solver->journal.count; i++)
+        if (!used || solver->journal.attempt[i].iterations > 0) used = &solver->journal.attempt[i];
+    const sprax_matrix *working = solver->corrector.working.a;
+    copy_name(result->method, used ? used->method : "none");
+    copy_name(result->preconditioner, used ? used->preconditioner : "none");
+    copy_name(result->format, sprax_matrix_format(working ? working : solver->system.a));
+    copy_name(result->device, spx_option_text(solver->system.options, SPX_OPTION_DEVICE));
+    result->ranks = solver->system.a->rows.comm->size;
+    result->factorised |= solver->factorised;
+}
+
+void spx_result_describe(const sprax_solver *solver, const spx_column *column,
+                         const spx_column_outcome *outcome, sprax_result *result)
+{
+    char cause[sizeof result->message] = "";
+    name_route(solver, result);
+    if (outcome->reason == SPRAX_REASON_CRITERION) {
+        char tests[sizeof cause / 2];
+        spx_criterion_verdict(column->criterion, tests, sizeof tests);
+        spx_format(cause, sizeof cause, "the criterion %s was met", tests);
+    } else if (!outcome->converged) {
+        explain_failure(solver, outcome, cause, sizeof cause);
+    }
+    result->converged = outcome->converged;
+    result->reason = outcome->reason;
+    if (!cause[0])
+        copy_name(result->message, "converged: the true residual meets the tolerance");
+    else
+        spx_format(result->message, sizeof result->message, "%s%s: %s",
+                   outcome->converged ? "converged" : "did not converge",
+                   outcome->hidden_rows ? " in the rows of small scale" : "", cause);
+}

@@ -1,0 +1,99 @@
+/* Moving a solver along its routes. */
+#include "base/clock.h"
+#include "base/status.h"
+#include "solve/driver/solver.h"
+#include "solve/preconditioner.h"
+
+spx_attempt *spx_solver_note_route(sprax_solver *solver, const char *why)
+{
+    const spx_route *route = &solver->corrector.route;
+    const char *otherwise = solver->system.preconditioner ? "custom" : "none";
+    return spx_journal_open(&solver->journal, route->method ? route->method->name : "direct",
+                            route->preconditioner ? route->preconditioner->name : otherwise, why);
+}
+
+/* A factorisation is tried once, and what follows one only after it. */
+static bool worth_trying(const sprax_solver *solver, const spx_route *route)
+{
+    if (route->after_factors) return solver->factorised;
+    if (!solver->factorised) return true;
+    return !route->preconditioner;
+}
+
+/* Whether a failed set-up leaves the other routes to try, or ends the solve with its error. */
+static bool may_pass_over(const sprax_solver *solver, const spx_route *route, sprax_status status)
+{
+    if (status == SPRAX_ERROR_NUMERIC) return true;
+    if (!solver->strategy.automatic && !route->after_factors) return false;
+    return status == SPRAX_ERROR_UNSUPPORTED ||
+           (status == SPRAX_ERROR_MEMORY && spx_route_factorises(route));
+}
+
+static sprax_status try_route(sprax_solver *solver, const spx_route *route)
+{
+    spx_corrector *corrector = &solver->corrector;
+    const double begun = spx_seconds();
+    const sprax_status status = spx_corrector_set_up(&solver->system, route, corrector);
+    spx_attempt *attempt = spx_solver_note_route(solver, route->why);
+    attempt->set_up_seconds = spx_seconds() - begun;
+    solver->staleness = (spx_staleness){0};
+
+    if (status != SPRAX_OK) {
+        attempt->outcome = "could not be set up";
+        spx_format(attempt->detail, sizeof attempt->detail, "%s", sprax_last_error());
+        spx_corrector_drop_route(corrector);
+        solver->factorised |= status == SPRAX_ERROR_NUMERIC && spx_route_factorises(route);
+        return may_pass_over(solver, route, status) ? SPRAX_OK : status;
+    }
+    if (!corrector->ready) {
+        attempt->outcome = "declined";
+        spx_format(attempt->detail, sizeof attempt->detail,
+                   "the factors would take about %.1e operations and %.3g MB",
+                   corrector->cost.operations, 1e-6 * corrector->cost.bytes);
+    } else if (spx_route_factorises(route)) {
+        solver->factorised = true;
+        solver->singular |= spx_direct_found_singular(corrector->m);
+    }
+    return SPRAX_OK;
+}
+
+static sprax_status find_route(sprax_solver *solver)
+{
+    for (; solver->route < solver->strategy.count; solver->route++) {
+        const spx_route *route = &solver->strategy.route[solver->route];
+        if (!worth_trying(solver, route)) continue;
+        SPX_TRY(spx_poll_interrupt());
+        SPX_TRY(try_route(solver, route));
+        if (solver->corrector.ready) return SPRAX_OK;
+    }
+    spx_corrector_drop_route(&solver->corrector);
+    return SPRAX_OK;
+}
+
+sprax_status spx_solver_ready_route(sprax_solver *solver)
+{
+    return solver->corrector.ready ? SPRAX_OK : find_route(solver);
+}
+
+sprax_status spx_solver_next_route(sprax_solver *solver)
+{
+    /* A method for symmetric matrices may have failed because a sample misled. */
+    spx_survey *survey = &solver->system.survey;
+    const spx_survey believed = *survey;
+    SPX_TRY(spx_survey_confirm(solver->system.a, survey));
+    if (!spx_surveys_alike(&believed, survey)) {
+        spx_solver_rewind(solver);
+        SPX_TRY(spx_strategy_choose(survey, solver->system.options,
+                                    solver->system.preconditioner != NULL, &solver->strategy));
+    } else {
+        solver->route++;
+    }
+    return find_route(solver);
+}
+
+void spx_solver_rewind(sprax_solver *solver)
+{
+    spx_corrector_drop_route(&solver->corrector);
+    solver->route = 0;
+    solver->factorised = solver->singular = false;
+}

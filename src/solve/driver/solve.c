@@ -1,0 +1,161 @@
+/* A solve as the caller sees it: checking its arguments, and taking its columns in turn. */
+#include "base/clock.h"
+#include "base/options.h"
+#include "base/scalar.h"
+#include "base/status.h"
+#include "solve/driver/solver.h"
+
+#include <math.h>
+
+static const sprax_options *prevailing(const sprax_solver *solver, const sprax_request *request,
+                                       spx_option id)
+{
+    return spx_options_prevailing(request->options, solver->system.options, id);
+}
+
+/* What holds for every column. A criterion replaces the tolerances. */
+static sprax_status take_limits(const sprax_solver *solver, spx_column *column)
+{
+    const sprax_request *request = column->request;
+    const bool single = sprax_type_real(solver->system.a->type) == SPRAX_FLOAT;
+    const char *stop =
+        spx_option_text(prevailing(solver, request, SPX_OPTION_STOP), SPX_OPTION_STOP);
+    column->max_iterations = spx_option_integer(
+        prevailing(solver, request, SPX_OPTION_MAX_ITERATIONS), SPX_OPTION_MAX_ITERATIONS, -1);
+    if (*stop) return spx_criterion_parse(stop, &column->criterion);
+    column->rtol = spx_option_number(prevailing(solver, request, SPX_OPTION_RTOL), SPX_OPTION_RTOL);
+    column->atol = spx_option_number(prevailing(solver, request, SPX_OPTION_ATOL), SPX_OPTION_ATOL);
+    if (isnan(column->rtol)) column->rtol = single ? 1e-5 : 1e-8;
+    return SPRAX_OK;
+}
+
+/* A real matrix solves a complex column's parts apart, each to its share of the whole's target. */
+static sprax_status solve_parts(sprax_solver *solver, const spx_column *whole, sprax_vector *b,
+                                sprax_vector *x, spx_column_outcome *outcome)
+{
+    spx_column part = *whole;
+    long double size = 0;
+    SPX_TRY(spx_vector_split(whole->b, b));
+    SPX_TRY(whole->request->use_guess ? spx_vector_split(whole->x, x) : sprax_vector_fill(0, x));
+    SPX_TRY(sprax_vector_norm(whole->b, SPRAX_NORM_2, &size));
+    const bool square = solver->system.survey.square;
+    part.atol =
+        fmaxl(whole->atol, square && !solver->null_space ? whole->rtol * size : 0) / sqrtl(2);
+    part.rtol = whole->rtol / sqrt(2);
+    part.parts = x;
+    *outcome = (spx_column_outcome){.converged = true};
+    for (int half = 0; half < 2 && outcome->reason != SPRAX_REASON_CANCELLED; half++) {
+        sprax_vector b_part = spx_vector_columns(b, half, 1),
+                     x_part = spx_vector_columns(x, half, 1);
+        spx_column_outcome own;
+        part.b = &b_part;
+        part.x = &x_part;
+        SPX_TRY(spx_solve_column(solver, &part, &own));
+        own.iterations = spx_max(own.iterations, outcome->iterations);
+        own.residual = hypotl(own.residual, outcome->residual);
+        own.size = hypotl(own.size, outcome->size);
+        own.removed = hypotl(own.removed, outcome->removed);
+        if (!outcome->converged) own.reason = outcome->reason;
+        own.converged &= outcome->converged;
+        *outcome = own;
+    }
+    return spx_vector_join(x, whole->x);
+}
+
+static sprax_status solve_any_type(sprax_solver *solver, const spx_column *column,
+                                   spx_column_outcome *outcome)
+{
+    const sprax_type type = solver->system.a->type;
+    if (column->b->type == type) return spx_solve_column(solver, column, outcome);
+    sprax_vector *b = NULL, *x = NULL;
+    sprax_status status = spx_vector_allocate(type, column->b->rows, 2, &b);
+    if (status == SPRAX_OK) status = spx_vector_allocate(type, column->x->rows, 2, &x);
+    if (status == SPRAX_OK) status = solve_parts(solver, column, b, x, outcome);
+    sprax_vector_destroy(&b);
+    sprax_vector_destroy(&x);
+    return status;
+}
+
+static void account_for(sprax_solver *solver, const spx_column *column,
+                        const spx_column_outcome *outcome, sprax_result *result)
+{
+    spx_journal *journal = &solver->journal;
+    const long double whole = hypotl(outcome->size, outcome->removed);
+    result->iterations = spx_max(result->iterations, outcome->iterations);
+    if (outcome->size > 0)
+        result->residual = fmax(result->residual, (double)(outcome->residual / outcome->size));
+    if (whole > 0) result->projected = fmax(result->projected, (double)(outcome->removed / whole));
+    if (journal->count > 0 && solver->corrector.ready && outcome->iterations > 0) {
+        spx_attempt *last = spx_journal_last(journal);
+        if (outcome->converged || !last->outcome)
+            last->outcome = outcome->converged ? "converged" : "stopped";
+    }
+    if (result->converged) spx_result_describe(solver, column, outcome, result);
+}
+
+/* A right-hand side that no route could solve says nothing against the first routes for the next.
+ */
+static void recover_from(sprax_solver *solver, const spx_column_outcome *outcome)
+{
+    const bool exhausted = !solver->corrector.ready || solver->route > 0;
+    if (outcome->converged || outcome->reason == SPRAX_REASON_MAX_ITERATIONS ||
+        outcome->reason == SPRAX_REASON_CANCELLED || outcome->reason == SPRAX_REASON_ROUNDING ||
+        outcome->reason == SPRAX_REASON_CRITERION || !exhausted)
+        return;
+    spx_solver_rewind(solver);
+}
+
+static sprax_status solve_columns(sprax_solver *solver, const sprax_vector *b, spx_column *column,
+                                  sprax_vector *x, sprax_result *result)
+{
+    const sprax_request *request = column->request;
+    SPX_TRY(spx_matrix_check_operands(solver->system.a, request->op, x, "x", b, "b"));
+    SPX_TRY(spx_vector_check_finite(b, "b"));
+    if (request->use_guess) SPX_TRY(spx_vector_check_finite(x, "the guess"));
+    SPX_TRY(take_limits(solver, column));
+    SPX_TRY(spx_solver_catch_up(solver));
+
+    result->converged = true;
+    spx_result_describe(solver, column, &(spx_column_outcome){.converged = true}, result);
+    for (; column->index < b->columns; column->index++) {
+        sprax_vector b_column = spx_vector_columns(b, column->index, 1);
+        sprax_vector x_column = spx_vector_columns(x, column->index, 1);
+        spx_column_outcome outcome;
+        if (result->reason == SPRAX_REASON_CANCELLED) column->max_iterations = 0;
+        spx_column own = *column;
+        own.b = &b_column;
+        own.x = &x_column;
+        SPX_TRY(solve_any_type(solver, &own, &outcome));
+        account_for(solver, &own, &outcome, result);
+        recover_from(solver, &outcome);
+    }
+    return SPRAX_OK;
+}
+
+sprax_status sprax_solver_solve(sprax_solver *solver, const sprax_vector *b,
+                                const sprax_request *request, sprax_vector *x, sprax_result *result)
+{
+    static const sprax_request plain = {0};
+    if (!solver || !result) return spx_fail_null(solver ? "result" : "solver");
+    *result = (sprax_result){0};
+    spx_column column = {.request = request ? request : &plain, .begun = spx_seconds()};
+    spx_solver_call call;
+    SPX_TRY(spx_solver_enter(solver, &call));
+    const sprax_status status = solve_columns(solver, b, &column, x, result);
+    spx_criterion_destroy(&column.criterion);
+    spx_solver_leave(solver, &call);
+    if (status != SPRAX_OK) *result = (sprax_result){.reason = SPRAX_REASON_BREAKDOWN};
+    result->seconds = spx_seconds() - column.begun;
+    return status;
+}
+
+sprax_status sprax_solve(const sprax_matrix *a, const sprax_vector *b, const sprax_options *options,
+                         sprax_vector *x, sprax_result *result)
+{
+    sprax_solver *solver = NULL;
+    if (result) *result = (sprax_result){.reason = SPRAX_REASON_BREAKDOWN};
+    sprax_status status = sprax_solver_create(a, options, &solver);
+    if (status == SPRAX_OK) status = sprax_solver_solve(solver, b, NULL, x, result);
+    sprax_solver_destroy(&solver);
+    return status;
+}

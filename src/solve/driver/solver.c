@@ -1,0 +1,195 @@
+/* Solvers: making them, and what the caller may tell them or ask of them between solves. */
+#include "solve/driver/solver.h"
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/options.h"
+#include "base/scalar.h"
+#include "base/status.h"
+#include "solve/preconditioner.h"
+
+sprax_status spx_solver_enter(sprax_solver *solver, spx_solver_call *call)
+{
+    if (!solver) return spx_fail_null("solver");
+    spx_lock_acquire(&solver->lock);
+    if (solver->busy) {
+        spx_lock_release(&solver->lock);
+        return sprax_fail(SPRAX_ERROR_CONFLICT, "a solver cannot be used from its own callbacks");
+    }
+    solver->busy = true;
+    call->outer = spx_scope_enter(solver->system.a->options);
+    call->of_matrix = spx_scope_enter(solver->system.options);
+    return SPRAX_OK;
+}
+
+void spx_solver_leave(sprax_solver *solver, const spx_solver_call *call)
+{
+    spx_scope_leave(call->of_matrix);
+    spx_scope_leave(call->outer);
+    solver->busy = false;
+    spx_lock_release(&solver->lock);
+}
+
+static sprax_status check_options(const sprax_options *options)
+{
+    const sprax_context *context = NULL;
+    const char *stop = spx_option_text(options, SPX_OPTION_STOP);
+    spx_criterion *criterion = NULL;
+    SPX_TRY(sprax_context_find(spx_option_text(options, SPX_OPTION_DEVICE), &context));
+    SPX_TRY(spx_strategy_check_names(options));
+    if (!spx_option_is(options, SPX_OPTION_FORMAT, "auto"))
+        SPX_TRY(spx_format_check(spx_option_text(options, SPX_OPTION_FORMAT)));
+    if (*stop) SPX_TRY(spx_criterion_parse(stop, &criterion));
+    spx_criterion_destroy(&criterion);
+    return SPRAX_OK;
+}
+
+sprax_status sprax_solver_create(const sprax_matrix *a, const sprax_options *options,
+                                 sprax_solver **solver)
+{
+    if (solver) *solver = NULL;
+    if (!a || !solver) return spx_fail_null(a ? "solver" : "a");
+    *solver = spx_alloc_zeroed(1, sizeof **solver);
+    if (!*solver) return SPRAX_ERROR_MEMORY;
+    spx_system *system = &(*solver)->system;
+    spx_lock_init(&(*solver)->lock);
+    system->a = spx_matrix_retain(a);
+    sprax_status status = sprax_options_create(options, &system->options);
+    if (status == SPRAX_OK) status = check_options(system->options);
+    if (status != SPRAX_OK) sprax_solver_destroy(solver);
+    return status;
+}
+
+void sprax_solver_destroy(sprax_solver **handle)
+{
+    if (!handle || !*handle) return;
+    sprax_solver *solver = *handle;
+    spx_system *system = &solver->system;
+    spx_solver_forget(solver);
+    for (int which = 0; which <= SPRAX_COORDINATES; which++)
+        sprax_vector_destroy(&system->hint[which]);
+    sprax_matrix_destroy(&system->preconditioner);
+    sprax_matrix_destroy(&system->a);
+    sprax_options_destroy(&system->options);
+    spx_free(solver->journal.history);
+    spx_lock_destroy(&solver->lock);
+    spx_free(solver);
+    *handle = NULL;
+}
+
+static sprax_status set_up(sprax_solver *solver)
+{
+    SPX_TRY(spx_solver_catch_up(solver));
+    if (solver->system.a->rows.global == 0 || solver->system.a->cols.global == 0) return SPRAX_OK;
+    SPX_TRY(spx_solver_ready_route(solver));
+    if (solver->corrector.ready) return SPRAX_OK;
+    const spx_attempt *last = spx_journal_last(&solver->journal);
+    spx_solver_rewind(solver);
+    return sprax_fail(SPRAX_ERROR_NUMERIC, "%s %s: %s", last->preconditioner, last->outcome,
+                      last->detail);
+}
+
+sprax_status sprax_solver_set_up(sprax_solver *solver)
+{
+    spx_solver_call call;
+    SPX_TRY(spx_solver_enter(solver, &call));
+    const sprax_status status = set_up(solver);
+    spx_solver_leave(solver, &call);
+    return status;
+}
+
+sprax_status sprax_solver_update(sprax_solver *solver, const sprax_matrix *a)
+{
+    spx_solver_call call;
+    if (!a) return spx_fail_null("a");
+    SPX_TRY(spx_solver_enter(solver, &call));
+    const sprax_status status = spx_solver_follow(solver, a);
+    spx_solver_leave(solver, &call);
+    return status;
+}
+
+static sprax_status copy_hint(sprax_type type, sprax_hint which, const sprax_vector *columns,
+                              sprax_vector **copy)
+{
+    if (which == SPRAX_COORDINATES) {
+        if (columns->columns < 1 || columns->columns > 3 || sprax_type_is_complex(columns->type))
+            return sprax_fail(SPRAX_ERROR_INPUT, "coordinates are one to three real columns");
+        type = sprax_type_real(type);
+    } else if (sprax_type_is_complex(columns->type) && !sprax_type_is_complex(type)) {
+        return sprax_fail(SPRAX_ERROR_INPUT, "a real matrix takes real null vectors");
+    }
+    SPX_TRY(spx_vector_allocate(type, columns->rows, columns->columns, copy));
+    SPX_TRY(sprax_vector_assign(1, columns, *copy));
+    return spx_vector_check_finite(*copy,
+                                   which == SPRAX_COORDINATES ? "a coordinate" : "a null vector");
+}
+
+sprax_status sprax_solver_set_hint(sprax_solver *solver, sprax_hint which,
+                                   const sprax_vector *columns)
+{
+    spx_solver_call call;
+    sprax_vector *copy = NULL;
+    if ((unsigned)which > SPRAX_COORDINATES)
+        return sprax_fail(SPRAX_ERROR_INPUT, "%d is not a sprax_hint", (int)which);
+    SPX_TRY(spx_solver_enter(solver, &call));
+    const bool given = columns && spx_vector_length(columns) > 0;
+    const sprax_status status =
+        given ? copy_hint(solver->system.a->type, which, columns, &copy) : SPRAX_OK;
+    if (status == SPRAX_OK) {
+        sprax_vector *old = solver->system.hint[which];
+        solver->system.hint[which] = copy;
+        copy = old;
+        spx_solver_forget(solver);
+    }
+    sprax_vector_destroy(&copy);
+    spx_solver_leave(solver, &call);
+    return status;
+}
+
+sprax_status sprax_solver_set_preconditioner(sprax_solver *solver, const sprax_matrix *m)
+{
+    spx_solver_call call;
+    SPX_TRY(spx_solver_enter(solver, &call));
+    sprax_matrix *old = solver->system.preconditioner;
+    solver->system.preconditioner = m ? spx_matrix_retain(m) : NULL;
+    spx_solver_forget(solver);
+    sprax_matrix_destroy(&old);
+    spx_solver_leave(solver, &call);
+    return SPRAX_OK;
+}
+
+const double *sprax_solver_history(const sprax_solver *solver, int64_t *count)
+{
+    *count = solver->journal.history_count;
+    return solver->journal.history;
+}
+
+static void render(const sprax_solver *solver, sprax_rendering how, spx_text *text)
+{
+    const spx_working *working = &solver->corrector.working;
+    if (how == SPRAX_AS_JSON) spx_json_open(text, NULL, '{');
+    spx_survey_render(&solver->system.survey, how, text);
+    if (working->a && how == SPRAX_AS_JSON) {
+        spx_json_string(text, "format", sprax_matrix_format(working->a));
+        spx_json_bool(text, "reordered", working->order != NULL);
+    } else if (working->a && solver->system.survey.has_entries) {
+        spx_text_add(text, "It is multiplied as %s%s%s.\n", sprax_matrix_format(working->a),
+                     working->order ? ", reordered for locality" : "",
+                     working->scale != 1 ? ", scaled into range" : "");
+    }
+    spx_journal_render(&solver->journal, how, text);
+    if (how == SPRAX_AS_JSON) spx_json_close(text, '}');
+}
+
+sprax_status sprax_solver_explain(const sprax_solver *solver, sprax_rendering how, char **text)
+{
+    sprax_solver *caught_up = (sprax_solver *)solver; /* surveying changes no result */
+    spx_solver_call call;
+    spx_text account = {0};
+    if (!text) return spx_fail_null("text");
+    *text = NULL;
+    SPX_TRY(spx_solver_enter(caught_up, &call));
+    const sprax_status status = spx_solver_catch_up(caught_up);
+    if (status == SPRAX_OK) render(solver, how, &account);
+    spx_solver_leave(caught_up, &call);
+    return status == SPRAX_OK ? spx_text_finish(&account, text) : status;
+}

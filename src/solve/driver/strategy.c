@@ -1,0 +1,246 @@
+/* Costs are compared in counted work. The unit is an iteration of a one-level method, about ten
+ * operations' time for each entry of A: multigrid takes the time of some 80 such iterations. */
+#include "solve/driver/strategy.h"
+#include "base/options.h"
+#include "base/status.h"
+#include "solve/iteration.h"
+#include "solve/preconditioner.h"
+
+#include <string.h>
+
+/* Sizes, in entries. */
+enum {
+    SMALL = 3000,            /* factorising costs no more than finding out what else would do */
+    SMALL_DIFFUSION = 40000, /* multigrid overtakes a factorisation on diffusion problems */
+    LARGE = 3000000          /* ... and on systems of equations, such as elasticity */
+};
+
+/* Iterations still to come that make the next route the cheaper one. */
+enum { ONE_LEVEL = 70, MULTIGRID = 200, INCOMPLETE = 600, REFINED = 60 };
+
+/* Operations of a factorisation, for each entry of A, that are worth spending before multigrid,
+ * and before an incomplete factorisation. */
+static const double cheap_factors = 4e3, affordable_factors = 1e5;
+
+typedef struct {
+    const spx_survey *survey;
+    const sprax_method *named; /* the caller's method, or NULL */
+    bool may_factorise;
+    spx_strategy *strategy;
+} chooser;
+
+static const sprax_method *method_named(const char *name)
+{
+    return name ? spx_registry_find(spx_methods(), name) : NULL;
+}
+
+/* Whether CG and its kin may be paired with it on a Hermitian matrix. */
+static bool keeps_symmetry(const sprax_preconditioner *kind)
+{
+    static const char *const one_sided[] = {"ilu", "ilut", "sor", "schur"};
+    for (size_t i = 0; kind && i < sizeof one_sided / sizeof *one_sided; i++)
+        if (strcmp(kind->name, one_sided[i]) == 0) return false;
+    return true;
+}
+
+/* A route's preconditioner may be missing from this build. With a named method, each
+ * preconditioner that suits it is tried once. */
+static void add(const chooser *c, const char *method, const char *preconditioner, spx_route route)
+{
+    spx_strategy *strategy = c->strategy;
+    route.method = c->named ? c->named : method_named(method);
+    if (preconditioner) {
+        route.preconditioner = spx_registry_find(spx_preconditioners(), preconditioner);
+        if (!route.preconditioner) return;
+    }
+    if ((method && !route.method) || (spx_route_factorises(&route) && !c->may_factorise)) return;
+    if (c->named && c->named->hermitian && !keeps_symmetry(route.preconditioner)) return;
+    if (c->named && strategy->count > 0 && !route.settings &&
+        strategy->route[strategy->count - 1].preconditioner == route.preconditioner)
+        return;
+    strategy->route[strategy->count++] = route;
+}
+
+static void add_factors(const chooser *c, double operations_an_entry, const char *why)
+{
+    add(c, NULL, "direct",
+        (spx_route){.most_operations = operations_an_entry * (double)(c->survey->entries + SMALL),
+                    .patience = REFINED,
+                    .why = why});
+}
+
+/* The method with the shortest recurrence that the symmetry allows. */
+static const char *short_method(const spx_survey *survey)
+{
+    if (survey->mirror.hermitian) return "cg";
+    return survey->mirror.symmetric ? "cocg" : "bicgstab";
+}
+
+/* Rows that sum to about zero leave constants nearly in the null space: one-level methods are slow
+ * on those, and multigrid is made for them. */
+static bool is_differential(const spx_survey *survey)
+{
+    return 2 * survey->tally.balanced > survey->rows &&
+           (survey->tally.positive == 0 || survey->tally.negative == 0);
+}
+
+static bool is_diffusion(const spx_survey *survey)
+{
+    return is_differential(survey) && survey->tally.off_diagonal < 1.5 * (double)survey->rows;
+}
+
+static void add_first_factors(const chooser *c)
+{
+    const spx_survey *survey = c->survey;
+    const bool thin = survey->entries <= 3 * survey->rows;
+    if (survey->entries > LARGE && is_differential(survey) && !thin) return;
+    if (survey->entries > SMALL_DIFFUSION && is_diffusion(survey) && !thin) return;
+    add_factors(c, cheap_factors, "the factors may be cheap");
+}
+
+static void add_multigrid(const chooser *c)
+{
+    const spx_survey *survey = c->survey;
+    if (survey->tally.positive > 0 && survey->tally.negative > 0) return;
+    if (100 * survey->tally.zero_diagonal > survey->rows) return;
+    add(c, short_method(survey), "amg",
+        (spx_route){.patience = MULTIGRID, .why = "the diagonal has one sign, as multigrid needs"});
+}
+
+static void add_last_resorts(const chooser *c)
+{
+    add(c, "gmres", "ilut",
+        (spx_route){.settings = "restart=100",
+                    .patience = INCOMPLETE,
+                    .why = "an incomplete factorisation after matching suits any matrix"});
+    add_factors(c, 0, "nothing cheaper has worked");
+    add(c, NULL, "qr",
+        (spx_route){.patience = REFINED, .after_factors = true, .why = "it may be singular"});
+    if (c->survey->mirror.hermitian)
+        add(c, "minres", NULL,
+            (spx_route){.patience = 20 * (int64_t)INCOMPLETE,
+                        .why = "it needs no preconditioner, and allows a singular matrix"});
+    add(c, "lsmr", NULL,
+        (spx_route){.patience = 20 * (int64_t)INCOMPLETE,
+                    .why = "it approaches the best x for any matrix"});
+}
+
+static void choose_for_entries(const chooser *c)
+{
+    const spx_survey *survey = c->survey;
+    if (survey->entries <= SMALL)
+        add_factors(c, 0, "the matrix is small");
+    else if (spx_survey_full_diagonal(survey) && !is_differential(survey))
+        add(c, short_method(survey), "jacobi",
+            (spx_route){.patience = ONE_LEVEL,
+                        .why = "the diagonal is full, and a few iterations show whether it is "
+                               "preconditioner enough"});
+    add_first_factors(c);
+    add_multigrid(c);
+    add_factors(c, affordable_factors, "the factors may be affordable");
+    add_last_resorts(c);
+}
+
+static void choose_for_least_squares(const chooser *c)
+{
+    if (c->survey->has_entries && c->survey->entries > SMALL)
+        add(c, "lsmr", NULL,
+            (spx_route){.patience = 4 * (int64_t)ONE_LEVEL,
+                        .why = "a few iterations show whether it is well conditioned"});
+    if (c->survey->has_entries) add_factors(c, 0, "the matrix is rectangular");
+    add(c, "lsmr", NULL, (spx_route){.why = "the matrix is rectangular"});
+}
+
+/* The preconditioner is fixed, or there can be none: only the method is to choose. */
+static void choose_method(const chooser *c, const sprax_preconditioner *kind, const char *why)
+{
+    const spx_survey *survey = c->survey;
+    const char *name = kind ? kind->name : NULL;
+    if (c->named || (kind && kind->factorises)) {
+        add(c, NULL, name, (spx_route){.patience = c->named ? 0 : REFINED, .why = why});
+    } else if (!survey->square) {
+        add(c, "lsmr", name, (spx_route){.why = why});
+    } else if (kind && kind->varies) {
+        add(c, "fgmres", name, (spx_route){.why = why});
+    } else {
+        const bool symmetric = keeps_symmetry(kind);
+        add(c, symmetric ? short_method(survey) : "bicgstab", name, (spx_route){.why = why});
+        if (symmetric && survey->mirror.hermitian && !kind)
+            add(c, "minres", name, (spx_route){.why = "it may be indefinite"});
+        add(c, "gmres", name,
+            (spx_route){.settings = "restart=100",
+                        .same_preconditioner = true,
+                        .why = "it does not break down"});
+    }
+}
+
+static sprax_status find_names(const sprax_options *options, const sprax_method **method,
+                               const sprax_preconditioner **kind)
+{
+    const char *method_name = spx_option_text(options, SPX_OPTION_METHOD);
+    const char *kind_name = spx_option_text(options, SPX_OPTION_PRECONDITIONER);
+    *method = NULL;
+    *kind = NULL;
+    if (strcmp(method_name, "auto") != 0 && strcmp(method_name, "direct") != 0) {
+        *method = method_named(method_name);
+        if (!*method) return spx_registry_fail(spx_methods(), method_name);
+    }
+    if (strcmp(kind_name, "auto") == 0 || strcmp(kind_name, "none") == 0) return SPRAX_OK;
+    *kind = spx_registry_find(spx_preconditioners(), kind_name);
+    return *kind ? SPRAX_OK : spx_registry_fail(spx_preconditioners(), kind_name);
+}
+
+sprax_status spx_strategy_check_names(const sprax_options *options)
+{
+    const sprax_method *method = NULL;
+    const sprax_preconditioner *kind = NULL;
+    return find_names(options, &method, &kind);
+}
+
+static sprax_status check_pairing(const chooser *c, const sprax_preconditioner *kind, bool direct,
+                                  bool none)
+{
+    if (c->named && !c->named->least_squares && !c->survey->square)
+        return sprax_fail(SPRAX_ERROR_INPUT,
+                          "%s needs a square matrix: for least squares use lsmr, or let the method "
+                          "be chosen",
+                          c->named->name);
+    if (direct && (none || (kind && !kind->factorises)))
+        return sprax_fail(SPRAX_ERROR_INPUT,
+                          "the direct method needs a complete factorisation as its preconditioner");
+    return SPRAX_OK;
+}
+
+sprax_status spx_strategy_choose(const spx_survey *survey, const sprax_options *options, bool own,
+                                 spx_strategy *strategy)
+{
+    const bool direct = spx_option_is(options, SPX_OPTION_METHOD, "direct");
+    const bool none = own || spx_option_is(options, SPX_OPTION_PRECONDITIONER, "none");
+    const sprax_preconditioner *kind = NULL;
+    chooser c = {survey, NULL, true, strategy};
+    *strategy = (spx_strategy){0};
+    SPX_TRY(find_names(options, &c.named, &kind));
+    SPX_TRY(check_pairing(&c, kind, direct, none));
+    if (own) kind = NULL;
+
+    if (direct && !kind) {
+        add_factors(&c, 0, "it was asked for");
+        add(&c, NULL, "qr",
+            (spx_route){.patience = REFINED, .after_factors = true, .why = "it may be singular"});
+    } else if (kind || none || (c.named && (c.named->splitting || c.named->least_squares))) {
+        strategy->route[0] = (spx_route){c.named, kind, .why = "it was asked for"};
+        strategy->count = c.named != NULL;
+        if (!c.named) choose_method(&c, kind, "it was asked for");
+    } else if (!survey->has_entries && survey->square) {
+        choose_method(&c, NULL, "an operator has no entries to precondition with");
+    } else {
+        strategy->automatic = true;
+        c.may_factorise = !c.named && spx_option_is(options, SPX_OPTION_DIRECT, "on");
+        (survey->square ? choose_for_entries : choose_for_least_squares)(&c);
+    }
+    if (strategy->count == 0)
+        return sprax_fail(SPRAX_ERROR_UNSUPPORTED, "this build has no method for such a matrix");
+    spx_route *last = &strategy->route[strategy->count - 1];
+    if (c.named) last->patience = 0;
+    return SPRAX_OK;
+}

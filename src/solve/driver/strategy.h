@@ -1,0 +1,41 @@
+/* The automatic strategy: the routes worth trying on a matrix, cheapest first. */
+#ifndef SPX_SOLVE_DRIVER_STRATEGY_H
+#define SPX_SOLVE_DRIVER_STRATEGY_H
+
+#include "solve/driver/survey.h"
+
+#include <sprax/method.h>
+
+typedef struct {
+    const sprax_method *method;                 /* NULL for refinement on a factorisation */
+    const sprax_preconditioner *preconditioner; /* NULL for none, or for the caller's own */
+    const char *settings;     /* options for this route, which yield to the caller's; or NULL */
+    double most_operations;   /* for the automatic factorisation; 0 for no limit */
+    int64_t patience;         /* see pace.h */
+    bool after_factors;       /* worth trying only once a factorisation has failed */
+    bool same_preconditioner; /* as the route before it, so it need not be built again */
+    const char *why;
+} spx_route;
+
+enum { SPX_MOST_ROUTES = 16 };
+
+typedef struct {
+    spx_route route[SPX_MOST_ROUTES];
+    int count;
+    bool automatic; /* the caller named no preconditioner, so one that cannot be built is passed */
+} spx_strategy;
+
+/* Honours the options `method`, `preconditioner` and `direct`, and refuses unknown names or a
+ * pairing that cannot work. `own` says that the caller gave a preconditioner. */
+sprax_status spx_strategy_choose(const spx_survey *survey, const sprax_options *options, bool own,
+                                 spx_strategy *strategy);
+
+/* Refuses unknown names. */
+sprax_status spx_strategy_check_names(const sprax_options *options);
+
+static inline bool spx_route_factorises(const spx_route *route)
+{
+    return route->preconditioner && route->preconditioner->factorises;
+}
+
+#endif

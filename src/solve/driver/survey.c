@@ -1,0 +1,158 @@
+#include "solve/driver/survey.h"
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* Past this size, symmetry is taken from a sample until a factorisation or a failure needs it
+ * exactly. A wrong guess costs time, never a wrong answer. */
+enum { MOST_ENTRIES_CHECKED = 200000, SAMPLED_ROWS = 600 };
+
+typedef struct {
+    const spx_survey_kernels *kernels;
+    const sprax_csr *a;
+    spx_row_tally *by_part;
+} tallying;
+
+static void tally_part(void *data, spx_part part)
+{
+    const tallying *job = data;
+    job->by_part[part.index] = job->kernels->tally(job->a, part.begin, part.end);
+}
+
+spx_row_tally spx_tally_rows(const sprax_csr *a)
+{
+    spx_row_tally by_part[SPX_MAX_THREADS];
+    const int parts = spx_parts_for(spx_csr_entries(a));
+    tallying job = {spx_kernels(&spx_survey_group, a->type), a, by_part};
+    spx_parallel_rows(parts, a->rows, a->start, tally_part, &job);
+    spx_row_tally total = by_part[0];
+    for (const spx_row_tally *more = by_part + 1; more < by_part + parts; more++) {
+        total.largest = fmaxl(total.largest, more->largest);
+        total.smallest = fminl(total.smallest, more->smallest);
+        total.positive += more->positive;
+        total.negative += more->negative;
+        total.zero_diagonal += more->zero_diagonal;
+        total.dominant += more->dominant;
+        total.balanced += more->balanced;
+        total.zero_sum += more->zero_sum;
+        total.off_diagonal += more->off_diagonal;
+    }
+    return total;
+}
+
+sprax_status spx_survey_confirm(const sprax_matrix *a, spx_survey *survey)
+{
+    if (!survey->sampled) return SPRAX_OK;
+    const spx_survey_kernels *kernels = spx_kernels(&spx_survey_group, a->type);
+    int64_t *cursor = spx_alloc(survey->rows, sizeof *cursor);
+    if (!cursor) return SPRAX_ERROR_MEMORY;
+    survey->mirror = kernels->check_mirror(spx_matrix_csr(a), cursor);
+    survey->sampled = false;
+    spx_free(cursor);
+    return SPRAX_OK;
+}
+
+sprax_status spx_survey_matrix(const sprax_matrix *a, spx_survey *survey)
+{
+    const sprax_csr *csr = spx_matrix_csr(a);
+    *survey = (spx_survey){.has_entries = csr != NULL,
+                           .square = a->rows.global == a->cols.global,
+                           .rows = a->rows.global,
+                           .entries = a->entry_count};
+    if (!csr) {
+        const bool hermitian = a->free_form.is_hermitian;
+        survey->mirror = (spx_mirror){hermitian && !sprax_type_is_complex(a->type), hermitian};
+        return SPRAX_OK;
+    }
+    survey->tally = spx_tally_rows(csr);
+    survey->sampled = survey->square;
+    if (!survey->square || survey->entries <= MOST_ENTRIES_CHECKED)
+        return spx_survey_confirm(a, survey);
+    const spx_survey_kernels *kernels = spx_kernels(&spx_survey_group, a->type);
+    survey->mirror = kernels->sample_mirror(csr, survey->rows / SAMPLED_ROWS | 1);
+    survey->sampled = survey->mirror.symmetric || survey->mirror.hermitian;
+    return SPRAX_OK;
+}
+
+bool spx_rows_differ_widely(const spx_row_tally *tally)
+{
+    enum { WIDE = 1000 };
+    return tally->largest > WIDE * tally->smallest;
+}
+
+bool spx_survey_full_diagonal(const spx_survey *survey)
+{
+    return survey->has_entries && survey->square && survey->tally.zero_diagonal == 0;
+}
+
+bool spx_survey_one_sign(const spx_survey *survey)
+{
+    return spx_survey_full_diagonal(survey) &&
+           (survey->tally.positive == survey->rows || survey->tally.negative == survey->rows);
+}
+
+bool spx_survey_floats(const spx_survey *survey)
+{
+    return survey->has_entries && survey->mirror.hermitian && survey->rows > 0 &&
+           survey->tally.zero_sum == survey->rows;
+}
+
+bool spx_surveys_alike(const spx_survey *a, const spx_survey *b)
+{
+    return a->has_entries == b->has_entries && a->square == b->square && a->rows == b->rows &&
+           a->mirror.symmetric == b->mirror.symmetric &&
+           a->mirror.hermitian == b->mirror.hermitian &&
+           spx_survey_full_diagonal(a) == spx_survey_full_diagonal(b) &&
+           spx_survey_one_sign(a) == spx_survey_one_sign(b);
+}
+
+static const char *symmetry_of(const spx_survey *survey)
+{
+    if (!survey->square) return "rectangular";
+    if (survey->mirror.hermitian) return survey->mirror.symmetric ? "symmetric" : "Hermitian";
+    if (survey->mirror.symmetric) return "complex symmetric";
+    return survey->has_entries ? "unsymmetric" : "not declared Hermitian";
+}
+
+static void render_words(const spx_survey *survey, spx_text *text)
+{
+    const spx_row_tally *tally = &survey->tally;
+    const double percent = 100 / fmax(1, (double)survey->rows);
+    spx_text_add(text, "The %s is %s%s", survey->has_entries ? "matrix" : "operator",
+                 symmetry_of(survey), survey->sampled ? " in a sample of its rows" : "");
+    if (survey->has_entries && survey->square) {
+        spx_text_add(text,
+                     ". Its diagonal has %" PRId64 " positive, %" PRId64 " negative and %" PRId64
+                     " zero entries; %.0f%% of the rows are diagonally dominant, and %.0f%% sum to "
+                     "about zero",
+                     tally->positive, tally->negative, tally->zero_diagonal,
+                     percent * (double)tally->dominant, percent * (double)tally->balanced);
+        if (spx_rows_differ_widely(tally))
+            spx_text_add(text,
+                         ". Rows differ in scale by %.1Le, so the equilibrated residual must meet "
+                         "the tolerance too",
+                         tally->largest / tally->smallest);
+    }
+    spx_text_add(text, ".\n");
+}
+
+void spx_survey_render(const spx_survey *survey, sprax_rendering how, spx_text *text)
+{
+    const spx_row_tally *tally = &survey->tally;
+    if (how == SPRAX_AS_TEXT) {
+        render_words(survey, text);
+        return;
+    }
+    spx_json_string(text, "symmetry", symmetry_of(survey));
+    spx_json_bool(text, "symmetry_sampled", survey->sampled);
+    if (!survey->has_entries || !survey->square) return;
+    spx_json_integer(text, "positive_diagonal", tally->positive);
+    spx_json_integer(text, "negative_diagonal", tally->negative);
+    spx_json_integer(text, "zero_diagonal", tally->zero_diagonal);
+    spx_json_integer(text, "dominant_rows", tally->dominant);
+    spx_json_integer(text, "balanced_rows", tally->balanced);
+    spx_json_number(text, "row_scale_ratio", (double)(tally->largest / tally->smallest));
+}

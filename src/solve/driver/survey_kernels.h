@@ -1,0 +1,53 @@
+/* The typed loops behind the solver's survey of a matrix and its verdict on a solution. */
+#ifndef SPX_SOLVE_DRIVER_SURVEY_KERNELS_H
+#define SPX_SOLVE_DRIVER_SURVEY_KERNELS_H
+
+#include "kernel/group.h"
+
+#include <sprax/plugin.h>
+
+/* A row's size is that of its largest entry. */
+typedef struct {
+    long double largest, smallest; /* of the rows that are not all zeros */
+    int64_t positive, negative;    /* by the real part of the diagonal entry */
+    int64_t zero_diagonal;
+    int64_t dominant;    /* the diagonal entry is at least the sum of the others' sizes */
+    int64_t balanced;    /* the entries sum to a small share of the diagonal one */
+    int64_t zero_sum;    /* they sum to zero, up to rounding */
+    double off_diagonal; /* over rows with a diagonal entry: the others' sizes relative to it */
+} spx_row_tally;
+
+/* Up to rounding. For real values the two are the same. */
+typedef struct {
+    bool symmetric, hermitian;
+} spx_mirror;
+
+/* Sums of squares of the residual r and of its rounding level |A||x| + |b|, plain and weighted. */
+typedef struct {
+    long double residual, level, weighted_residual, weighted_level;
+} spx_audit_sums;
+
+typedef struct {
+    const sprax_csr *a;
+    const void *x, *b;
+    const void *weight; /* by row, or NULL */
+    long double scale;  /* multiplies what is squared, so that the sums stay in range */
+    bool drop_noise;    /* store 0 for each r_i that is no more than rounding */
+    void *r;
+} spx_audit;
+
+typedef struct {
+    spx_row_tally (*tally)(const sprax_csr *a, int64_t begin, int64_t end);
+    /* Compares some entries of rows 0, step, 2 step, ... with their mirror images. */
+    spx_mirror (*sample_mirror)(const sprax_csr *a, int64_t step);
+    /* Compares all. `cursor` has room for a value a row. */
+    spx_mirror (*check_mirror)(const sprax_csr *a, int64_t *cursor);
+    /* 1 / the size of each row, taking that of a row of zeros to be `empty`. */
+    void (*weigh)(const sprax_csr *a, int64_t begin, int64_t end, long double empty, void *weight);
+    /* r = b - A x, accumulated in long double. */
+    spx_audit_sums (*audit)(const spx_audit *job, int64_t begin, int64_t end);
+} spx_survey_kernels;
+
+extern const spx_kernel_group spx_survey_group;
+
+#endif

@@ -1,0 +1,168 @@
+#include "format/csr.h"
+#include "kernel/instance.h"
+#include "solve/driver/survey_kernels.h"
+
+/* Assembly sums a few dozen terms into an entry, in an order that differs from its mirror's. */
+static const real rounding = 64 * REAL_EPSILON;
+
+/* A row of a differential operator sums to less than this share of its diagonal entry. */
+static const real balance = (real)0.02;
+
+static inline real larger(real a, real b)
+{
+    return a > b ? a : b;
+}
+
+static void tally_diagonal(scalar diagonal, real total, scalar sum, spx_row_tally *tally)
+{
+    const real size = rough_magnitude(diagonal), others = total - size;
+    tally->zero_sum += rough_magnitude(sum) <= 4 * REAL_EPSILON * total;
+    tally->zero_diagonal += size == 0;
+    if (size == 0) return;
+    tally->positive += real_part(diagonal) > 0;
+    tally->negative += real_part(diagonal) < 0;
+    tally->dominant += others <= size + rounding * size;
+    tally->balanced += rough_magnitude(sum) <= balance * size;
+    tally->off_diagonal += others < 100 * size ? (double)(others / size) : 100;
+}
+
+static spx_row_tally tally(const sprax_csr *a, int64_t begin, int64_t end)
+{
+    const scalar *value = a->value;
+    spx_row_tally tally = {0};
+    real largest = 0, smallest = (real)INFINITY;
+    for (int64_t i = begin; i < end; i++) {
+        const int64_t first = a->start[i], last = a->start[i + 1];
+        int64_t left = 0;
+        real total = 0, size = 0;
+        scalar sum = 0;
+        for (int64_t k = first; k < last; k++) {
+            left += a->col[k] < i;
+            sum += value[k];
+            total += rough_magnitude(value[k]);
+            size = larger(size, rough_magnitude(value[k]));
+        }
+        const bool stored = first + left < last && a->col[first + left] == i;
+        tally_diagonal(stored ? value[first + left] : 0, total, sum, &tally);
+        largest = larger(largest, size);
+        if (size > 0 && size < smallest) smallest = size;
+    }
+    tally.largest = largest;
+    tally.smallest = smallest;
+    return tally;
+}
+
+static scalar entry_at(const sprax_csr *a, int64_t i, int64_t j)
+{
+    const int64_t k = spx_csr_find(a, i, (int32_t)j);
+    return k < 0 ? 0 : ((const scalar *)a->value)[k];
+}
+
+/* An entry that cancelled to nearly nothing is measured against the diagonal. */
+static bool nearly_equal(const sprax_csr *a, int64_t i, int64_t j, scalar u, scalar v)
+{
+    const real gap = rough_magnitude(u - v);
+    if (gap <= rounding * rough_magnitude(u)) return true;
+    return gap <= rounding * rough_magnitude(entry_at(a, i, i)) &&
+           gap <= rounding * rough_magnitude(entry_at(a, j, j));
+}
+
+/* u is entry (i, j) and v entry (j, i). Returns whether either symmetry still holds. */
+static inline bool compare(const sprax_csr *a, int64_t i, int64_t j, scalar u, scalar v,
+                           spx_mirror *mirror)
+{
+    if (mirror->symmetric && u != v) mirror->symmetric = nearly_equal(a, i, j, u, v);
+    if (!SPX_COMPLEX)
+        mirror->hermitian = mirror->symmetric;
+    else if (mirror->hermitian && u != conjugate(v))
+        mirror->hermitian = nearly_equal(a, i, j, u, conjugate(v));
+    return mirror->symmetric || mirror->hermitian;
+}
+
+static spx_mirror sample_mirror(const sprax_csr *a, int64_t step)
+{
+    enum { ENTRIES_A_ROW = 8 };
+    const scalar *value = a->value;
+    spx_mirror mirror = {true, true};
+    for (int64_t i = 0; i < a->rows; i += step) {
+        const int64_t stride = 1 + (a->start[i + 1] - a->start[i]) / ENTRIES_A_ROW;
+        for (int64_t k = a->start[i] + i % stride; k < a->start[i + 1]; k += stride)
+            if (!compare(a, i, a->col[k], value[k], entry_at(a, a->col[k], i), &mirror))
+                return mirror;
+    }
+    return mirror;
+}
+
+/* Rows are taken in order, so the mirror images in row j come up from left to right: cursor[j] is
+ * the first not yet matched. One that is passed over has no mirror image stored. */
+static spx_mirror check_mirror(const sprax_csr *a, int64_t *cursor)
+{
+    const scalar *value = a->value;
+    spx_mirror mirror = {true, true};
+    for (int64_t i = 0; i < a->rows; i++) cursor[i] = a->start[i];
+    for (int64_t i = 0; i < a->rows; i++)
+        for (int64_t k = cursor[i]; k < a->start[i + 1]; k++) {
+            const int64_t j = a->col[k], end = a->start[j + 1];
+            scalar image = j == i ? value[k] : 0;
+            for (; j > i && cursor[j] < end && a->col[cursor[j]] <= i; cursor[j]++) {
+                const int64_t other = a->col[cursor[j]];
+                if (other == i)
+                    image = value[cursor[j]];
+                else
+                    compare(a, j, other, value[cursor[j]], 0, &mirror);
+            }
+            if (!compare(a, i, j, value[k], image, &mirror)) return mirror;
+        }
+    return mirror;
+}
+
+static void weigh(const sprax_csr *a, int64_t begin, int64_t end, long double empty, void *weight)
+{
+    const scalar *value = a->value;
+    const real least = REAL_FUNCTION(nextafter)(0, 1) / REAL_EPSILON; /* its inverse is finite */
+    for (int64_t i = begin; i < end; i++) {
+        real size = 0;
+        for (int64_t k = a->start[i]; k < a->start[i + 1]; k++)
+            size = larger(size, rough_magnitude(value[k]));
+        ((scalar *)weight)[i] = 1 / larger(least, size > 0 ? size : (real)empty);
+    }
+}
+
+static spx_audit_sums audit(const spx_audit *job, int64_t begin, int64_t end)
+{
+    const sprax_csr *a = job->a;
+    const scalar *value = a->value, *x = job->x, *b = job->b, *weight = job->weight;
+    spx_audit_sums sums = {0};
+    for (int64_t i = begin; i < end; i++) {
+        long double re = real_part(b[i]), im = imaginary_part(b[i]);
+        wide_real level = rough_magnitude(b[i]);
+        for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
+            const scalar u = value[k], v = x[a->col[k]];
+            level += (wide_real)rough_magnitude(u) * rough_magnitude(v);
+            re -= (long double)real_part(u) * real_part(v);
+            if (!SPX_COMPLEX) continue;
+            re += (long double)imaginary_part(u) * imaginary_part(v);
+            im -= (long double)real_part(u) * imaginary_part(v) +
+                  (long double)imaginary_part(u) * real_part(v);
+        }
+        const scalar r = make_scalar((real)re, (real)im);
+        const bool noise = job->drop_noise && rough_magnitude(r) <= REAL_EPSILON * level;
+        ((scalar *)job->r)[i] = noise ? 0 : r;
+
+        const long double size = job->scale * magnitude(r), floor = job->scale * level;
+        const long double w = weight ? real_part(weight[i]) : 1;
+        sums.residual += size * size;
+        sums.level += floor * floor;
+        sums.weighted_residual += (w * size) * (w * size);
+        sums.weighted_level += (w * floor) * (w * floor);
+    }
+    return sums;
+}
+
+const spx_survey_kernels SPX_INSTANCE = {
+    .tally = tally,
+    .sample_mirror = sample_mirror,
+    .check_mirror = check_mirror,
+    .weigh = weigh,
+    .audit = audit,
+};
