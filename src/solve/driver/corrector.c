@@ -177,7 +177,7 @@ static sprax_status iterate(spx_corrector *c, const spx_judge *judge, spx_run ru
                             spx_run_outcome *outcome)
 {
     relay to = {c, run, b_norm, SPRAX_OK};
-    if (c->route.method->least_squares)
+    if (judge->least_squares)
         SPX_TRY(
             spx_gradient_norm(c->working.a, run.op, b, judge->spare, judge->gradient, &to.first));
     if (to.first == 0) return sprax_vector_fill(0, x);
