@@ -155,3 +155,15 @@ sprax_transpose cli_operation(const cli_call *call)
     if (cli_value(call, "adjoint")) return SPRAX_ADJOINT;
     return cli_value(call, "transpose") ? SPRAX_TRANSPOSE : SPRAX_NO_TRANSPOSE;
 }
+
+sprax_status cli_number(const cli_call *call, const char *flag, double least, double most,
+                        double *number)
+{
+    const char *text = cli_value(call, flag);
+    if (!text) return SPRAX_OK;
+    char *end = NULL;
+    *number = strtod(text, &end);
+    if (end != text && !*end && *number >= least && *number <= most) return SPRAX_OK;
+    return sprax_fail(SPRAX_ERROR_INPUT, "--%s takes a number from %g to %g, not '%s'", flag, least,
+                      most, text);
+}

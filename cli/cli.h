@@ -36,6 +36,7 @@ typedef struct cli_command {
 } cli_command;
 
 extern const cli_command cli_solve, cli_multiply, cli_convert, cli_list;
+extern const cli_command cli_info, cli_bench, cli_calibrate;
 
 /* arguments.c */
 
@@ -44,6 +45,10 @@ sprax_status cli_parse(int count, char **words, cli_call *call, bool *helped);
 
 /* The argument of one of the command's flags, "" for a switch, or NULL where it was not given. */
 const char *cli_value(const cli_call *call, const char *flag);
+
+/* A flag's argument as a number within bounds. Leaves *number alone where it was not given. */
+sprax_status cli_number(const cli_call *call, const char *flag, double least, double most,
+                        double *number);
 
 /* What --transpose and --adjoint ask for. */
 sprax_transpose cli_operation(const cli_call *call);
@@ -73,6 +78,9 @@ bool cli_is_standard_output(const char *path);
 sprax_status cli_write_matrix(const cli_call *call, const sprax_matrix *a, const char *path);
 sprax_status cli_write_vector(const cli_call *call, const sprax_vector *x, const char *path);
 sprax_status cli_write_text(const char *text, const char *path);
+
+/* Prints the library's text or JSON: on standard error where a file takes standard output. */
+void cli_print_report(const cli_call *call, const char *report, bool output_is_taken);
 
 /* json.c: prints one object. Inside an object each value has a key; elsewhere the key is NULL. */
 

@@ -108,3 +108,8 @@ sprax_status cli_write_text(const char *text, const char *path)
     begin_writing(path);
     return end_writing(sprax_text_write(text, path));
 }
+
+void cli_print_report(const cli_call *call, const char *report, bool output_is_taken)
+{
+    fprintf(output_is_taken ? stderr : stdout, "%s%s", report, call->json ? "\n" : "");
+}

@@ -182,11 +182,26 @@ static void report(const job *j, const char *output)
     fprintf(stderr, "sprax: did not converge: %s\n", j->result.message);
 }
 
+static sprax_status draw_history(const job *j, const char *path)
+{
+    char title[256];
+    snprintf(title, sizeof title, "%.160s: %.40s + %.40s", j->call->operands[0], j->result.method,
+             j->result.preconditioner);
+    int64_t count = 0;
+    const double *history = sprax_solver_history(j->solver, &count);
+    cli_set_writing(true);
+    const sprax_status status = sprax_plot_convergence(history, count, title, path);
+    cli_set_writing(false);
+    return status;
+}
+
 static sprax_status run(cli_call *call)
 {
     const char *output = cli_value(call, "output"), *null_space = cli_value(call, "null-space");
+    const char *plot = cli_value(call, "plot");
     job j = {.call = call, .op = cli_operation(call)};
     sprax_status status = cli_check_output(call, output, SPRAX_CONTENT_VECTOR);
+    if (status == SPRAX_OK) status = cli_check_output(call, plot, SPRAX_CONTENT_TEXT);
     if (status == SPRAX_OK && null_space && strcmp(null_space, "constant") == 0)
         status = sprax_options_set(call->options, "null_space", null_space);
     if (status == SPRAX_OK) status = read_system(&j);
@@ -194,7 +209,8 @@ static sprax_status run(cli_call *call)
     if (status == SPRAX_OK) status = create_solver(&j);
     if (status == SPRAX_OK) status = solve(&j);
     if (status == SPRAX_OK && output) status = cli_write_vector(call, j.x, output);
-    if (status == SPRAX_OK) report(&j, output);
+    if (status == SPRAX_OK && plot) status = draw_history(&j, plot);
+    if (status == SPRAX_OK) report(&j, cli_is_standard_output(plot) ? plot : output);
     sprax_text_destroy(&j.explanation);
     sprax_solver_destroy(&j.solver);
     sprax_vector_destroy(&j.x);
@@ -232,6 +248,7 @@ const cli_command cli_solve = {
               {"near-null-space", "FILE", "Columns that A nearly annihilates, for multigrid.", 0},
               {"coordinates", "FILE", "The nodes' positions, one a row, for multigrid.", 0},
               {"explain", NULL, "Say what was seen in A, each route tried, and why.", 0},
+              {"plot", "FILE.svg", "Draw the residual against the iteration.", 0},
               {"log", NULL, "Print each iteration on standard error.", 0}},
     .run = run,
 };

@@ -50,6 +50,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/files.cmake)
 
 # Plans and benchmarks
 sprax_use_library(cJSON libcjson-dev cjson/cJSON.h cjson)
+sprax_use_library(PAPI libpapi-dev papi.h papi)
 
 list(JOIN built_with ", " built_with)
 set_source_files_properties(base/version.c PROPERTIES COMPILE_DEFINITIONS

@@ -8,7 +8,9 @@
 #include <sprax/io.h>
 #include <sprax/matrix.h>
 #include <sprax/options.h>
+#include <sprax/plot.h>
 #include <sprax/solver.h>
+#include <sprax/tune.h>
 #include <sprax/vector.h>
 
 #endif

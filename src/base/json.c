@@ -8,11 +8,15 @@ static void add_quoted(spx_text *json, const char *value)
     spx_text_add(json, "\"");
     while (*value) {
         int plain = 0;
-        while ((unsigned char)value[plain] >= ' ' && value[plain] != '"' && value[plain] != '\\')
-            plain++;
+        while ((unsigned char)value[plain] >= ' ' && value[plain] != '"' && value[plain] != '\\' &&
+               spx_utf8_length(value + plain))
+            plain += spx_utf8_length(value + plain);
         spx_text_add(json, "%.*s", plain, value);
         value += plain;
-        if (*value) spx_text_add(json, "\\u%04x", (unsigned)*value++);
+        if (!*value) break;
+        /* File names are any bytes, and JSON is Unicode. */
+        spx_text_add(json, "\\u%04x", spx_utf8_length(value) ? (unsigned)*value : 0xFFFDU);
+        value++;
     }
     spx_text_add(json, "\"");
 }

@@ -118,3 +118,17 @@ void sprax_text_destroy(char **text)
     spx_free(*text);
     *text = NULL;
 }
+
+int spx_utf8_length(const char *text)
+{
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000}; /* below these it is overlong */
+    const int length = __builtin_clz(~((uint32_t)(unsigned char)*text << 24));
+    if (length < 2 || length > 4) return length == 0;
+    uint32_t code = (unsigned char)*text & (0x7FU >> length);
+    for (int k = 1; k < length; k++) {
+        if (((unsigned char)text[k] >> 6) != 2) return 0;
+        code = code << 6 | ((unsigned char)text[k] & 0x3FU);
+    }
+    const bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
+    return code < least[length] || code > 0x10FFFF || is_surrogate ? 0 : length;
+}

@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-#define REORDER "+reorder"
-
 static const void *const built_in[] = {
 #define FORMAT(id) &spx_format_##id,
 #include "format/formats.def"
@@ -17,8 +15,8 @@ static const void *const built_in[] = {
 
 static spx_registry registry = {.noun = "format", .built_in = built_in};
 
-static const char *const reordered_names[] = {"sell" REORDER, "sell+triangle" REORDER,
-                                              "blocks" REORDER, "blocks+triangle" REORDER};
+static const char *const reordered_names[] = {"sell" SPX_REORDER, "sell+triangle" SPX_REORDER,
+                                              "blocks" SPX_REORDER, "blocks+triangle" SPX_REORDER};
 
 sprax_status sprax_register_format(const sprax_format *format)
 {
@@ -26,20 +24,20 @@ sprax_status sprax_register_format(const sprax_format *format)
     if (!format->name || !format->create || !format->destroy || !format->rows == !format->multiply)
         return sprax_fail(SPRAX_ERROR_INPUT,
                           "a format needs a name, create, destroy, and one of rows and multiply");
-    if (strlen(format->name) + sizeof REORDER > SPX_FORMAT_NAME_ROOM || !format->name[0] ||
-        strstr(format->name, REORDER) || strcmp(format->name, "auto") == 0)
+    if (strlen(format->name) + sizeof SPX_REORDER > SPX_FORMAT_NAME_ROOM || !format->name[0] ||
+        strstr(format->name, SPX_REORDER) || strcmp(format->name, "auto") == 0)
         return sprax_fail(SPRAX_ERROR_INPUT,
                           "a format's name has 1 to %d characters, is not 'auto', and does not "
-                          "contain '" REORDER "'",
-                          (int)(SPX_FORMAT_NAME_ROOM - sizeof REORDER));
+                          "contain '" SPX_REORDER "'",
+                          (int)(SPX_FORMAT_NAME_ROOM - sizeof SPX_REORDER));
     return spx_registry_add(&registry, format);
 }
 
 sprax_status spx_format_find(const char *name, const sprax_format **format, bool *reorder)
 {
     char base[SPX_FORMAT_NAME_ROOM] = "";
-    const char *suffix = strstr(name, REORDER);
-    *reorder = suffix && strcmp(suffix, REORDER) == 0;
+    const char *suffix = strstr(name, SPX_REORDER);
+    *reorder = suffix && strcmp(suffix, SPX_REORDER) == 0;
     if (strlen(name) < sizeof base)
         memcpy(base, name, *reorder ? (size_t)(suffix - name) : strlen(name));
     *format = spx_registry_find(&registry, base);

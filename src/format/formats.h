@@ -8,6 +8,8 @@
 #include "format/formats.def"
 #undef FORMAT
 
+#define SPX_REORDER "+reorder"
+
 enum { SPX_FORMAT_NAME_ROOM = 64 };
 
 /* The table of `name` less any "+reorder" at its end, and whether there was one. */

@@ -38,9 +38,10 @@ static sprax_status render_plan(const sprax_matrix *a, sprax_rendering how, spx_
                                           .options = a->options};
         SPX_TRY(spx_plan_create(spx_matrix_csr(a), &request, &proposed, NULL));
     }
-    spx_plan_render(plan ? plan : proposed, how, text);
+    const sprax_status status =
+        spx_plan_render(plan ? plan : proposed, spx_matrix_csr(a), how, text);
     spx_plan_destroy(&proposed);
-    return SPRAX_OK;
+    return status;
 }
 
 sprax_status sprax_matrix_explain(const sprax_matrix *a, sprax_rendering how, char **text)

@@ -13,10 +13,10 @@ typedef struct {
     const sprax_options *options;
 } spx_plan_request;
 
-/* The features, the candidates with their predicted costs, and the choice. */
+/* The survey, the candidates with their predicted costs, and the choice. */
 typedef struct spx_plan spx_plan;
 
-/* Chooses a format and converts to it. With a NULL `storage` it only chooses. */
+/* Chooses a format and converts to it. `storage` may be NULL where only the choice is wanted. */
 sprax_status spx_plan_create(const sprax_csr *a, const spx_plan_request *request, spx_plan **plan,
                              spx_storage **storage);
 void spx_plan_destroy(spx_plan **plan);
@@ -27,7 +27,9 @@ void spx_plan_destroy(spx_plan **plan);
 sprax_status spx_plan_order(const sprax_csr *a, int64_t expected_products,
                             const sprax_options *options, int32_t **order);
 
-/* As text, or as the members "features" and "plan" of an open JSON object. */
-void spx_plan_render(const spx_plan *plan, sprax_rendering how, spx_text *text);
+/* With the exact features of `a`, which take a pass over it. As text, or as the members "features"
+ * and "plan" of an open JSON object. */
+sprax_status spx_plan_render(const spx_plan *plan, const sprax_csr *a, sprax_rendering how,
+                             spx_text *text);
 
 #endif

@@ -1,0 +1,64 @@
+/* sprax calibrate */
+#include "cli.h"
+
+#include <limits.h>
+
+static void show_matrix(void *data, const char *name)
+{
+    int *count = data;
+    cli_progress_update(-1, "matrix %d, %s", ++*count, name);
+}
+
+static sprax_status measure(const cli_call *call, double seconds, sprax_bench **bench)
+{
+    const char *output = cli_value(call, "timings");
+    int count = 0;
+    sprax_status status = sprax_calibrate_check(call->options);
+    if (status == SPRAX_OK) status = cli_check_output(call, output, SPRAX_CONTENT_TEXT);
+    if (status == SPRAX_OK) status = sprax_bench_create(bench);
+    if (status != SPRAX_OK) return status;
+    cli_progress_begin("timing for %g s", seconds);
+    status = sprax_bench_add_gallery(*bench, seconds, call->options, show_matrix, &count);
+    cli_progress_end();
+    cli_set_writing(true);
+    return status == SPRAX_OK && output ? sprax_bench_write(*bench, output) : status;
+}
+
+static sprax_status run(cli_call *call)
+{
+    double seconds = call->operand_count ? 0 : 55;
+    sprax_bench *bench = NULL;
+    char *report = NULL;
+    sprax_status status = cli_number(call, "seconds", 0, 1e6, &seconds);
+    if (status == SPRAX_OK && seconds > 0) status = measure(call, seconds, &bench);
+    cli_set_writing(true);
+    if (status == SPRAX_OK)
+        status =
+            sprax_calibrate(bench, (const char *const *)call->operands, call->operand_count,
+                            call->options, call->json ? SPRAX_AS_JSON : SPRAX_AS_TEXT, &report);
+    cli_set_writing(false);
+    if (status == SPRAX_OK)
+        cli_print_report(call, report, cli_is_standard_output(cli_value(call, "timings")));
+    sprax_text_destroy(&report);
+    sprax_bench_destroy(&bench);
+    return status;
+}
+
+const cli_command cli_calibrate = {
+    .name = "calibrate",
+    .operands = "[TIMINGS...]",
+    .summary = "Fit the planner's model to this machine",
+    .details =
+        "It times generated matrices for about a minute, or reads the CSV or JSON files that\n"
+        "'sprax bench' wrote. Run it on an idle machine, with the threads that you will use.\n"
+        "Later plans read the profile; delete the file to return to the built-in one.\n",
+    .examples = "  sprax calibrate\n"
+                "  sprax bench my-matrices/ -o timings.csv && sprax calibrate timings.csv\n"
+                "  sprax calibrate --seconds 300 --profile cluster.json\n",
+    .most_operands = INT_MAX,
+    .flags = {{"seconds", "S", "How long to time generated matrices: 55, or 0 if files are given.",
+               0},
+              {"timings", "FILE", "Keep those timings, as CSV or JSON.", 0},
+              {"profile", "FILE", NULL, 0}},
+    .run = run,
+};

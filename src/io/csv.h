@@ -1,0 +1,31 @@
+/* Tables of comma-separated values with a header line (RFC 4180). */
+#ifndef SPX_IO_CSV_H
+#define SPX_IO_CSV_H
+
+#include "base/text.h"
+
+/* Each adds a cell, after a comma unless the line is new. NaN makes an empty cell. */
+void spx_csv_add_text(spx_text *csv, const char *text);
+void spx_csv_add_number(spx_text *csv, double value);
+
+enum { SPX_CSV_COLUMNS = 256 };
+
+/* One line's cells, which point into the text that is being read. Start from {text, path}. */
+typedef struct {
+    char *rest;
+    const char *path;
+    int64_t line, lines_read;
+    int count; /* 0 at the end of the text */
+    const char *cell[SPX_CSV_COLUMNS];
+} spx_csv_line;
+
+/* Moves to the next line that is not blank. It overwrites the text. */
+sprax_status spx_csv_next(spx_csv_line *line);
+
+/* The cell under this heading, or "". */
+const char *spx_csv_cell(const spx_csv_line *header, const spx_csv_line *line, const char *heading);
+
+/* The same as a number, or NaN. */
+double spx_csv_number(const spx_csv_line *header, const spx_csv_line *line, const char *heading);
+
+#endif

@@ -1,0 +1,214 @@
+#include "tune/candidates.h"
+
+#include "base/text.h"
+#include "format/padding.h"
+#include "format/sell.h"
+
+#include <math.h>
+
+/* A format that stores more values than this for each entry never wins. */
+static const double MOST_PADDING = 3;
+
+/* About as many loop endings as a branch predictor learns by heart over repeated products. */
+static const double MEMORISED_BRANCHES = 4000;
+
+typedef struct {
+    const sprax_csr *a;
+    const spx_pattern_survey *pattern;
+    int64_t sample;
+    double rows, cols, entries, size;
+    bool symmetric;
+    spx_candidate *list;
+    int count;
+} listing;
+
+/* One product, on all threads together. */
+typedef struct {
+    double bytes, steps, loops, surprises, special; /* see terms.def */
+    double reads;                                   /* of x by index, for each entry */
+    bool splits_rows; /* threads share the entries evenly, whatever the rows' lengths */
+    bool reordered;
+} load;
+
+static void count_product(const listing *l, const load *f, double *work)
+{
+    const spx_pattern_survey *p = l->pattern;
+    const spx_locality *locality = f->reordered ? &p->reordered : &p->locality;
+    const double share = f->splits_rows ? 1.0 / p->parts : p->entry_share;
+    const double rows = l->rows * (f->splits_rows ? share : p->row_share);
+    const double vector_bytes = (l->rows + l->cols) * l->size;
+    const double bytes = (f->bytes + vector_bytes * (f->reordered ? 2.5 : 1)) * share;
+    const double streamed = spx_share_outside(bytes, spx_cache_share(2, p->parts));
+    const double steps = f->steps * share, surprises = f->surprises / p->parts;
+
+    work[SPX_TERM_CALL] = 1;
+    work[SPX_TERM_THREADS] = log2(p->parts) * (f->reordered ? 3 : 1);
+    work[SPX_TERM_STEPS] = steps * (1 - streamed);
+    work[SPX_TERM_ARITHMETIC] = steps * l->size * (sprax_type_is_complex(l->a->type) ? 2 : 1);
+    work[SPX_TERM_ROWS] = rows * (1 - streamed);
+    work[SPX_TERM_LOOPS] = f->loops / p->parts;
+    work[SPX_TERM_MISPREDICTIONS] = surprises * spx_share_outside(surprises, MEMORISED_BRANCHES);
+    work[SPX_TERM_SPECIAL] = f->special * share;
+    work[SPX_TERM_STREAMED_STEPS] = steps * streamed;
+    work[SPX_TERM_STREAMED_ROWS] = rows * streamed;
+    work[SPX_TERM_BYTES] = bytes;
+    work[SPX_TERM_BYTES_PAST_L2] = bytes * spx_share_outside(bytes, spx_cache_share(1, p->parts));
+    work[SPX_TERM_BYTES_PAST_L3] = bytes * streamed;
+    for (int level = 0; level < SPX_CACHE_LEVELS; level++)
+        work[SPX_TERM_MISSES_L1 + level] = l->entries * share * f->reads * locality->misses[level];
+    if (!f->reordered) return;
+
+    const double moved = l->rows / p->parts;
+    work[SPX_TERM_PERMUTED] = moved;
+    work[SPX_TERM_PERMUTED_PAST_L2] =
+        moved * spx_share_outside(vector_bytes, spx_cache_share(1, p->parts));
+    work[SPX_TERM_PERMUTED_SHARED] = moved * p->locality.crossing;
+}
+
+static void count_conversion(const listing *l, const load *f, double *work)
+{
+    const int parts = l->pattern->parts;
+    const double misses = l->entries * l->pattern->locality.misses[1];
+    work[SPX_TERM_CONVERT_CALL] = 1;
+    work[SPX_TERM_CONVERT_ENTRIES] = l->entries / parts;
+    work[SPX_TERM_CONVERT_ROWS] = l->rows / parts;
+    work[SPX_TERM_CONVERT_BYTES] = f->bytes / parts;
+    work[SPX_TERM_CONVERT_MISSES] = f->reordered ? 0 : misses / parts;
+    if (!f->reordered) return;
+    work[SPX_TERM_ORDER_ENTRIES] = l->entries;
+    work[SPX_TERM_ORDER_ROWS] = l->rows;
+    work[SPX_TERM_ORDER_MISSES] = misses;
+}
+
+static void add(listing *l, spx_family family, load f)
+{
+    spx_candidate *c = &l->list[l->count++];
+    *c = (spx_candidate){.family = family, .reordered = f.reordered, .bytes = f.bytes};
+    spx_format(c->format, sizeof c->format, "%s%s", spx_family_name(family),
+               f.reordered ? SPX_REORDER : "");
+    count_product(l, &f, c->work);
+    if (family != SPX_FAMILY_CSR) count_conversion(l, &f, c->work);
+}
+
+static void add_classic(listing *l)
+{
+    const double n = l->entries, index = sizeof(int32_t), entry = l->size + index;
+    const double surprises = l->rows * l->pattern->surprises;
+    add(l, SPX_FAMILY_CSR,
+        (load){n * entry + l->rows * sizeof(int64_t), n, l->rows, surprises, .reads = 1});
+    /* An entry of COO waits for the one before it in its row. */
+    const double waits = fmax(0, n - 2 * l->rows);
+    add(l, SPX_FAMILY_COO,
+        (load){n * (entry + index), n, .special = waits, .reads = 1, .splits_rows = true});
+    if (l->cols <= l->rows * l->pattern->parts)
+        add(l, SPX_FAMILY_CSC,
+            (load){n * entry + l->cols * sizeof(int64_t), n, l->cols,
+                   l->cols * l->pattern->surprises, l->rows * (l->pattern->parts - 1), .reads = 1});
+    const double longest = (double)l->pattern->longest_row;
+    if (l->rows * longest <= MOST_PADDING * n) {
+        const double slots = l->rows * (double)spx_longest_row(l->a);
+        if (slots <= MOST_PADDING * n) {
+            add(l, SPX_FAMILY_ELL,
+                (load){slots * entry, slots, .surprises = surprises, .reads = 1});
+            add(l, SPX_FAMILY_JDS,
+                (load){n * entry + l->rows * index, n, .special = slots - n, .reads = 1});
+        }
+    }
+    if (l->rows * l->cols <= 2 * MOST_PADDING * n)
+        add(l, SPX_FAMILY_DENSE,
+            (load){l->rows * l->cols * l->size, l->rows * l->cols, l->rows, .reads = 0});
+}
+
+/* The entries that one-triangle storage leaves out: each of them is a mirrored step. */
+static double mirrored_entries(const listing *l, const spx_locality *locality, double diagonal)
+{
+    return fmax(0, l->entries * (1 - locality->crossing) - diagonal) / 2;
+}
+
+static load sell_load(const listing *l, spx_sell_size size, double mirrored)
+{
+    const double slices = l->rows / 8;
+    return (load){size.bytes, size.slots, slices, slices * l->pattern->surprises,
+                  mirrored,   .reads = 1};
+}
+
+/* After reordering, slices span few enough columns for 16-bit offsets if the band is narrow. */
+static spx_sell_size reordered_sell(const listing *l, spx_sell_size size, double entries)
+{
+    const double slot = size.bytes / size.slots, slots = size.slots * entries / l->entries;
+    const double value = slot < l->size + 2 ? l->size / 2 : l->size;
+    const bool narrow = 2 * l->pattern->reordered_band < UINT16_MAX;
+    return (spx_sell_size){.slots = slots,
+                           .bytes = slots * (value + (narrow ? 2 : 4)) + 2 * l->rows};
+}
+
+static void add_sell(listing *l)
+{
+    const spx_pattern_survey *p = l->pattern;
+    spx_sell_size size = spx_sell_estimate(l->a, false, l->sample);
+    if (size.slots < l->entries) /* the sample missed some long rows */
+        size = (spx_sell_size){.slots = l->entries,
+                               .bytes = fmax(size.bytes, l->entries * (l->size + 2))};
+    add(l, SPX_FAMILY_SELL, sell_load(l, size, 0));
+    if (l->symmetric)
+        add(l, SPX_FAMILY_SELL_TRIANGLE,
+            sell_load(l, spx_sell_estimate(l->a, true, l->sample),
+                      mirrored_entries(l, &p->locality, l->rows)));
+    if (p->reordered_band == 0) return;
+
+    load whole = sell_load(l, reordered_sell(l, size, l->entries), 0);
+    whole.reordered = true;
+    add(l, SPX_FAMILY_SELL, whole);
+    if (!l->symmetric) return;
+    const double mirrored = mirrored_entries(l, &p->reordered, l->rows);
+    load half =
+        sell_load(l, reordered_sell(l, size, fmax(0, l->entries - l->rows - mirrored)), mirrored);
+    half.bytes += l->rows * l->size;
+    half.reordered = true;
+    add(l, SPX_FAMILY_SELL_TRIANGLE, half);
+}
+
+static void add_blocks_of(listing *l, spx_family family, spx_block_shape shape)
+{
+    const double area = shape.rows * shape.cols, nodes = l->rows / shape.rows;
+    if (area == 1) return;
+    for (int reordered = 0; reordered <= (l->pattern->reordered_band > 0); reordered++) {
+        const spx_locality *locality = reordered ? &l->pattern->reordered : &l->pattern->locality;
+        const double mirrored = family == SPX_FAMILY_BLOCKS
+                                    ? 0
+                                    : mirrored_entries(l, locality, nodes * area / shape.fill);
+        const double values = (l->entries - mirrored) * shape.fill, blocks = values / area;
+        add(l, family,
+            (load){values * l->size + blocks * sizeof(int32_t) + nodes * sizeof(int64_t),
+                   blocks * shape.cols, blocks, fmin(nodes, l->rows * l->pattern->surprises),
+                   mirrored * shape.fill / area, .reads = 1, .reordered = reordered});
+    }
+}
+
+static void add_blocks(listing *l)
+{
+    const spx_block_shape shape = spx_block_shape_of(l->a);
+    add_blocks_of(l, SPX_FAMILY_BLOCKS, shape);
+    if (l->symmetric)
+        add_blocks_of(l, SPX_FAMILY_BLOCKS_TRIANGLE,
+                      shape.rows == shape.cols ? shape : spx_square_block_shape_of(l->a));
+}
+
+int spx_list_candidates(const sprax_csr *a, const spx_pattern_survey *pattern, int64_t sample,
+                        spx_candidate *candidates)
+{
+    listing l = {a,
+                 pattern,
+                 sample,
+                 (double)a->rows,
+                 (double)a->cols,
+                 (double)spx_csr_entries(a),
+                 (double)sprax_type_size(a->type),
+                 spx_seems_symmetric(a, sample),
+                 candidates,
+                 0};
+    add_classic(&l);
+    add_sell(&l);
+    add_blocks(&l);
+    return l.count;
+}

@@ -1,0 +1,209 @@
+#include "tune/survey.h"
+
+#include "base/parallel.h"
+#include "base/scalar.h"
+#include "format/formats.h"
+#include "format/storage.h"
+#include "tune/features.h"
+
+#include <complex.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    WINDOW_ENTRIES = 2048,
+    WINDOW_ROWS = 128,
+    CACHED_LINES = 512, /* of x, in the imitation of a first-level cache */
+    HISTORIES = 1024,
+    BALL_ROOM = 4096,
+    PROBED_ENTRIES = 8192
+};
+
+double spx_share_outside(double bytes, double cache_bytes)
+{
+    const double ratio = bytes / cache_bytes;
+    return ratio * ratio * ratio / (1 + ratio * ratio * ratio);
+}
+
+double spx_cache_share(int level, int parts)
+{
+    /* A large shared cache is as slow as memory, and in a virtual machine mostly other people's. */
+    const double most_for_one = 16 << 20;
+    const double bytes = spx_cache_bytes()[level];
+    return level < SPX_CACHE_LEVELS - 1 ? bytes : fmin(bytes / parts, most_for_one);
+}
+
+/* Where window w of `count`, each `length` long, starts in [0, n). The scramble keeps the windows
+ * from falling in step with a grid. */
+static int64_t window_start(int64_t n, int64_t length, int64_t w, int64_t count)
+{
+    const double golden = 0.6180339887498949;
+    const double room = fmax(0, (double)n / (double)count - (double)length);
+    return n / count * w + (int64_t)(room * fmod(golden * (double)(w + 1), 1));
+}
+
+static int64_t row_of_entry(const sprax_csr *a, int64_t k)
+{
+    int64_t low = 0;
+    for (int64_t n = a->rows; n > 1; n -= n / 2)
+        if (a->start[low + n / 2] <= k) low += n / 2;
+    return low;
+}
+
+static void survey_balance(const sprax_csr *a, const int64_t *boundary, spx_pattern_survey *s)
+{
+    int64_t heaviest = -1;
+    for (int p = 0; p < s->parts; p++) {
+        const int64_t rows = boundary[p + 1] - boundary[p];
+        const int64_t entries = a->start[boundary[p + 1]] - a->start[boundary[p]];
+        if (entries + 3 * rows <= heaviest) continue;
+        heaviest = entries + 3 * rows;
+        s->entry_share = fmax((double)entries / (double)spx_csr_entries(a), 1.0 / s->parts);
+        s->row_share = (double)rows / (double)a->rows;
+    }
+}
+
+/* Imitates a branch predictor: it guesses a row's length from the three before. */
+static void survey_lengths(const sprax_csr *a, int64_t sample, spx_pattern_survey *s)
+{
+    uint16_t guess[HISTORIES] = {0};
+    const int64_t windows = spx_max(1, spx_min(sample / 8, a->rows) / WINDOW_ROWS);
+    int64_t surprises = 0, seen = 0;
+    for (int64_t w = 0; w < windows; w++) {
+        const int64_t first = window_start(a->rows, WINDOW_ROWS, w, windows);
+        uint32_t history = 0;
+        for (int64_t i = first; i < spx_min(first + WINDOW_ROWS, a->rows); i++, seen++) {
+            const int64_t length = a->start[i + 1] - a->start[i];
+            uint16_t *guessed = &guess[(history * 2654435761U >> 16) % HISTORIES];
+            surprises += *guessed != (uint16_t)length && (history & 0xff) != (length & 0xff);
+            *guessed = (uint16_t)length;
+            history = (history << 8 | (uint8_t)length) & 0xffffff;
+            s->longest_row = spx_max(s->longest_row, length);
+        }
+    }
+    s->surprises = (double)surprises / (double)seen;
+}
+
+/* Counts of sampled reads of x. */
+typedef struct {
+    int32_t cached[CACHED_LINES]; /* each line's number, plus 1 */
+    int64_t reads, crossing;
+    int64_t missed[32]; /* by the bit length of the distance from the diagonal */
+} reads;
+
+/* The first quarter of the window only warms the cache. A miss next to a cached line is part of a
+ * stream, which the processor fetches ahead. */
+static void read_window(const sprax_csr *a, const int64_t *boundary, int64_t first, int64_t end,
+                        reads *r)
+{
+    const int shift = __builtin_ctzll(SPX_LINE_BYTES / sprax_type_size(a->type));
+    const int64_t counted = first + (end - first) / 4;
+    for (int64_t i = row_of_entry(a, first), k = first; k < end; i++) {
+        if (a->start[i + 1] == k) i = row_of_entry(a, k);
+        while (boundary[1] <= i) boundary++;
+        for (const int64_t last = spx_min(end, a->start[i + 1]); k < last; k++) {
+            const int32_t j = a->col[k], tag = (j >> shift) + 1;
+            const bool held = (r->cached[tag % CACHED_LINES] == tag) |
+                              (r->cached[(tag - 1) % CACHED_LINES] == tag - 1);
+            const int64_t distance = a->rows == a->cols ? llabs(j - i) : a->cols;
+            r->cached[tag % CACHED_LINES] = tag;
+            r->missed[63 - __builtin_clzll((uint64_t)distance | 1)] += !held & (k >= counted);
+            r->crossing += ((j < boundary[0]) | (j >= boundary[1])) & (k >= counted);
+        }
+    }
+    r->reads += end - counted;
+}
+
+/* Adds a share of the entries that read x at random over `span` columns. */
+static void add_misses(const sprax_csr *a, int parts, double share, double span, spx_locality *l)
+{
+    const double bytes = fmin(span, (double)a->cols) * (double)sprax_type_size(a->type);
+    for (int level = 0; level < SPX_CACHE_LEVELS; level++)
+        l->misses[level] += share * spx_share_outside(bytes, spx_cache_share(level, parts));
+}
+
+static void survey_reads(const sprax_csr *a, const int64_t *boundary, int64_t sample,
+                         spx_pattern_survey *s)
+{
+    const int64_t entries = spx_csr_entries(a);
+    const int64_t windows = spx_max(1, spx_min(sample, entries) / WINDOW_ENTRIES);
+    reads r = {0};
+    for (int64_t w = 0; w < windows; w++) {
+        const int64_t first = window_start(entries, WINDOW_ENTRIES, w, windows);
+        read_window(a, boundary, first, spx_min(first + WINDOW_ENTRIES, entries), &r);
+    }
+    s->locality.crossing = (double)r.crossing / (double)r.reads;
+    for (int bits = 0; bits < 32; bits++)
+        if (r.missed[bits])
+            add_misses(a, s->parts, (double)r.missed[bits] / (double)r.reads, ldexp(6, bits),
+                       &s->locality);
+}
+
+/* Grows a ball of vertices breadth first from `seed`. In a mesh most links lead back into the ball,
+ * and its surface, which bounds the bandwidth of a Cuthill-McKee order, grows slowly with its
+ * volume. Returns that bandwidth for the whole graph, or 0 where the graph is no mesh. */
+static double probe_band(const sprax_csr *a, int64_t seed)
+{
+    int32_t ball[BALL_ROOM] = {(int32_t)seed}, seen[2 * BALL_ROOM] = {0};
+    const int64_t room = spx_min(BALL_ROOM, a->rows / 4);
+    int64_t size = 1, expanded = 0, links = 0;
+    while (expanded < size && size < room && links < PROBED_ENTRIES) {
+        const int32_t i = ball[expanded++];
+        for (int64_t k = a->start[i]; k < a->start[i + 1] && size < room && links < PROBED_ENTRIES;
+             k++, links++) {
+            uint32_t place = ((uint32_t)a->col[k] * 2654435761U >> 16) % (2 * BALL_ROOM);
+            while (seen[place] && seen[place] != a->col[k] + 1)
+                place = (place + 1) % (2 * BALL_ROOM);
+            if (seen[place]) continue;
+            seen[place] = a->col[k] + 1;
+            ball[size++] = a->col[k];
+        }
+    }
+    const double growth = (double)size / (double)expanded,
+                 novelty = (double)size / (double)(links + 1);
+    if (expanded == size || (growth > 1.3 && novelty > 0.25)) return 0;
+    const double power = growth < 1.25 ? 1.0 / 2 : 2.0 / 3; /* a surface, or a solid */
+    return (double)(size - expanded) * pow((double)a->rows / (double)expanded, power) / 2;
+}
+
+static void survey_reordering(const sprax_csr *a, spx_pattern_survey *s)
+{
+    const double worthwhile = 0.05;
+    if (a->rows != a->cols || s->locality.misses[0] + s->locality.crossing < worthwhile) return;
+    const int64_t entries = spx_csr_entries(a);
+    for (int64_t w = 0; w < 2 && s->reordered_band == 0; w++)
+        s->reordered_band = probe_band(a, row_of_entry(a, window_start(entries, 1, w, 2)));
+    s->reordered.crossing =
+        fmin(s->locality.crossing, 0.5 * (s->parts - 1) * s->reordered_band / (double)a->rows);
+}
+
+spx_pattern_survey spx_survey_pattern(const sprax_csr *a, bool try_reordering, int64_t sample)
+{
+    spx_pattern_survey s = {.parts = spx_product_parts(a)};
+    int64_t boundary[SPX_MAX_THREADS + 1];
+    for (int p = 0; p <= s.parts; p++)
+        boundary[p] = spx_row_boundary(a->rows, a->start, p, s.parts);
+    survey_balance(a, boundary, &s);
+    survey_lengths(a, sample, &s);
+    survey_reads(a, boundary, sample, &s);
+    if (try_reordering) survey_reordering(a, &s);
+    return s;
+}
+
+bool spx_seems_symmetric(const sprax_csr *a, int64_t sample)
+{
+    /* Looking up a mirror takes as long as reading this many entries in order. */
+    const int64_t lookup = 128;
+    const int64_t entries = spx_csr_entries(a), count = spx_min(sample / lookup + 1, entries);
+    bool equal = a->rows == a->cols, conjugate = equal;
+    for (int64_t w = 0; w < count && (equal || conjugate); w++) {
+        const int64_t k = window_start(entries, 1, w, count);
+        const int64_t at = spx_csr_find(a, a->col[k], (int32_t)row_of_entry(a, k));
+        if (at < 0) return false;
+        const sprax_scalar value = spx_scalar_load(a->type, a->value, k);
+        const sprax_scalar mirror = spx_scalar_load(a->type, a->value, at);
+        equal &= value == mirror;
+        conjugate &= value == conjl(mirror);
+    }
+    return equal || conjugate;
+}
