@@ -3,22 +3,21 @@
 
 #include <limits.h>
 
-static void show_matrix(void *data, const char *name)
+static void show_matrix(void *data, double share, const char *name)
 {
-    int *count = data;
-    cli_progress_update(-1, "matrix %d, %s", ++*count, name);
+    (void)data;
+    cli_progress_update(share, "%s", name);
 }
 
 static sprax_status measure(const cli_call *call, double seconds, sprax_bench **bench)
 {
     const char *output = cli_value(call, "timings");
-    int count = 0;
     sprax_status status = sprax_calibrate_check(call->options);
     if (status == SPRAX_OK) status = cli_check_output(call, output, SPRAX_CONTENT_TEXT);
     if (status == SPRAX_OK) status = sprax_bench_create(bench);
     if (status != SPRAX_OK) return status;
     cli_progress_begin("timing for %g s", seconds);
-    status = sprax_bench_add_gallery(*bench, seconds, call->options, show_matrix, &count);
+    status = sprax_bench_add_gallery(*bench, seconds, call->options, show_matrix, NULL);
     cli_progress_end();
     cli_set_writing(true);
     return status == SPRAX_OK && output ? sprax_bench_write(*bench, output) : status;

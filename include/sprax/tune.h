@@ -46,12 +46,13 @@ typedef enum {
 SPRAX_API sprax_status sprax_bench_plot(const sprax_bench *bench, sprax_chart chart,
                                         const char *path);
 
-/* Times generated matrices of every kind and size for about this long. `progress`, unless NULL, is
- * told of each before it starts. */
+/* Hears of each matrix before it is timed, with the share of the time that has gone. */
+typedef void (*sprax_bench_progress)(void *data, double share, const char *name);
+
+/* Times generated matrices of every kind and size for about this long. `progress` may be NULL. */
 SPRAX_API sprax_status sprax_bench_add_gallery(sprax_bench *bench, double seconds,
                                                const sprax_options *options,
-                                               void (*progress)(void *data, const char *name),
-                                               void *data);
+                                               sprax_bench_progress progress, void *data);
 
 /* Fits the planner's model to `bench`, which may be NULL, and to files from sprax_bench_write. It
  * writes the profile where the `profile` option says, and reports how well the model fits. */

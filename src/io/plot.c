@@ -1,5 +1,6 @@
 /* The pattern of a matrix, and the course of a solve. */
 #include "base/memory.h"
+#include "base/scalar.h"
 #include "base/scope.h"
 #include "base/status.h"
 #include "io/chart.h"

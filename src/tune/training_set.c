@@ -98,7 +98,7 @@ static sprax_type type_of(int i)
 }
 
 static sprax_status add_matrices(sprax_bench *bench, double seconds, const sprax_options *options,
-                                 void (*progress)(void *data, const char *name), void *data)
+                                 sprax_bench_progress progress, void *data)
 {
     const double deadline = spx_seconds() + seconds;
     sprax_status status = SPRAX_OK;
@@ -108,7 +108,7 @@ static sprax_status add_matrices(sprax_bench *bench, double seconds, const sprax
         const double affordable = fmax(FEWEST_ENTRIES, (deadline - spx_seconds()) * 3e6);
         char spec[SPEC_ROOM];
         write_spec(i, fmin(affordable, between(FEWEST_ENTRIES, MOST_ENTRIES, spread(i, 0))), spec);
-        if (progress) progress(data, spec);
+        if (progress) progress(data, 1 - (deadline - spx_seconds()) / seconds, spec);
         sprax_csr a = {0};
         status = spx_gallery_generate(spec, type_of(i), &a);
         if (status == SPRAX_OK) status = spx_bench_add(bench, spec, &a, options);
@@ -119,8 +119,8 @@ static sprax_status add_matrices(sprax_bench *bench, double seconds, const sprax
 }
 
 sprax_status sprax_bench_add_gallery(sprax_bench *bench, double seconds,
-                                     const sprax_options *options,
-                                     void (*progress)(void *data, const char *name), void *data)
+                                     const sprax_options *options, sprax_bench_progress progress,
+                                     void *data)
 {
     if (!bench) return spx_fail_null("bench");
     if (!(seconds > 0) || isinf(seconds))
