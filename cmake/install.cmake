@@ -17,10 +17,8 @@ install(DIRECTORY include/sprax TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-if(TARGET sprax_command)
 set_target_properties(sprax_command PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
 install(TARGETS sprax_command)
-endif()
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/sprax)
 install(EXPORT sprax NAMESPACE sprax:: FILE sprax-config.cmake DESTINATION ${package_dir})
