@@ -162,7 +162,10 @@ class Transpose(Operator):
     def _transposed(self, op: int) -> Operator:
         if op == self._op or self.dtype.kind != "c":
             return self.base
-        return self._through_python(self.dtype)._transposed(op)
+        base = self.base  # the one view after the other gives its conjugate
+        return MatrixFree(
+            lambda x: (base @ x.conj()).conj(), base.shape, base.dtype, rmatvec=base.T.multiply
+        )
 
     def _for_vectors_of(self, dtype: DType) -> Operator:
         return Transpose(self.base._for_vectors_of(dtype), self._op)
