@@ -2,13 +2,14 @@
  *
  * "diagonals+triangle" keeps those on and above the main one. Entry (i, i - d) is then read from
  * diagonal d at row i - d, which passed through the cache d rows earlier: nothing is scattered. */
+#include "format/dia.h"
+
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/status.h"
 #include "format/formats.h"
 #include "format/padding.h"
 #include "format/symmetry.h"
-#include "kernel/diagonal_kernels.h"
 
 #include <stdatomic.h>
 
@@ -35,21 +36,21 @@ static void mark_offsets(void *data, spx_part part)
     }
 }
 
-static sprax_status find_offsets(const sprax_csr *a, int parts, spx_diagonals *m)
+sprax_status spx_find_diagonals(const sprax_csr *a, spx_diagonals *m)
 {
     const int64_t span = a->rows + a->cols;
     conversion job = {.a = a, .is_used = spx_alloc_zeroed(span, sizeof *job.is_used)};
     if (!job.is_used) return SPRAX_ERROR_MEMORY;
-    spx_parallel_rows(parts, a->rows, a->start, mark_offsets, &job);
+    spx_parallel_rows(spx_parts_for(spx_csr_entries(a)), a->rows, a->start, mark_offsets, &job);
     const unsigned char *is_used = (const unsigned char *)job.is_used;
     int64_t count = 0;
     for (int64_t k = 0; k < span; k++) count += is_used[k];
     m->offset = spx_alloc(count, sizeof *m->offset);
-    m->position = spx_alloc(count, sizeof *m->position);
+
     for (int64_t k = 0; m->offset && m->count < count; k++)
         if (is_used[k]) m->offset[m->count++] = (int32_t)(k - a->rows);
     spx_free(job.is_used);
-    return m->offset && m->position ? SPRAX_OK : SPRAX_ERROR_MEMORY;
+    return m->offset ? SPRAX_OK : SPRAX_ERROR_MEMORY;
 }
 
 /* Returns the slots. A diagonal's rows are aligned as those of y are, where that costs little. */
@@ -59,10 +60,10 @@ static int64_t place_diagonals(const sprax_csr *a, spx_diagonals *m)
     int64_t slots = 0;
     for (int64_t d = m->mirrored; d < m->count; d++) {
         const int64_t first = spx_max(-m->offset[d], 0),
-                      end = spx_min(a->rows, a->cols - m->offset[d]);
-        const int64_t skipped = end - first < LONG ? 0 : (first - slots) & (ALIGNMENT - 1);
+                      length = spx_diagonal_length(a, m->offset[d]);
+        const int64_t skipped = length < LONG ? 0 : (first - slots) & (ALIGNMENT - 1);
         m->position[d] = slots + skipped - first;
-        slots += spx_odd_stride(skipped + end - first);
+        slots += spx_odd_stride(skipped + length);
     }
     for (int64_t d = 0; d < m->mirrored; d++)
         m->position[d] = m->position[m->count - 1 - d] + m->offset[d];
@@ -83,7 +84,9 @@ static sprax_status convert(const sprax_csr *a, const char *name, spx_symmetry s
     m->kernels = spx_kernels(&spx_diagonal_group, a->type);
     spx_diagonals *arrays = &m->arrays;
     *arrays = (spx_diagonals){.cols = a->cols, .conjugate = symmetry == SPX_HERMITIAN};
-    SPX_TRY(find_offsets(a, schedule->parts, arrays));
+    SPX_TRY(spx_find_diagonals(a, arrays));
+    arrays->position = spx_alloc(arrays->count, sizeof *arrays->position);
+    if (!arrays->position) return SPRAX_ERROR_MEMORY;
     if (symmetry != SPX_UNSYMMETRIC) arrays->mirrored = arrays->count / 2;
 
     const int64_t slots = place_diagonals(a, arrays);

@@ -14,8 +14,7 @@
 
 enum {
     ROWS_PER_MARK = 64,
-    LEAST_RUN_FOR_LINE_SUMS = 16, /* shorter ones lose more to the second pass than they gain */
-    ALWAYS_ALLOWED = 1 << 16      /* entries in the dictionary; beyond, half of the matrix's */
+    LEAST_RUN_FOR_LINE_SUMS = 16 /* shorter ones lose more to the second pass than they gain */
 };
 
 typedef struct {
@@ -102,7 +101,7 @@ static sprax_status create(const sprax_csr *a, sprax_schedule *schedule, void **
         spx_alloc_zeroed(1, sizeof *m + (size_t)schedule->parts * sizeof(share));
     if (!m) return SPRAX_ERROR_MEMORY;
     *m = (dictionary){schedule, spx_kernels(&spx_dictionary_group, a->type), schedule->parts};
-    conversion job = {a, m, spx_max(spx_csr_entries(a) / 2, ALWAYS_ALLOWED)};
+    conversion job = {a, m, spx_dictionary_limit(a)};
     spx_parallel_for(m->parts, m->parts, convert_share, &job);
     if (job.budget < 0)
         return sprax_fail(SPRAX_ERROR_UNSUPPORTED,

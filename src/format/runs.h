@@ -11,6 +11,12 @@
 bool spx_rows_match(const sprax_csr *a, size_t value_size, int64_t i, int64_t j);
 uint32_t spx_row_hash(const sprax_csr *a, size_t value_size, int64_t i);
 
+/* The most entries in distinct rows: half of all, or a number too small to matter. */
+static inline int64_t spx_dictionary_limit(const sprax_csr *a)
+{
+    return spx_max(spx_csr_entries(a) / 2, 1 << 16);
+}
+
 /* The first row of its kind. */
 typedef struct {
     int32_t row, longest_run;
