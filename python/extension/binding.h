@@ -28,6 +28,9 @@ bool succeeded(sprax_status status);
 bool import_exceptions(void);
 PyObject *decode_text(const char *text);
 
+/* Ends a call that makes nothing. */
+PyObject *call_end_with_none(library_call *call, sprax_status status);
+
 /* Ends a call that made `*text`, and frees that. */
 PyObject *call_end_with_text(library_call *call, sprax_status status, char **text);
 

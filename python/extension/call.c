@@ -86,6 +86,11 @@ PyObject *decode_text(const char *text)
     return PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "replace");
 }
 
+PyObject *call_end_with_none(library_call *call, sprax_status status)
+{
+    return call_end(call, status) ? Py_NewRef(Py_None) : NULL;
+}
+
 PyObject *call_end_with_text(library_call *call, sprax_status status, char **text)
 {
     PyObject *string = call_end(call, status) ? decode_text(*text) : NULL;

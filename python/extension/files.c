@@ -1,4 +1,4 @@
-/* Reading and writing files. Paths come as bytes, from os.fsencode. */
+/* Reading and writing files, plans and plots. Paths come as bytes, from os.fsencode. */
 #include "binding.h"
 
 /* The matrix, and the file's own right-hand side if that is wanted and there is one. */
@@ -42,7 +42,7 @@ static PyObject *matrix_write(PyObject *Py_UNUSED(module), PyObject *arguments)
         return NULL;
     library_call call;
     call_begin(&call);
-    return call_end(&call, sprax_matrix_write(a, path, options)) ? Py_NewRef(Py_None) : NULL;
+    return call_end_with_none(&call, sprax_matrix_write(a, path, options));
 }
 
 static PyObject *vector_write(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -62,7 +62,55 @@ static PyObject *vector_write(PyObject *Py_UNUSED(module), PyObject *arguments)
     return ok ? Py_NewRef(Py_None) : NULL;
 }
 
+static PyObject *matrix_save_plan(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    sprax_matrix *a = NULL;
+    const char *path = NULL;
+    if (!PyArg_ParseTuple(arguments, "O&y", as_matrix, &a, &path)) return NULL;
+    library_call call;
+    call_begin(&call);
+    return call_end_with_none(&call, sprax_matrix_save_plan(a, path));
+}
+
+static PyObject *matrix_load_plan(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    sprax_matrix *a = NULL;
+    const char *path = NULL;
+    if (!PyArg_ParseTuple(arguments, "O&y", as_matrix, &a, &path)) return NULL;
+    library_call call;
+    call_begin(&call);
+    return call_end_with_none(&call, sprax_matrix_load_plan(a, path));
+}
+
+static PyObject *plot_pattern(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    sprax_matrix *a = NULL;
+    const char *title = NULL, *path = NULL;
+    if (!PyArg_ParseTuple(arguments, "O&zy", as_matrix, &a, &title, &path)) return NULL;
+    library_call call;
+    call_begin(&call);
+    return call_end_with_none(&call, sprax_plot_pattern(a, title, path));
+}
+
+static PyObject *plot_convergence(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    Py_buffer history;
+    const char *title = NULL, *path = NULL;
+    if (!PyArg_ParseTuple(arguments, "y*zy", &history, &title, &path)) return NULL;
+    const int64_t count = history.len / (Py_ssize_t)sizeof(double);
+    library_call call;
+    call_begin(&call);
+    PyObject *none =
+        call_end_with_none(&call, sprax_plot_convergence(history.buf, count, title, path));
+    PyBuffer_Release(&history);
+    return none;
+}
+
 PyMethodDef file_functions[] = {
+    {"matrix_save_plan", matrix_save_plan, METH_VARARGS, NULL},
+    {"matrix_load_plan", matrix_load_plan, METH_VARARGS, NULL},
+    {"plot_pattern", plot_pattern, METH_VARARGS, NULL},
+    {"plot_convergence", plot_convergence, METH_VARARGS, NULL},
     {"matrix_read", matrix_read, METH_VARARGS, NULL},
     {"vector_read", vector_read, METH_VARARGS, NULL},
     {"matrix_write", matrix_write, METH_VARARGS, NULL},

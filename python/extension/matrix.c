@@ -143,7 +143,7 @@ static PyObject *matrix_tune(PyObject *Py_UNUSED(module), PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "O&Ld", as_matrix, &a, &products, &seconds)) return NULL;
     library_call call;
     call_begin(&call);
-    return call_end(&call, sprax_matrix_tune(a, products, seconds)) ? Py_NewRef(Py_None) : NULL;
+    return call_end_with_none(&call, sprax_matrix_tune(a, products, seconds));
 }
 
 static PyObject *matrix_set_format(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -153,7 +153,7 @@ static PyObject *matrix_set_format(PyObject *Py_UNUSED(module), PyObject *argume
     if (!PyArg_ParseTuple(arguments, "O&s", as_matrix, &a, &format)) return NULL;
     library_call call;
     call_begin(&call);
-    return call_end(&call, sprax_matrix_set_format(a, format)) ? Py_NewRef(Py_None) : NULL;
+    return call_end_with_none(&call, sprax_matrix_set_format(a, format));
 }
 
 static PyObject *matrix_format(PyObject *Py_UNUSED(module), PyObject *capsule)

@@ -20,7 +20,7 @@ static PyObject *solver_set_up(PyObject *Py_UNUSED(module), PyObject *capsule)
     if (!as_solver(capsule, &solver)) return NULL;
     library_call call;
     call_begin(&call);
-    return call_end(&call, sprax_solver_set_up(solver)) ? Py_NewRef(Py_None) : NULL;
+    return call_end_with_none(&call, sprax_solver_set_up(solver));
 }
 
 static PyObject *give_matrix(sprax_status (*give)(sprax_solver *, const sprax_matrix *),
@@ -31,7 +31,7 @@ static PyObject *give_matrix(sprax_status (*give)(sprax_solver *, const sprax_ma
     if (!PyArg_ParseTuple(arguments, "O&O&", as_solver, &solver, as_matrix, &a)) return NULL;
     library_call call;
     call_begin(&call);
-    return call_end(&call, give(solver, a)) ? Py_NewRef(Py_None) : NULL;
+    return call_end_with_none(&call, give(solver, a));
 }
 
 static PyObject *solver_update(PyObject *Py_UNUSED(module), PyObject *arguments)

@@ -8,16 +8,7 @@ from ._arrays import Array, dense, in_columns, value_dtype
 from ._matrix import Matrix, as_operator
 from ._operator import Operator
 from ._options import handle_for
-
-Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
-
-
-def existing(path: Path) -> bytes:
-    """The path for C. A missing file raises FileNotFoundError, as elsewhere in Python."""
-    name = os.fsencode(path)
-    if name != b"-":
-        os.stat(path)
-    return name
+from ._paths import Path, existing
 
 
 def read(path: Path, **options: Any) -> Matrix:

@@ -1,6 +1,7 @@
 """Sparse matrices."""
 
 import json
+import os
 import threading
 from typing import TYPE_CHECKING, Any, Self
 
@@ -11,12 +12,13 @@ from . import _arrays, _core
 from ._arrays import CSR, Array, DType, Entries, type_code
 from ._operator import Operator, Transpose, from_linear_operator, rebuild
 from ._options import Options, handle_for
+from ._paths import Path, existing
 
 if TYPE_CHECKING:
     import scipy.sparse
 
-# The default budget for timed trials: a floor that gives a steady reading, plus the time of some
-# tens of products, and never more than a tenth of what the expected products will take.
+# The default budget for timed trials: a floor that gives a steady reading, plus the time of a
+# hundred products, and never more than a tenth of what the expected products will take.
 _TRIAL_SECONDS_LEAST = 0.02
 _TRIAL_PRODUCTS = 100
 _SECONDS_AN_ENTRY = 1e-9
@@ -48,6 +50,7 @@ class Matrix(Operator):
         self._options = dict(options)
         self._lock = threading.RLock()  # keeps updates away from whatever reads the entries
         self._other_types: dict[DType, Matrix] = {}
+        self._solves = 0  # in progress: they read the entries without the lock
         self._borrowed: Entries | None = None
 
     @classmethod
@@ -117,6 +120,26 @@ class Matrix(Operator):
         _core.matrix_tune(self._handle, expected_products, trial_seconds)
         return self
 
+    def save_plan(self, path: Path) -> None:
+        """Write the format in use, and what identifies the pattern, to a JSON file."""
+        with self._lock:
+            _core.matrix_save_plan(self._handle, os.fsencode(path))
+
+    def load_plan(self, path: Path) -> None:
+        """Convert to a saved plan's format and pin it.
+
+        A damaged plan, or one for another pattern, raises ValueError and changes nothing.
+        Matrix(a, plan=path) passes over such a plan instead.
+        """
+        with self._lock:
+            _core.matrix_load_plan(self._handle, existing(path))
+            self._options["format"] = self.format
+
+    def plot(self, path: Path, title: str | None = None) -> None:
+        """Draw where the entries lie, as an SVG file."""
+        with self._lock:
+            _core.plot_pattern(self._handle, title, os.fsencode(path))
+
     def explain(self) -> str:
         """The structure, its features, and the plan with its reasons."""
         return _core.matrix_explain(self._handle, False)
@@ -139,10 +162,12 @@ class Matrix(Operator):
         """Take new values, or a new pattern or size, and keep what still holds of the plan.
 
         The dtype stays. A failure leaves the matrix as it was. Solvers on this matrix follow at
-        their next solve.
+        their next solve; during one, an update is refused.
         """
         entries = _entries_of(a).astype(self.dtype)
         with self._lock:
+            if self._solves:
+                raise RuntimeError("a matrix cannot be updated while a solve is using it")
             _core.matrix_update(self._handle, entries)
             self._other_types.clear()
 
@@ -161,6 +186,10 @@ class Matrix(Operator):
     def __reduce__(self) -> tuple[Any, ...]:
         _, _, shape, start, col, value = self._entries()
         return rebuild, (type(self).from_csr, (value, col, start, shape), self._options)
+
+    def _count_solves(self, change: int) -> None:
+        with self._lock:
+            self._solves += change
 
     def _entries(self) -> Entries:
         with self._lock:

@@ -96,6 +96,9 @@ class Operator(_core.Product):
         rows, cols = self.shape
         return f"<sprax.{type(self).__name__} {rows} x {cols}, {self.dtype}>"
 
+    def _count_solves(self, change: int) -> None:
+        """Told when a solve with this operator starts and ends."""
+
     def _transposed(self, op: int) -> "Operator":
         return Transpose(self, op)
 

@@ -1,5 +1,6 @@
 """Keywords as the library's options, and the names that those accept."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from itertools import count
@@ -26,6 +27,8 @@ def _as_text(options: Options, prefix: str = "") -> Iterator[tuple[str, str]]:
     for name, value in options.items():
         if isinstance(value, str):
             yield prefix + name, value
+        elif isinstance(value, os.PathLike):
+            yield prefix + name, os.fsdecode(value)
         elif isinstance(value, bool | np.bool_):
             yield prefix + name, "on" if value else "off"
         elif isinstance(value, int | np.integer):

@@ -1,9 +1,12 @@
 """What a solve reports, while it runs and at its end."""
 
+import os
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from . import _core
 from ._arrays import Array
+from ._paths import Path
 
 
 @dataclass(slots=True, eq=False)
@@ -45,6 +48,10 @@ class Result:
     ranks: int = field(repr=False)
     history: Array = field(repr=False)
     explanation: str | None = field(default=None, repr=False)
+
+    def plot(self, path: Path, title: str | None = None) -> None:
+        """Draw the history as an SVG file."""
+        _core.plot_convergence(self.history, title, os.fsencode(path))
 
 
 class Progress(NamedTuple):

@@ -55,6 +55,32 @@ class _Engine:
         return a is self.a
 
 
+class _Turn:
+    """One thread's turn with a solver. Its operators refuse updates meanwhile."""
+
+    def __init__(self, operators: list[Operator]) -> None:
+        self.operators = operators
+        self._lock = threading.RLock()
+        self._held: list[Operator] = []
+
+    def __enter__(self) -> None:
+        self._lock.acquire()
+        if self._held:
+            self._lock.release()
+            raise RuntimeError("a solver cannot be used from one of its own callbacks")
+        for operator in self.operators:
+            self.hold(operator)
+
+    def hold(self, operator: Operator) -> None:
+        operator._count_solves(1)
+        self._held.append(operator)
+
+    def __exit__(self, *_: object) -> None:
+        while self._held:
+            self._held.pop()._count_solves(-1)
+        self._lock.release()
+
+
 def _observer(callback: Callback | None, monitor: Monitor | None) -> Callable[..., bool] | None:
     def observe(x: Array, progress: tuple[Any, ...]) -> bool:
         try:
@@ -109,7 +135,8 @@ class Solver:
     ) -> None:
         hints = dict(zip(_HINTS, (null_space, near_null_space, coordinates), strict=True))
         self._configure(a, {"preconditioner": preconditioner, **hints, **options}, borrow=False)
-        _core.solver_set_up(self._engine_for(self._matrix.dtype).handle)
+        with self._turn:
+            _core.solver_set_up(self._engine_for(self._matrix.dtype).handle)
 
     def _configure(self, a: Any, options: dict[str, Any], *, borrow: bool) -> None:
         """Sorts the keywords into arrays, the caller's own preconditioner, and plain options."""
@@ -124,13 +151,12 @@ class Solver:
         self._options = options
         self._matrix = as_operator(a, options, borrow=borrow)
         self._engines: dict[DType, _Engine] = {}
-        self._lock = threading.RLock()
-        self._solving = False
+        self._turn = _Turn(
+            [self._matrix, self._m] if isinstance(self._m, Operator) else [self._matrix]
+        )
 
     def _engine_for(self, dtype: DType) -> _Engine:
         """The solver for vectors of this type, which is at least as precise as the matrix."""
-        if self._solving:
-            raise RuntimeError("a solver cannot be used from one of its own callbacks")
         complex_m = isinstance(self._m, Operator) and self._m.dtype.kind == "c"
         dtype = complex_like(dtype, (self._m if complex_m else self._matrix).dtype)
         a = self._matrix._in_type(dtype)
@@ -192,37 +218,35 @@ class Solver:
         callback: Callback | None,
         monitor: Monitor | None,
     ) -> Result:
-        with self._lock:
+        with self._turn:
             rows, cols = self._matrix.shape[:: 1 if op == NO_TRANSPOSE else -1]
             b = dense(b, "b", rows)
             engine = self._engine_for(np.result_type(self._matrix.dtype, b.dtype))
             x = _start(x0, (cols, *b.shape[1:]), np.result_type(engine.a.dtype, b.dtype))
-            self._solving = True
-            try:
-                history, outcome = _core.solver_solve(
-                    engine.handle,
-                    in_columns(b, x.dtype),
-                    x,
-                    op,
-                    x0 is not None,
-                    handle_for(limits),
-                    _observer(callback, monitor),
-                    callback is not None,
-                )
-            finally:
-                self._solving = False
+            history, outcome = _core.solver_solve(
+                engine.handle,
+                in_columns(b, x.dtype),
+                x,
+                op,
+                x0 is not None,
+                handle_for(limits),
+                _observer(callback, monitor),
+                callback is not None,
+            )
         return Result(x, *outcome, np.frombuffer(history))
 
     def update(self, a: Any) -> None:
         """Move to a matrix with new values, or a new pattern or size, keeping what still holds."""
         matrix = as_operator(a, self._options)
-        with self._lock:
+        with self._turn:
+            self._turn.hold(matrix)
             before, self._matrix = self._matrix, matrix
             try:
                 self._engine_for(matrix.dtype)
             except BaseException:
                 self._matrix = before
                 raise
+            self._turn.operators[0] = matrix
 
     def inverse(self) -> Operator:
         """The operator whose products are solves, as for `OPinv=` in SciPy's eigensolvers."""
@@ -235,11 +259,13 @@ class Solver:
 
     def explain(self) -> str:
         """What the solver saw in the matrix, each route that it tried, and why."""
-        return _core.solver_explain(self._latest.handle, False)
+        with self._turn:
+            return _core.solver_explain(self._latest.handle, False)
 
     def report(self) -> dict[str, Any]:
         """What `explain` says, as data."""
-        return dict(json.loads(_core.solver_explain(self._latest.handle, True)))
+        with self._turn:
+            return dict(json.loads(_core.solver_explain(self._latest.handle, True)))
 
     def __repr__(self) -> str:
         return f"<sprax.Solver of {self._matrix!r}>"

@@ -6,9 +6,9 @@ import gc
 import numpy as np
 import pytest
 import scipy.sparse as sp
-from problems import B, X, assert_close, each_format, each_route, t_matrix
 
 import sprax
+from problems import B, X, assert_close, each_format, each_route, t_matrix
 
 
 def raw_csr(offsets, columns, values):

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 import scipy.sparse.linalg as spla
-from problems import assert_close, ones_for, poisson, random_matrix, residual, run_python
 
 import sprax
 import sprax.linalg
+from problems import assert_close, ones_for, poisson, random_matrix, residual, run_python
 
 
 def test_scipys_own_tests(tmp_path):

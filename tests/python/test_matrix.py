@@ -4,11 +4,14 @@ import copy
 import os
 import pickle
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import scipy.sparse as sp
 import scipy.sparse.linalg as spla
+
+import sprax
 from problems import (
     DTYPES,
     B,
@@ -21,15 +24,20 @@ from problems import (
     t_matrix,
 )
 
-import sprax
-
 
 @pytest.mark.parametrize("vector_type", DTYPES, ids=str)
 @pytest.mark.parametrize("matrix_type", DTYPES, ids=str)
 def test_products_follow_numpy_in_value_and_type(matrix_type, vector_type):
     a = random_matrix(20, 30, matrix_type)
     m, a = sprax.Matrix(a), a.toarray()
-    views = [(m, a), (m.T, a.T), (m.H, a.conj().T), (m.T.T, a), (m.T.H, a.conj()), (m.H.T, a.conj())]
+    views = [
+        (m, a),
+        (m.T, a.T),
+        (m.H, a.conj().T),
+        (m.T.T, a),
+        (m.T.H, a.conj()),
+        (m.H.T, a.conj()),
+    ]
     for view, dense in views:
         assert (view.shape, view.dtype) == (dense.shape, dense.dtype)
         for columns in [(), (1,), (3,)]:
@@ -126,6 +134,28 @@ def test_tuning_leaves_csr_for_a_stencil_and_says_why(trial_seconds):
     assert m.format != "csr"
     assert m.format in m.explain()
     assert m.report()["nnz"] == m.nnz == a.nnz
+
+
+def test_plans_are_saved_and_bad_ones_do_no_harm(tmp_path):
+    a, path = poisson(12), tmp_path / "plan.json"
+    writers = [sprax.Matrix(a, format=name) for name in ("sell", "dia")]
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda k: writers[k % 2].save_plan(path), range(20)))
+    m = sprax.Matrix(a)
+    m.load_plan(path)
+    assert m.format in ("sell", "dia")
+    with pytest.raises(ValueError, match="absent"):
+        m.save_plan(tmp_path / "absent/plan.json")
+
+    cut_short = tmp_path / "cut.json"
+    cut_short.write_text(path.read_text()[:-10])
+    for bad_plan in (path, cut_short):
+        m = sprax.Matrix(t_matrix())
+        with pytest.raises(ValueError, match=bad_plan.name):
+            m.load_plan(bad_plan)
+        np.testing.assert_array_equal(m @ X, B)
+        np.testing.assert_array_equal(sprax.Matrix(t_matrix(), plan=bad_plan).tune() @ X, B)
+        assert_close(sprax.solve(t_matrix(), B, plan=bad_plan).x, X)
 
 
 def test_update_reaches_views_and_other_precisions():

@@ -14,9 +14,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from problems import child_command, ones_for, poisson, run_python
 
 import sprax
+from problems import child_command, ones_for, poisson, run_python
 
 P = poisson()
 C = ones_for(P)
@@ -267,6 +267,8 @@ def test_a_decimal_comma_locale(tmp_path):
         targets = []
         sprax.solve(m, [2, 5, 12], method="gmres", rtol="0.5", monitor=targets.append)
         assert abs(targets[0].target - 0.5) < 1e-12
+        m.tune(10**6).save_plan("plan.json")
+        m.load_plan("plan.json")
         assert m.report()["nnz"] == 7
         print(locale.str(0.5))
     """

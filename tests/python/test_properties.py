@@ -4,9 +4,9 @@ import numpy as np
 import scipy.sparse as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from problems import DTYPES, FORMATS, METHODS, random_values, residual
 
 import sprax
+from problems import DTYPES, FORMATS, METHODS, random_values, residual
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 
@@ -33,9 +33,7 @@ def test_every_format_holds_the_same_matrix(a, format, dtype):
 @given(matrices(square=True), st.sampled_from(METHODS), st.integers(-100, 100))
 def test_no_method_claims_an_answer_that_it_has_not_got(a, method, exponent):
     b = random_values(a.shape[:1], float) * 10.0**exponent
-    result = sprax.solve(
-        a, b, method=method, preconditioner=None, max_iterations=200, check=False
-    )
+    result = sprax.solve(a, b, method=method, preconditioner=None, max_iterations=200, check=False)
     assert np.isfinite(result.x).all()
     assert not result.converged or residual(a, result.x, b) <= 1.01e-8
 

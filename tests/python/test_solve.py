@@ -3,11 +3,14 @@
 import gc
 import pickle
 import weakref
+import xml.etree.ElementTree as ET
 
 import numpy as np
 import pytest
 import scipy.sparse as sp
 import scipy.sparse.linalg as spla
+
+import sprax
 from problems import (
     DTYPES,
     METHODS,
@@ -24,8 +27,6 @@ from problems import (
     residual,
     t_matrix,
 )
-
-import sprax
 
 P = poisson()
 C = ones_for(P)
@@ -130,11 +131,16 @@ def test_updates():
     assert_close(solver.solve(C).x, before.x, 1e-6)
 
 
-def test_a_solver_follows_its_matrix():
-    m = sprax.Matrix(t_matrix())
-    solver = sprax.Solver(m)
-    m.update(2 * t_matrix())
-    assert_close(solver.solve(B).x, X / 2)
+@pytest.mark.parametrize("preconditioner", ["auto", "amg", "ilu", "ssor", "direct"])
+def test_a_solver_follows_its_matrix_until_it_is_given_another(preconditioner):
+    m = sprax.Matrix(SMALL)
+    solver = sprax.Solver(m, preconditioner=preconditioner)
+    for a in (2 * SMALL, poisson(30), t_matrix(), SMALL):
+        m.update(a)
+        assert residual(a, solver.solve(ones_for(a)).x, ones_for(a)) <= 1e-8
+    solver.update(3 * SMALL)
+    m.update(t_matrix())
+    assert residual(3 * SMALL, solver.solve(C[:400]).x, C[:400]) <= 1e-8
 
 
 def test_callback_monitor_and_history_agree():
@@ -192,6 +198,9 @@ def test_a_callback_may_use_other_solvers_but_not_its_own():
     for misuse in (solver.solve, lambda _: solver.update(P)):
         with pytest.raises(RuntimeError, match="own callbacks"):
             solver.solve(b, callback=misuse)
+    with pytest.raises(RuntimeError, match="while a solve is using it"):
+        solver.solve(b, callback=lambda _: solver.matrix.update(P))
+    solver.matrix.update(2 * SMALL)
     assert solver.solve(b).converged
 
 
@@ -302,6 +311,13 @@ def test_explanations():
     solver = sprax.Solver(P)
     assert solver.solve(C).preconditioner in solver.explain()
     assert solver.report()
+
+
+def test_plots(tmp_path):
+    sprax.Matrix(SMALL).plot(tmp_path / "a.svg", "x < y")
+    sprax.solve(SMALL, ones_for(SMALL), **PLAIN_CG).plot(tmp_path / "b.svg", "x < y")
+    for name in ("a.svg", "b.svg"):
+        assert "x < y" in "".join(ET.parse(tmp_path / name).getroot().itertext())
 
 
 def test_options_come_from_keywords_and_then_the_environment(monkeypatch):
