@@ -94,6 +94,12 @@ static _Thread_local struct {
 
 static const double most_saved = 0.05, most_lost = 0.02, alone_per_lost = 8; /* seconds; a ratio */
 
+void spx_parallel_retry_threads(void)
+{
+    account.saved = most_saved;
+    account.alone_until = 0;
+}
+
 static bool run_on_team(loop job)
 {
     if (account.inside || forked) return false;
@@ -120,6 +126,10 @@ static bool run_on_team(loop job)
 }
 
 #else
+
+void spx_parallel_retry_threads(void)
+{
+}
 
 static bool run_on_team(loop job)
 {

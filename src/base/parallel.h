@@ -32,6 +32,10 @@ void spx_parallel_rows(int parts, int64_t rows, const int64_t *start, spx_loop_b
 int64_t spx_even_boundary(int64_t n, int index, int parts);
 int64_t spx_row_boundary(int64_t rows, const int64_t *start, int index, int parts);
 
+/* Forgets that the machine was busy, so that this thread's next loops use all their threads again.
+ * For timings, which must not mix the two. */
+void spx_parallel_retry_threads(void);
+
 /* memcpy and memset(0), threaded where that pays. */
 void spx_parallel_copy(void *to, const void *from, size_t bytes);
 void spx_parallel_clear(void *to, size_t bytes);

@@ -50,9 +50,9 @@ static void put_line(table out, int64_t index, const spx_bench_run *run, const s
     for (int i = 0; (name = spx_feature_at(&run->features, i, &value)); i++)
         put_number(out, name, value);
     put_text(out, "processor", spx_processor());
-    put_number(out, "l1_bytes", spx_cache_bytes()[0]);
-    put_number(out, "l2_bytes", spx_cache_bytes()[1]);
-    put_number(out, "l3_bytes", spx_cache_bytes()[2]);
+    put_number(out, "l1_bytes", (double)spx_cache_size(1));
+    put_number(out, "l2_bytes", (double)spx_cache_size(2));
+    put_number(out, "l3_bytes", (double)spx_cache_size(3));
     put_number(out, "memory_bandwidth", run->bandwidth);
     put_number(out, "model_version", SPX_MODEL_VERSION);
     for (int term = 0; term < SPX_TERM_COUNT; term++) {

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/options.h"
+#include "base/parallel.h"
 #include "base/scope.h"
 #include "base/status.h"
 #include "tune/check_kernels.h"
@@ -149,7 +150,7 @@ static sprax_status run_race(sprax_status status, session *s)
     if (status == SPRAX_OK) status = spx_race(&s->watch, s->runners, s->waiting, s->seconds);
     for (int k = 0; k < s->waiting; k++) {
         spx_timing *timing = s->timing_of[k];
-        timing->seconds = s->runners[k].median;
+        timing->seconds = s->runners[k].seconds;
         timing->deviation = s->runners[k].deviation;
         if (status == SPRAX_OK)
             status = spx_count_indices(&s->watch, s->runners[k].storage, spx_csr_entries(s->a),
@@ -177,6 +178,7 @@ static sprax_status check_product(const session *s, spx_storage *storage, spx_ti
 static sprax_status convert(session *s, spx_timing *timing)
 {
     spx_storage *storage = NULL;
+    spx_parallel_retry_threads();
     const double start = spx_seconds();
     sprax_status status = spx_storage_create(s->a, timing->format, &storage);
     if (status == SPRAX_ERROR_UNSUPPORTED) {

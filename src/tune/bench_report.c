@@ -91,7 +91,7 @@ static void hardware_as_json(spx_text *json)
     spx_json_string(json, "processor", spx_processor());
     spx_json_open(json, "cache_bytes", '[');
     for (int level = 0; level < SPX_CACHE_LEVELS; level++)
-        spx_json_number(json, NULL, spx_cache_bytes()[level]);
+        spx_json_number(json, NULL, (double)spx_cache_size(level + 1));
     spx_json_close(json, ']');
     spx_json_bool(json, "counters", !missing);
     if (missing) spx_json_string(json, "counters_missing", missing);
@@ -197,7 +197,8 @@ static void bench_as_text(const sprax_bench *bench, spx_text *text)
     for (int64_t r = 0; r < bench->count; r++) run_as_text(&bench->runs[r], text);
     for (int s = 0; s < SELECTOR_COUNT && bench->count > 1; s++)
         spx_score_render(score_of(bench, s), SELECTOR_WORDS[s], SPRAX_AS_TEXT, text);
-    spx_text_add(text, "%s. Times are medians; a bandwidth above 100%% comes from the caches.\n",
+    spx_text_add(text,
+                 "%s. Times are lower quartiles; a bandwidth above 100%% comes from the caches.\n",
                  spx_processor());
     if (spx_counters_missing())
         spx_text_add(text, "No cache or branch indices, for want of hardware counters: %s.\n",

@@ -16,19 +16,37 @@ const char *const spx_index_names[] = {"l1_index", "l2_index", "l3_index", "bran
 enum { L1, L2, L3, MISPREDICTED, PREDICTED, EVENT_COUNT, COUNTED_ENTRIES = 1 << 22 };
 static const int EVENTS[] = {PAPI_L1_DCM, PAPI_L2_DCM, PAPI_L3_TCM, PAPI_BR_MSP, PAPI_BR_PRC};
 
-static const char *missing = "PAPI finds none on this machine";
+static const char *missing = "PAPI can count nothing on this machine";
 
 static unsigned long thread_id(void)
 {
     return (unsigned long)pthread_self();
 }
 
+/* One event at a time, since a processor may be unable to count them together. */
+static bool start_counting(int event, int *set)
+{
+    return PAPI_create_eventset(set) == PAPI_OK && PAPI_add_event(*set, event) == PAPI_OK &&
+           PAPI_start(*set) == PAPI_OK;
+}
+
+static void end_counting(int *set)
+{
+    PAPI_cleanup_eventset(*set);
+    PAPI_destroy_eventset(set);
+}
+
 static void start_papi(void)
 {
     if (PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT) return;
     if (PAPI_thread_init(thread_id) != PAPI_OK) return;
-    for (int e = 0; e < EVENT_COUNT; e++)
-        if (PAPI_query_event(EVENTS[e]) == PAPI_OK) missing = NULL;
+    /* A virtual machine may list events that it cannot count. */
+    for (int e = 0; e < EVENT_COUNT; e++) {
+        int set = PAPI_NULL;
+        long long count = 0;
+        if (start_counting(EVENTS[e], &set) && PAPI_stop(set, &count) == PAPI_OK) missing = NULL;
+        end_counting(&set);
+    }
 }
 
 const char *spx_counters_missing(void)
@@ -38,7 +56,6 @@ const char *spx_counters_missing(void)
     return missing;
 }
 
-/* One event at a time, since a processor may be unable to count them together. */
 static sprax_status count_event(const spx_stopwatch *watch, spx_storage *storage, int event,
                                 int64_t products, double *each)
 {
@@ -46,14 +63,12 @@ static sprax_status count_event(const spx_stopwatch *watch, spx_storage *storage
     long long count = 0;
     sprax_status status = SPRAX_OK;
     *each = NAN;
-    if (PAPI_create_eventset(&set) != PAPI_OK) return status;
-    if (PAPI_add_event(set, event) == PAPI_OK && PAPI_start(set) == PAPI_OK) {
+    if (start_counting(event, &set)) {
         for (int64_t k = 0; k < products && status == SPRAX_OK; k++)
             status = spx_storage_multiply(storage, 1, watch->x, watch->y);
         if (PAPI_stop(set, &count) == PAPI_OK) *each = (double)count / (double)products;
     }
-    PAPI_cleanup_eventset(set);
-    PAPI_destroy_eventset(&set);
+    end_counting(&set);
     return status;
 }
 

@@ -1,13 +1,12 @@
-/* What the operating system says of the processor. */
+/* The machine, as profiles and reports name it. */
 #ifndef SPX_TUNE_MACHINE_H
 #define SPX_TUNE_MACHINE_H
 
+#include "base/cache.h"
+
 enum { SPX_CACHE_LEVELS = 3, SPX_PROCESSOR_ROOM = 96 };
 
-/* The bytes of each level of data cache. The last is shared among the cores. */
-const double *spx_cache_bytes(void);
-
-/* The model name, or "unknown". */
+/* The processor's model name, or "unknown". */
 const char *spx_processor(void);
 
 #endif

@@ -20,8 +20,8 @@ static const double LONGEST_BATCH = 0.1;
 /* Enough to push everything else out of the caches. */
 static size_t ballast_bytes(int times_last_cache)
 {
-    return (size_t)fmin(LARGEST_BALLAST, times_last_cache * spx_cache_bytes()[2] +
-                                             2.0 * spx_threads() * spx_cache_bytes()[1]);
+    return (size_t)fmin(LARGEST_BALLAST, times_last_cache * (double)spx_cache_size(3) +
+                                             2.0 * spx_threads() * (double)spx_cache_size(2));
 }
 
 static void fill_input(sprax_type type, int64_t n, void *x)
@@ -68,6 +68,7 @@ static sprax_status time_batch(const spx_stopwatch *watch, spx_storage *storage,
                                double *seconds_each)
 {
     SPX_TRY(spx_poll_interrupt());
+    spx_parallel_retry_threads();
     if (watch->ballast)
         spx_parallel_for(spx_threads(), (int64_t)watch->ballast_bytes, touch_lines, watch->ballast);
     const double start = spx_seconds();
@@ -94,15 +95,23 @@ static int ascending(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
+/* Sorts the values. */
+static double median(double *values, int n)
+{
+    qsort(values, (size_t)n, sizeof *values, ascending);
+    return (values[(n - 1) / 2] + values[n / 2]) / 2;
+}
+
+/* Other programs only ever slow a sample, and one that lost its processor would swamp a mean or a
+ * variance. So the time is the lower quartile, and the standard deviation is estimated from the
+ * median absolute deviation, as for a normal distribution. */
 static void summarise(spx_runner *r)
 {
-    const int n = r->samples;
-    double mean = 0, squares = 0;
-    qsort(r->sample, (size_t)n, sizeof *r->sample, ascending);
-    for (int k = 0; k < n; k++) mean += r->sample[k] / n;
-    for (int k = 0; k < n; k++) squares += (r->sample[k] - mean) * (r->sample[k] - mean);
-    r->median = (r->sample[(n - 1) / 2] + r->sample[n / 2]) / 2;
-    r->deviation = sqrt(squares / (n - 1));
+    double distance[SPX_MOST_SAMPLES];
+    const double middle = median(r->sample, r->samples);
+    for (int k = 0; k < r->samples; k++) distance[k] = fabs(r->sample[k] - middle);
+    r->seconds = r->sample[(r->samples - 1) / 4];
+    r->deviation = 1.4826 * median(distance, r->samples);
 }
 
 sprax_status spx_race(const spx_stopwatch *watch, spx_runner *runners, int count, double seconds)
@@ -111,7 +120,8 @@ sprax_status spx_race(const spx_stopwatch *watch, spx_runner *runners, int count
     for (int round = 0; round < SPX_MOST_SAMPLES; round++)
         for (spx_runner *r = runners; r < runners + count; r++) {
             /* Only runners too slow for batches drop out early. */
-            const bool has_time = round < FEWEST_SAMPLES || 2 * round * r->sample[0] < seconds;
+            const bool has_time =
+                round < FEWEST_SAMPLES || 2 * round * fmin(r->sample[0], r->sample[1]) < seconds;
             if (has_time) SPX_TRY(take_sample(watch, r, seconds / SPX_MOST_SAMPLES));
         }
     for (int k = 0; k < count; k++) summarise(&runners[k]);
@@ -145,6 +155,7 @@ sprax_status spx_measure_bandwidth(double *bandwidth)
     spx_parallel_for(spx_threads(), n, write_share, &r);
     *bandwidth = 0;
     for (int round = 0; round < 5; round++) {
+        spx_parallel_retry_threads();
         const double start = spx_seconds();
         spx_parallel_for(spx_threads(), n, read_share, &r);
         *bandwidth = fmax(*bandwidth, 2.0 * sizeof(double) * (double)n / (spx_seconds() - start));

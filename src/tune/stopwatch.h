@@ -23,7 +23,7 @@ typedef struct {
     int64_t batch; /* products timed together */
     int samples;
     double sample[SPX_MOST_SAMPLES];
-    double median, deviation;
+    double seconds, deviation;
 } spx_runner;
 
 /* Times each runner for about `seconds`, but at least three times. They take turns, so that a

@@ -29,7 +29,7 @@ double spx_cache_share(int level, int parts)
 {
     /* A large shared cache is as slow as memory, and in a virtual machine mostly other people's. */
     const double most_for_one = 16 << 20;
-    const double bytes = spx_cache_bytes()[level];
+    const double bytes = (double)spx_cache_size(level + 1);
     return level < SPX_CACHE_LEVELS - 1 ? bytes : fmin(bytes / parts, most_for_one);
 }
 

@@ -28,12 +28,12 @@ static sprax_status challenge(contest *c, spx_candidate *challenger, double seco
     status = spx_race(&c->watch, c->runners, 2, seconds_each);
     if (status == SPRAX_OK) {
         /* All times are given at the speed that the machine had in the first race. */
-        if (c->leader->measured_seconds == 0) c->leader->measured_seconds = c->runners[0].median;
+        if (c->leader->measured_seconds == 0) c->leader->measured_seconds = c->runners[0].seconds;
         challenger->measured_seconds =
-            own->median / c->runners[0].median * c->leader->measured_seconds;
+            own->seconds / c->runners[0].seconds * c->leader->measured_seconds;
         c->plan->decider = SPX_BY_TRIAL;
     }
-    if (status == SPRAX_OK && own->median < c->runners[0].median) {
+    if (status == SPRAX_OK && own->seconds < c->runners[0].seconds) {
         const spx_runner beaten = c->runners[0];
         c->runners[0] = *own;
         *own = beaten;
