@@ -44,6 +44,7 @@ find_package(OpenMP QUIET COMPONENTS C)
 sprax_use(OpenMP OpenMP_C_FOUND libomp-dev OpenMP::OpenMP_C)
 
 # Factorisations
+sprax_use_library(SuiteSparse libsuitesparse-dev SuiteSparseQR_C.h spqr umfpack klu cholmod amd)
 
 # Files
 include(${CMAKE_CURRENT_LIST_DIR}/files.cmake)

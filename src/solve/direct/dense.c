@@ -72,8 +72,7 @@ static sprax_status compress(dense *f, const spx_dense_kernels *kernels)
         for (int64_t j = i; j < r->cols; j++)
             memcpy(spx_element(f->type, f->second.a, i * r->cols + j),
                    spx_element(f->type, r->a, j * r->rows + i), size);
-    const spx_vector_kernels *vector = spx_kernels(&spx_vector_group, f->type);
-    vector->conjugate(r->cols * r->rank, f->second.a, f->second.a);
+    spx_conjugate_in_place(f->type, r->cols * r->rank, f->second.a);
     return kernels->qr(&f->second, 0);
 }
 
@@ -103,6 +102,7 @@ static sprax_status factorise(void *self, const spx_system *system, spx_factor_r
     if (f->is_lu) return SPRAX_OK;
     expand(a, first->a);
     SPX_TRY(kernels->qr(first, system->tolerance));
+    report->reveals_rank = true;
     report->singular = first->rank < spx_min(a->rows, a->cols);
     return first->rank < a->cols ? compress(f, kernels) : SPRAX_OK;
 }

@@ -9,14 +9,16 @@ typedef struct {
     sprax_csr a;
     bool hermitian, symmetric;
     double tolerance;       /* a pivot below this counts as zero */
+    double threshold;       /* a pivot may be this much smaller than the rest of its column */
     double most_operations; /* what the caller will pay */
 } spx_system;
 
 typedef struct {
-    const char *how; /* the factorisation in words */
-    int64_t entries; /* of the factors */
-    bool singular;   /* a pivot was zero, or below the tolerance */
-    bool doubtful;   /* pivots were not chosen for stability, so the factors need a test */
+    const char *how;   /* the factorisation in words */
+    int64_t entries;   /* of the factors */
+    bool singular;     /* a pivot was zero, or below the tolerance */
+    bool doubtful;     /* entries grew so much that the factors need a test */
+    bool reveals_rank; /* singular or not, they need none */
 } spx_factor_report;
 
 typedef struct {
@@ -29,7 +31,34 @@ typedef struct {
     void (*destroy)(void *self);
 } spx_factoriser;
 
-extern const spx_factoriser spx_dense_factoriser;
+extern const spx_factoriser spx_dense_factoriser, spx_band_factoriser, spx_frontal_factoriser;
+extern const spx_factoriser spx_cholmod_factoriser, spx_klu_factoriser, spx_umfpack_factoriser,
+    spx_spqr_factoriser;
+
+static inline sprax_status spx_fail_without_suitesparse(void)
+{
+    return sprax_fail(SPRAX_ERROR_UNSUPPORTED,
+                      "this factorisation needs SuiteSparse, which is not built in: install "
+                      "libsuitesparse-dev and build sprax again");
+}
+
+static inline sprax_status spx_fail_singular(const char *who)
+{
+    return sprax_fail(SPRAX_ERROR_NUMERIC, "%s found the matrix singular: try 'direct' or 'qr'",
+                      who);
+}
+
+/* What the band factoriser would cost for a square matrix of any type. */
+spx_direct_cost spx_band_cost(const sprax_csr *a);
+
+/* Does nothing to real values. */
+void spx_conjugate_in_place(sprax_type type, int64_t n, void *x);
+
+/* Whether a pivot of this size may be what rounding left of a zero. */
+static inline bool spx_pivot_is_noise(const spx_system *system, double size)
+{
+    return !(size > system->tolerance * (1 + (double)system->a.rows / 16));
+}
 
 /* What a complex operation costs in real ones. */
 static inline double spx_operation_weight(sprax_type type)

@@ -1,7 +1,15 @@
 #include "solve/direct/factors.h"
 
 #include "base/memory.h"
+#include "base/status.h"
 #include "format/csr.h"
+#include "kernel/vector_kernels.h"
+
+void spx_conjugate_in_place(sprax_type type, int64_t n, void *x)
+{
+    const spx_vector_kernels *kernels = spx_kernels(&spx_vector_group, type);
+    if (sprax_type_is_complex(type)) kernels->conjugate(n, x, x);
+}
 
 sprax_status spx_factors_create(const spx_system *facts, spx_factors **f)
 {
@@ -47,6 +55,9 @@ sprax_status spx_factors_analyse(spx_factors *f, const spx_factoriser *method,
 
 sprax_status spx_factors_compute(spx_factors *f)
 {
+    SPX_TRY(f->method->factorise(f->state, &f->system, &f->report));
+    /* Where a rectangular matrix lacks rank, scaling either side changes its pseudo-inverse. */
+    if (!f->report.singular || !spx_frame_flatten(&f->frame, &f->system.a)) return SPRAX_OK;
     return f->method->factorise(f->state, &f->system, &f->report);
 }
 

@@ -73,15 +73,23 @@ static void scale_symmetrically(const sprax_csr *b, double *row, double *col)
     }
 }
 
-static void flatten_if_narrow(const spx_frame_side *side)
+/* The least scale, and how many times larger the largest is. */
+static double least_scale(const spx_frame_side *side, double *spread)
 {
     double least = INFINITY, most = 0;
     for (int64_t i = 0; i < side->count; i++) {
         least = fmin(least, side->scale[i]);
         most = fmax(most, side->scale[i]);
     }
-    if (most > least * NARROW_SPREAD) return;
-    for (int64_t i = 0; i < side->count; i++) side->scale[i] = least;
+    *spread = most / least;
+    return least;
+}
+
+static void flatten_if_narrow(const spx_frame_side *side)
+{
+    double spread;
+    const double least = least_scale(side, &spread);
+    for (int64_t i = 0; spread <= NARROW_SPREAD && i < side->count; i++) side->scale[i] = least;
 }
 
 static void scale_entries(const double *row, const double *col, sprax_csr *b)
@@ -152,6 +160,20 @@ void spx_frame_rescale(spx_frame *frame, const double *row, const double *col, s
     scale_entries(row, col, b);
     for (int64_t i = 0; i < b->rows; i++) frame->row.scale[i] *= row[i];
     for (int64_t j = 0; j < b->cols; j++) frame->col.scale[j] *= col[j];
+}
+
+bool spx_frame_flatten(spx_frame *frame, sprax_csr *b)
+{
+    if (b->rows == b->cols) return false;
+    const bool wide = b->rows < b->cols;
+    const spx_frame_side *side = wide ? &frame->row : &frame->col;
+    double spread, *step = frame->in;
+    const double least = least_scale(side, &spread);
+    if (!(spread > 1)) return false;
+    for (int64_t i = 0; i < side->count; i++) step[i] = least / side->scale[i];
+    /* The long side's scales are all ones. */
+    spx_frame_rescale(frame, wide ? step : frame->row.scale, wide ? frame->col.scale : step, b);
+    return true;
 }
 
 /* Scales and permutes from A's numbering to B's, or back. The imaginary parts take `sign`. */

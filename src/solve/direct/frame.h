@@ -28,6 +28,9 @@ void spx_frame_free(spx_frame *frame);
 /* Scales B further, before any permutation. */
 void spx_frame_rescale(spx_frame *frame, const double *row, const double *col, sprax_csr *b);
 
+/* Makes the scales of a rectangular B uniform. False if there was nothing to do. */
+bool spx_frame_flatten(spx_frame *frame, sprax_csr *b);
+
 /* x = B^-1 b, or B^-H b; b may be spent. */
 typedef sprax_status (*spx_inner_solve)(void *self, bool adjoint, void *b, void *x);
 

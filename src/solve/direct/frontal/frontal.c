@@ -1,0 +1,117 @@
+/* The multifrontal method (Duff and Reid 1983, 1984): L D L^H or L D L^T for a symmetric matrix,
+ * definite or not, and L D U on the pattern of A + A^T for any other.
+ *
+ * SuiteSparse has no symmetric indefinite factorisation, none of its square ones gets past a zero
+ * pivot, and none can be interrupted. Here a null pivot drops one unknown and one equation, so the
+ * factors solve a consistent singular system. */
+#include "base/memory.h"
+#include "base/status.h"
+#include "kernel/vector_kernels.h"
+#include "solve/direct/frontal/numeric.h"
+#include "solve/direct/matching.h"
+
+typedef struct {
+    sprax_type type;
+    int32_t n;
+    spx_fill_graph graph; /* until the first factorisation */
+    spx_frontal_plan plan;
+    spx_frontal_factors factors;
+    void *spare;
+} frontal;
+
+static void destroy(void *self)
+{
+    frontal *f = self;
+    spx_fill_graph_free(&f->graph);
+    spx_tree_free(&f->plan.tree);
+    spx_free(f->plan.row_order);
+    spx_free(f->plan.row_place);
+    spx_frontal_factors_free(&f->factors);
+    spx_free(f->spare);
+    spx_free(f);
+}
+
+/* Moving rows spoils a symmetric pattern, which costs more fill than delayed pivots do. */
+static sprax_status match_if_needed(const sprax_csr *a, spx_frontal_plan *plan)
+{
+    const double weak = 1e-6, nearly_symmetric = 0.9;
+    double symmetry;
+    if (spx_weak_diagonal_share(a, weak) == 0) return SPRAX_OK;
+    SPX_TRY(spx_pattern_symmetry(a, &symmetry));
+    if (symmetry > nearly_symmetric) return SPRAX_OK;
+    plan->row_order = spx_alloc(a->rows, sizeof *plan->row_order);
+    plan->row_place = spx_alloc(a->rows, sizeof *plan->row_place);
+    if (!plan->row_order || !plan->row_place) return SPRAX_ERROR_MEMORY;
+    return spx_match_rows(a, plan->row_order, NULL, NULL);
+}
+
+/* Turns the matching's order of the rows into their order of elimination. */
+static void follow_tree(int32_t n, spx_frontal_plan *plan)
+{
+    for (int32_t j = 0; j < n; j++) plan->row_place[plan->row_order[j]] = plan->tree.place[j];
+    for (int32_t i = 0; i < n; i++) plan->row_order[plan->row_place[i]] = i;
+}
+
+static sprax_status analyse(const spx_system *system, void **self, spx_direct_cost *cost)
+{
+    const sprax_csr *a = &system->a;
+    frontal *f = *self = spx_alloc_zeroed(1, sizeof *f);
+    if (!f) return SPRAX_ERROR_MEMORY;
+    spx_frontal_plan *plan = &f->plan;
+    f->type = a->type;
+    f->n = (int32_t)a->rows;
+    plan->kind = system->hermitian   ? SPX_HERMITIAN
+                 : system->symmetric ? SPX_SYMMETRIC
+                                     : SPX_GENERAL;
+    if (plan->kind == SPX_GENERAL) SPX_TRY(match_if_needed(a, plan));
+    SPX_TRY(spx_fill_graph_create(a, plan->row_order, &f->graph));
+
+    const double factors = plan->kind == SPX_GENERAL ? 2 : 1;
+    const double weight = factors * spx_operation_weight(a->type);
+    spx_elimination steps;
+    sprax_status status = spx_elimination_plan(&f->graph, weight, system->most_operations, &steps);
+    if (status == SPRAX_OK) status = spx_tree_create(f->n, &steps, &plan->tree);
+    plan->operations = cost->operations = weight * steps.operations;
+    spx_elimination_free(&steps);
+    SPX_TRY(status);
+    if (plan->row_order) follow_tree(f->n, plan);
+    const double front = plan->tree.largest_front * plan->tree.largest_front;
+    cost->bytes =
+        (factors * (1.2 * plan->tree.entries + front) + front) * (double)sprax_type_size(a->type);
+    return SPRAX_OK;
+}
+
+static sprax_status factorise(void *self, const spx_system *system, spx_factor_report *report)
+{
+    const double harmless_growth = 1e7;
+    frontal *f = self;
+    if (!f->plan.tree.rest) SPX_TRY(spx_tree_list_rest(&f->graph, &f->plan.tree));
+    spx_fill_graph_free(&f->graph);
+    spx_frontal_factors_free(&f->factors);
+    SPX_TRY(spx_frontal_factorise(&f->plan, system, &f->factors));
+    spx_free(f->spare);
+    f->spare = spx_alloc(f->factors.largest_front, sprax_type_size(f->type));
+    *report = (spx_factor_report){.how = f->plan.kind == SPX_GENERAL ? "multifrontal LU"
+                                                                     : "multifrontal LDL",
+                                  .entries = f->factors.entries,
+                                  .singular = spx_pivot_is_noise(system, f->factors.least_pivot),
+                                  .doubtful = f->factors.largest_entry > harmless_growth};
+    return f->spare ? SPRAX_OK : SPRAX_ERROR_MEMORY;
+}
+
+static sprax_status solve(void *self, bool adjoint, void *b, void *x)
+{
+    const frontal *f = self;
+    const spx_front_kernels *kernels = spx_kernels(&spx_front_group, f->type);
+    const spx_vector_kernels *vector = spx_kernels(&spx_vector_group, f->type);
+    const int32_t *cols = f->plan.tree.order, *rows = f->plan.row_order ? f->plan.row_order : cols;
+    const bool transpose = adjoint && f->plan.kind != SPX_HERMITIAN;
+    vector->gather(f->n, transpose ? cols : rows, b, x);
+    if (transpose) spx_conjugate_in_place(f->type, f->n, x);
+    kernels->solve(f->plan.kind, f->factors.front, f->plan.tree.count, transpose, x, b, f->spare);
+    if (transpose) spx_conjugate_in_place(f->type, f->n, b);
+    vector->scatter(f->n, transpose ? rows : cols, b, x);
+    return SPRAX_OK;
+}
+
+const spx_factoriser spx_frontal_factoriser = {analyse, factorise, solve, destroy};

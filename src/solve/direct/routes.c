@@ -1,0 +1,140 @@
+#include "solve/direct/routes.h"
+
+#include "base/memory.h"
+#include "base/status.h"
+#include "format/csr.h"
+#include "kernel/vector_kernels.h"
+#include "solve/direct/fill_order.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef SPX_HAVE_SUITESPARSE
+static const bool has_suitesparse = true;
+#else
+static const bool has_suitesparse = false;
+#endif
+
+/* A loose threshold delays few pivots, and refinement repairs what it loses. */
+static const double loose = 1e-4, strict = 0.1;
+
+static void add(spx_routes *routes, const spx_factoriser *method, double threshold)
+{
+    routes->route[routes->count].method = method;
+    routes->route[routes->count++].threshold = threshold;
+}
+
+bool spx_band_suits(const sprax_csr *a)
+{
+    if (a->rows != a->cols) return false;
+    const spx_direct_cost band = spx_band_cost(a);
+    const double band_time = 0.2 * band.operations + 0.5 * band.bytes; /* in nanoseconds */
+    return band_time <= 5000 + 200 * (double)a->rows + 25 * (double)spx_csr_entries(a);
+}
+
+sprax_status spx_plan_ldl(const spx_system *system, spx_routes *routes)
+{
+    if (!system->hermitian && !system->symmetric)
+        return sprax_fail(SPRAX_ERROR_NUMERIC,
+                          "'ldl' needs a symmetric or Hermitian matrix: try 'lu'");
+    add(routes, &spx_frontal_factoriser, loose);
+    add(routes, &spx_frontal_factoriser, strict);
+    return SPRAX_OK;
+}
+
+sprax_status spx_plan_lu(const spx_system *system, spx_routes *routes)
+{
+    const sprax_csr *a = &system->a;
+    if (spx_band_suits(a)) add(routes, &spx_band_factoriser, 1);
+    if (system->hermitian || system->symmetric) return spx_plan_ldl(system, routes);
+    add(routes, &spx_frontal_factoriser, loose);
+    add(routes, &spx_frontal_factoriser, strict);
+    return SPRAX_OK;
+}
+
+static sprax_status plan_without_suitesparse(const sprax_csr *a, spx_routes *routes)
+{
+    const double some_seconds = 2e10; /* operations */
+    const double area = (double)a->rows * (double)a->cols;
+    if (a->rows == a->cols && spx_band_cost(a).operations <= some_seconds)
+        add(routes, &spx_band_factoriser, 1);
+    if (area * (double)spx_min(a->rows, a->cols) <= some_seconds)
+        add(routes, &spx_dense_factoriser, 1);
+    return routes->count ? SPRAX_OK : spx_fail_without_suitesparse();
+}
+
+sprax_status spx_plan_any(const spx_system *system, spx_routes *routes)
+{
+    if (!has_suitesparse) return plan_without_suitesparse(&system->a, routes);
+    if (system->a.rows == system->a.cols) SPX_TRY(spx_plan_lu(system, routes));
+    add(routes, &spx_spqr_factoriser, 1);
+    return SPRAX_OK;
+}
+
+/* r -= B x, and the largest part of r, or infinity. */
+static double subtract_product(const sprax_csr *b, const double *x, double *r)
+{
+    const bool is_complex = b->type != SPRAX_DOUBLE;
+    const double *value = b->value;
+    double largest = 0;
+    for (int64_t i = 0; i < b->rows; i++) {
+        double re = 0, im = 0;
+        for (int64_t k = b->start[i]; k < b->start[i + 1]; k++) {
+            const int64_t j = b->col[k];
+            re += is_complex ? value[2 * k] * x[2 * j] - value[2 * k + 1] * x[2 * j + 1]
+                             : value[k] * x[j];
+            if (is_complex) im += value[2 * k] * x[2 * j + 1] + value[2 * k + 1] * x[2 * j];
+        }
+        r[is_complex ? 2 * i : i] -= re;
+        if (is_complex) r[2 * i + 1] -= im;
+        const double size = isfinite(re + im) ? spx_entry_size(r, is_complex, i) : INFINITY;
+        largest = size > largest ? size : largest;
+    }
+    return largest;
+}
+
+/* Solves a system that is consistent by construction. Small residuals must come at once, because
+ * refinement cannot shrink an x that has blown up along the null space. */
+static sprax_status test(const spx_factors *f, double *r)
+{
+    const double golden = 0.6180339887498949, passes = 1e-10, repairable = 1e-5;
+    const sprax_csr *b = &f->system.a;
+    const int64_t reals = b->rows * (b->type == SPRAX_DOUBLE ? 1 : 2);
+    double *x = f->frame.out, turn = 0;
+    for (int64_t i = 0; i < reals; i++)
+        x[i] = 0.5 + (turn += turn < 1 - golden ? golden : golden - 1);
+    const double size = subtract_product(b, x, r);
+    memcpy(f->frame.in, r, (size_t)reals * sizeof *r);
+    SPX_TRY(f->method->solve(f->state, false, f->frame.in, x));
+    if (subtract_product(b, x, r) <= (f->report.singular ? passes : repairable) * size)
+        return SPRAX_OK;
+    return sprax_fail(SPRAX_ERROR_NUMERIC, "%s is unstable for this matrix: try 'qr'",
+                      f->report.how);
+}
+
+sprax_status spx_factors_compute_tested(spx_factors *f)
+{
+    SPX_TRY(spx_factors_compute(f));
+    if (f->report.reveals_rank || !(f->report.singular || f->report.doubtful)) return SPRAX_OK;
+    double *r = spx_alloc_zeroed(f->system.a.rows, sprax_type_size(f->system.a.type));
+    const sprax_status status = r ? test(f, r) : SPRAX_ERROR_MEMORY;
+    spx_free(r);
+    return status;
+}
+
+sprax_status spx_routes_follow(const spx_routes *routes, spx_factors *f, spx_direct_cost *cost,
+                               bool *declined)
+{
+    sprax_status status = SPRAX_ERROR_NUMERIC;
+    *declined = false;
+    for (int r = 0; r < routes->count && status == SPRAX_ERROR_NUMERIC; r++) {
+        const spx_factoriser *method = routes->route[r].method;
+        f->system.threshold = routes->route[r].threshold;
+        if (r == 0 || method != f->method) SPX_TRY(spx_factors_analyse(f, method, cost));
+        *declined = cost->operations > f->system.most_operations || !spx_memory_fits(cost->bytes);
+        if (*declined) return SPRAX_OK;
+        status = spx_factors_compute_tested(f);
+    }
+    return status;
+}

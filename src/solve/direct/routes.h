@@ -1,0 +1,35 @@
+/* Trying factorisers in turn until one gives factors that work. */
+#ifndef SPX_SOLVE_DIRECT_ROUTES_H
+#define SPX_SOLVE_DIRECT_ROUTES_H
+
+#include "solve/direct/factors.h"
+
+enum { SPX_MOST_ROUTES = 6 };
+
+typedef struct {
+    int count;
+    struct {
+        const spx_factoriser *method;
+        double threshold;
+    } route[SPX_MOST_ROUTES];
+} spx_routes;
+
+/* Fills in the routes for a system, cheapest first, or refuses it. */
+typedef sprax_status (*spx_route_planner)(const spx_system *system, spx_routes *routes);
+
+/* For any matrix; for a square one; and for one that is symmetric or Hermitian. */
+sprax_status spx_plan_any(const spx_system *system, spx_routes *routes);
+sprax_status spx_plan_lu(const spx_system *system, spx_routes *routes);
+sprax_status spx_plan_ldl(const spx_system *system, spx_routes *routes);
+
+/* Whether the band is so narrow that ordering the matrix would not pay. */
+bool spx_band_suits(const sprax_csr *a);
+
+/* Stops with *declined set at a route that needs too many operations or too much memory. */
+sprax_status spx_routes_follow(const spx_routes *routes, spx_factors *f, spx_direct_cost *cost,
+                               bool *declined);
+
+/* spx_factors_compute, with SPRAX_ERROR_NUMERIC if the factors fail to solve a test system. */
+sprax_status spx_factors_compute_tested(spx_factors *f);
+
+#endif

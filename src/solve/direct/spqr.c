@@ -1,0 +1,219 @@
+/* Rank-revealing sparse QR by SuiteSparseQR (Davis 2011).
+ *
+ * It factorises the tall one of A^T and A: M E = Q [R S; 0 0]. That gives a least-squares solution;
+ * taking away its part in the null space, which [R^-1 S; -I] spans, gives the shortest one. That
+ * basis is dense, so the step is left out where it would cost far more than the factorisation. */
+#include "solve/direct/factoriser.h"
+
+#ifdef SPX_HAVE_SUITESPARSE
+
+#include "base/memory.h"
+#include "base/scope.h"
+#include "base/status.h"
+#include "format/csr.h"
+#include "kernel/vector_kernels.h"
+#include "solve/direct/columns_kernels.h"
+#include "solve/direct/dense_kernels.h"
+#include "solve/direct/suitesparse.h"
+
+#include <SuiteSparseQR_C.h>
+#include <string.h>
+
+typedef struct {
+    sprax_type type;
+    bool transposed; /* M = A^T */
+    int64_t m, n, rank;
+    double operations;
+    int32_t *fill_order, *col_order, *row_place; /* E before and after dead columns go last */
+    cholmod_common common;
+    cholmod_sparse *r, *h;
+    cholmod_dense *tau;
+    spx_dense_qr null_space;
+} qr;
+
+static void free_factors(qr *f)
+{
+    cholmod_l_free_sparse(&f->r, &f->common);
+    cholmod_l_free_sparse(&f->h, &f->common);
+    cholmod_l_free_dense(&f->tau, &f->common);
+    spx_free(f->null_space.a);
+    spx_free(f->null_space.tau);
+    f->null_space = (spx_dense_qr){0};
+}
+
+static void destroy(void *self)
+{
+    qr *f = self;
+    free_factors(f);
+    cholmod_l_finish(&f->common);
+    spx_free(f->fill_order);
+    spx_free(f->col_order);
+    spx_free(f->row_place);
+    spx_free(f);
+}
+
+/* R has the pattern of the Cholesky factor of M^H M, whose analysis needs only M^T. */
+static sprax_status order_columns(qr *f, const sprax_csr *m, spx_direct_cost *cost)
+{
+    cholmod_sparse view;
+    SPX_TRY(spx_suitesparse_view(m, &view));
+    f->common.method[0].ordering = CHOLMOD_COLAMD;
+    f->common.supernodal = CHOLMOD_SIMPLICIAL;
+    cholmod_factor *l = cholmod_l_analyze(&view, &f->common);
+    f->common.supernodal = CHOLMOD_AUTO;
+    spx_free(view.i);
+    if (!l) return spx_cholmod_failure(&f->common);
+    for (int64_t j = 0; j < f->n; j++) f->fill_order[j] = (int32_t)((SuiteSparse_long *)l->Perm)[j];
+    cholmod_l_free_factor(&l, &f->common);
+    const double height = 1 + (double)f->m / (double)f->n;
+    f->operations = cost->operations = 2 * height * f->common.fl * spx_operation_weight(f->type);
+    cost->bytes = 2 * height * f->common.lnz * (double)(sprax_type_size(f->type) + 4);
+    return SPRAX_OK;
+}
+
+static sprax_status analyse(const spx_system *system, void **self, spx_direct_cost *cost)
+{
+    const sprax_csr *a = &system->a;
+    qr *f = *self = spx_alloc_zeroed(1, sizeof *f);
+    if (!f) return SPRAX_ERROR_MEMORY;
+    spx_cholmod_start(&f->common);
+    f->type = a->type;
+    f->transposed = a->rows < a->cols;
+    f->m = spx_max(a->rows, a->cols);
+    f->n = spx_min(a->rows, a->cols);
+    f->fill_order = spx_alloc(f->n, sizeof(int32_t));
+    f->col_order = spx_alloc(f->n, sizeof(int32_t));
+    f->row_place = spx_alloc(f->m, sizeof(int32_t));
+    if (!f->fill_order || !f->col_order || !f->row_place) return SPRAX_ERROR_MEMORY;
+    if (!f->transposed) return order_columns(f, a, cost);
+    sprax_csr m;
+    SPX_TRY(spx_csr_transpose(a, false, &m));
+    const sprax_status status = order_columns(f, &m, cost);
+    spx_csr_free(&m);
+    return status;
+}
+
+/* The rows of the result are the columns of M, in the fill-reducing order. */
+static sprax_status ordered_columns(const qr *f, const sprax_csr *a, sprax_csr *columns)
+{
+    if (f->transposed) return spx_csr_permute(a, f->fill_order, NULL, columns);
+    sprax_csr unordered;
+    SPX_TRY(spx_csr_transpose(a, false, &unordered));
+    const sprax_status status = spx_csr_permute(&unordered, f->fill_order, NULL, columns);
+    spx_csr_free(&unordered);
+    return status;
+}
+
+static sprax_status run_spqr(qr *f, const sprax_csr *columns)
+{
+    cholmod_sparse view;
+    SPX_TRY(spx_suitesparse_view(columns, &view));
+    SuiteSparse_long *e = NULL, *place = NULL;
+    const spx_blas_setting outer = spx_blas_enter(f->operations);
+    f->rank = SuiteSparseQR_C(SPQR_ORDERING_FIXED, SPQR_DEFAULT_TOL, 0, 0, &view, NULL, NULL, NULL,
+                              NULL, &f->r, &e, &f->h, &place, &f->tau, &f->common);
+    spx_blas_leave(outer);
+    spx_free(view.i);
+    if (f->rank < 0) return spx_cholmod_failure(&f->common);
+    for (int64_t j = 0; j < f->n; j++) f->col_order[j] = f->fill_order[e ? e[j] : j];
+    for (int64_t i = 0; i < f->m; i++) f->row_place[i] = (int32_t)place[i];
+    cholmod_l_free((size_t)f->n, sizeof *e, e, &f->common);
+    cholmod_l_free((size_t)f->m, sizeof *place, place, &f->common);
+    return SPRAX_OK;
+}
+
+static spx_columns first_columns(const cholmod_sparse *a, int64_t count)
+{
+    return (spx_columns){count, a->p, a->i, a->x};
+}
+
+static sprax_status find_null_space(qr *f)
+{
+    const spx_columns_kernels *kernels = spx_kernels(&spx_columns_group, f->type);
+    const spx_dense_kernels *dense = spx_kernels(&spx_dense_group, f->type);
+    const spx_columns r = first_columns(f->r, f->rank);
+    const size_t size = sprax_type_size(f->type);
+    const int64_t nullity = f->n - f->rank;
+    const double area = (double)f->n * (double)nullity, a_second = 4e9;
+    if (2 * area * (double)nullity > a_second + 4 * f->operations ||
+        2 * area * (double)size > spx_memory_available())
+        return SPRAX_OK;
+    f->null_space = (spx_dense_qr){.rows = f->n,
+                                   .cols = nullity,
+                                   .a = spx_alloc_zeroed(f->n * nullity, size),
+                                   .tau = spx_alloc(nullity, size)};
+    if (!f->null_space.a || !f->null_space.tau) return SPRAX_ERROR_MEMORY;
+    for (int64_t j = f->rank; j < f->n; j++) {
+        SPX_TRY(spx_poll_interrupt());
+        void *v = spx_element(f->type, f->null_space.a, (j - f->rank) * f->n);
+        for (int64_t k = r.start[j]; k < r.start[j + 1]; k++)
+            memcpy(spx_element(f->type, v, r.row[k]), spx_element(f->type, r.value, k), size);
+        kernels->solve(&r, false, v);
+        spx_scalar_store(f->type, -1, v, j);
+    }
+    return dense->qr(&f->null_space, 0);
+}
+
+static sprax_status factorise(void *self, const spx_system *system, spx_factor_report *report)
+{
+    qr *f = self;
+    free_factors(f);
+    sprax_csr columns;
+    SPX_TRY(ordered_columns(f, &system->a, &columns));
+    const sprax_status status = run_spqr(f, &columns);
+    spx_csr_free(&columns);
+    SPX_TRY(status);
+    *report = (spx_factor_report){.how = "QR by SuiteSparseQR",
+                                  .entries = cholmod_l_nnz(f->r, &f->common) +
+                                             cholmod_l_nnz(f->h, &f->common),
+                                  .singular = f->rank < f->n,
+                                  .reveals_rank = true};
+    return report->singular ? find_null_space(f) : SPRAX_OK;
+}
+
+static void clear(const qr *f, int64_t begin, int64_t end, void *x)
+{
+    memset(spx_element(f->type, x, begin), 0, (size_t)(end - begin) * sprax_type_size(f->type));
+}
+
+static void remove_null_part(const qr *f, void *x)
+{
+    const spx_dense_kernels *dense = spx_kernels(&spx_dense_group, f->type);
+    dense->apply_q(&f->null_space, true, x);
+    clear(f, 0, f->null_space.rank, x);
+    dense->apply_q(&f->null_space, false, x);
+}
+
+static sprax_status solve(void *self, bool adjoint, void *b, void *x)
+{
+    const qr *f = self;
+    const spx_columns_kernels *kernels = spx_kernels(&spx_columns_group, f->type);
+    const spx_vector_kernels *vector = spx_kernels(&spx_vector_group, f->type);
+    const spx_columns r = first_columns(f->r, f->rank);
+    const spx_columns h = first_columns(f->h, (int64_t)f->h->ncol);
+    const bool shortens = adjoint == f->transposed; /* M^+ rather than its adjoint */
+    if (f->transposed) spx_conjugate_in_place(f->type, shortens ? f->m : f->n, b);
+    if (shortens) {
+        vector->scatter(f->m, f->row_place, b, x);
+        kernels->reflect(&h, f->tau->x, true, x);
+        kernels->solve(&r, false, x);
+        clear(f, f->rank, f->n, x);
+        remove_null_part(f, x);
+        vector->scatter(f->n, f->col_order, x, b);
+    } else {
+        vector->gather(f->n, f->col_order, b, x);
+        remove_null_part(f, x);
+        kernels->solve(&r, true, x);
+        clear(f, f->rank, f->m, x);
+        kernels->reflect(&h, f->tau->x, false, x);
+        vector->gather(f->m, f->row_place, x, b);
+    }
+    const int64_t length = shortens ? f->n : f->m;
+    memcpy(x, b, (size_t)length * sprax_type_size(f->type));
+    if (f->transposed) spx_conjugate_in_place(f->type, length, x);
+    return SPRAX_OK;
+}
+
+const spx_factoriser spx_spqr_factoriser = {analyse, factorise, solve, destroy};
+
+#endif

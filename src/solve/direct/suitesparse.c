@@ -1,0 +1,102 @@
+#include "solve/direct/factoriser.h"
+
+#ifdef SPX_HAVE_SUITESPARSE
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/scope.h"
+#include "format/csr.h"
+#include "solve/direct/suitesparse.h"
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+_Static_assert(sizeof(SuiteSparse_long) == sizeof(int64_t), "row offsets are shared as they are");
+
+sprax_status spx_suitesparse_view(const sprax_csr *a, cholmod_sparse *view)
+{
+    const int64_t entries = spx_csr_entries(a);
+    SuiteSparse_long *index = spx_alloc(entries + 1, sizeof *index);
+    const int values = sprax_type_is_complex(a->type) ? CHOLMOD_COMPLEX : CHOLMOD_REAL;
+    *view = (cholmod_sparse){.nrow = (size_t)a->cols,
+                             .ncol = (size_t)a->rows,
+                             .nzmax = (size_t)entries,
+                             .p = a->start,
+                             .i = index,
+                             .x = a->value,
+                             .itype = CHOLMOD_LONG,
+                             .xtype = a->value ? values : CHOLMOD_PATTERN,
+                             .dtype = CHOLMOD_DOUBLE,
+                             .sorted = true,
+                             .packed = true};
+    if (!index) return SPRAX_ERROR_MEMORY;
+    for (int64_t k = 0; k < entries; k++) index[k] = a->col[k];
+    return SPRAX_OK;
+}
+
+void spx_cholmod_start(cholmod_common *common)
+{
+    cholmod_l_start(common);
+    common->print = 0;
+    common->useGPU = 0;
+    common->nmethods = 1;
+    common->method[0].ordering = CHOLMOD_AMD;
+}
+
+sprax_status spx_cholmod_failure(const cholmod_common *common)
+{
+    if (common->status == CHOLMOD_OUT_OF_MEMORY || common->status == CHOLMOD_TOO_LARGE)
+        return spx_fail_memory();
+    return sprax_fail(SPRAX_ERROR_NUMERIC, "SuiteSparse failed with status %d", common->status);
+}
+
+#ifdef _OPENMP
+
+/* Both settings belong to the calling thread alone. With no active levels, even CHOLMOD's loops,
+ * which name their own thread count, stay on this thread. */
+spx_blas_setting spx_blas_enter(double operations)
+{
+    const double worth_sharing = 2e8;
+    const spx_blas_setting outer = {omp_get_max_threads(), omp_get_max_active_levels()};
+    const int threads = spx_threads_usable() && operations > worth_sharing ? spx_threads() : 1;
+    omp_set_num_threads(threads);
+    if (threads == 1) omp_set_max_active_levels(0);
+    return outer;
+}
+
+void spx_blas_leave(spx_blas_setting outer)
+{
+    omp_set_num_threads(outer.threads);
+    omp_set_max_active_levels(outer.levels);
+}
+
+#else
+
+spx_blas_setting spx_blas_enter(double operations)
+{
+    (void)operations;
+    return (spx_blas_setting){0};
+}
+
+void spx_blas_leave(spx_blas_setting outer)
+{
+    (void)outer;
+}
+
+#endif
+
+#else
+
+static sprax_status refuse(const spx_system *system, void **self, spx_direct_cost *cost)
+{
+    (void)system, (void)self, (void)cost;
+    return spx_fail_without_suitesparse();
+}
+
+const spx_factoriser spx_cholmod_factoriser = {.analyse = refuse};
+const spx_factoriser spx_klu_factoriser = {.analyse = refuse};
+const spx_factoriser spx_umfpack_factoriser = {.analyse = refuse};
+const spx_factoriser spx_spqr_factoriser = {.analyse = refuse};
+
+#endif
