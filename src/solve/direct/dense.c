@@ -102,7 +102,7 @@ static sprax_status factorise(void *self, const spx_system *system, spx_factor_r
     if (f->is_lu) return SPRAX_OK;
     expand(a, first->a);
     SPX_TRY(kernels->qr(first, system->tolerance));
-    report->reveals_rank = true;
+    report->cannot_fail = true;
     report->singular = first->rank < spx_min(a->rows, a->cols);
     return first->rank < a->cols ? compress(f, kernels) : SPRAX_OK;
 }

@@ -146,7 +146,7 @@ FACTORISATION(spx_ldl, "ldl", .plan = spx_plan_ldl);
 FACTORISATION(spx_cholesky, "cholesky", .method = &spx_cholmod_factoriser);
 FACTORISATION(spx_klu, "klu", .method = &spx_klu_factoriser);
 FACTORISATION(spx_umfpack, "umfpack", .method = &spx_umfpack_factoriser);
-FACTORISATION(spx_qr, "qr", .method = &spx_spqr_factoriser, .any_shape = true);
+FACTORISATION(spx_qr, "qr", .plan = spx_plan_qr, .any_shape = true);
 FACTORISATION(spx_band_lu, "band", .method = &spx_band_factoriser);
 FACTORISATION(spx_dense, "dense", .method = &spx_dense_factoriser, .any_shape = true);
 

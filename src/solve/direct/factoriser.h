@@ -14,11 +14,11 @@ typedef struct {
 } spx_system;
 
 typedef struct {
-    const char *how;   /* the factorisation in words */
-    int64_t entries;   /* of the factors */
-    bool singular;     /* a pivot was zero, or below the tolerance */
-    bool doubtful;     /* entries grew so much that the factors need a test */
-    bool reveals_rank; /* singular or not, they need none */
+    const char *how;  /* the factorisation in words */
+    int64_t entries;  /* of the factors */
+    bool singular;    /* a pivot was zero, or below the tolerance */
+    bool doubtful;    /* entries grew so much, say, that the factors need a test */
+    bool cannot_fail; /* singular or not, they need none */
 } spx_factor_report;
 
 typedef struct {
@@ -33,7 +33,7 @@ typedef struct {
 
 extern const spx_factoriser spx_dense_factoriser, spx_band_factoriser, spx_frontal_factoriser;
 extern const spx_factoriser spx_cholmod_factoriser, spx_klu_factoriser, spx_umfpack_factoriser,
-    spx_spqr_factoriser;
+    spx_spqr_factoriser, spx_damped_factoriser;
 
 static inline sprax_status spx_fail_without_suitesparse(void)
 {

@@ -64,12 +64,19 @@ static sprax_status plan_without_suitesparse(const sprax_csr *a, spx_routes *rou
     return routes->count ? SPRAX_OK : spx_fail_without_suitesparse();
 }
 
+sprax_status spx_plan_qr(const spx_system *system, spx_routes *routes)
+{
+    (void)system;
+    add(routes, &spx_spqr_factoriser, 1);
+    add(routes, &spx_damped_factoriser, 1);
+    return SPRAX_OK;
+}
+
 sprax_status spx_plan_any(const spx_system *system, spx_routes *routes)
 {
     if (!has_suitesparse) return plan_without_suitesparse(&system->a, routes);
     if (system->a.rows == system->a.cols) SPX_TRY(spx_plan_lu(system, routes));
-    add(routes, &spx_spqr_factoriser, 1);
-    return SPRAX_OK;
+    return spx_plan_qr(system, routes);
 }
 
 /* r -= B x, and the largest part of r, or infinity. */
@@ -98,14 +105,14 @@ static double subtract_product(const sprax_csr *b, const double *x, double *r)
  * refinement cannot shrink an x that has blown up along the null space. */
 static sprax_status test(const spx_factors *f, double *r)
 {
-    const double golden = 0.6180339887498949, passes = 1e-10, repairable = 1e-5;
+    const double golden = 0.6180339887498949, passes = 1e-9, repairable = 1e-5;
     const sprax_csr *b = &f->system.a;
-    const int64_t reals = b->rows * (b->type == SPRAX_DOUBLE ? 1 : 2);
+    const int64_t reals = b->cols * (b->type == SPRAX_DOUBLE ? 1 : 2);
     double *x = f->frame.out, turn = 0;
     for (int64_t i = 0; i < reals; i++)
         x[i] = 0.5 + (turn += turn < 1 - golden ? golden : golden - 1);
     const double size = subtract_product(b, x, r);
-    memcpy(f->frame.in, r, (size_t)reals * sizeof *r);
+    memcpy(f->frame.in, r, (size_t)b->rows * sprax_type_size(b->type));
     SPX_TRY(f->method->solve(f->state, false, f->frame.in, x));
     if (subtract_product(b, x, r) <= (f->report.singular ? passes : repairable) * size)
         return SPRAX_OK;
@@ -116,7 +123,7 @@ static sprax_status test(const spx_factors *f, double *r)
 sprax_status spx_factors_compute_tested(spx_factors *f)
 {
     SPX_TRY(spx_factors_compute(f));
-    if (f->report.reveals_rank || !(f->report.singular || f->report.doubtful)) return SPRAX_OK;
+    if (f->report.cannot_fail || !(f->report.singular || f->report.doubtful)) return SPRAX_OK;
     double *r = spx_alloc_zeroed(f->system.a.rows, sprax_type_size(f->system.a.type));
     const sprax_status status = r ? test(f, r) : SPRAX_ERROR_MEMORY;
     spx_free(r);

@@ -17,8 +17,9 @@ typedef struct {
 /* Fills in the routes for a system, cheapest first, or refuses it. */
 typedef sprax_status (*spx_route_planner)(const spx_system *system, spx_routes *routes);
 
-/* For any matrix; for a square one; and for one that is symmetric or Hermitian. */
+/* The first two take any matrix, LU a square one, and LDL a symmetric or Hermitian one. */
 sprax_status spx_plan_any(const spx_system *system, spx_routes *routes);
+sprax_status spx_plan_qr(const spx_system *system, spx_routes *routes);
 sprax_status spx_plan_lu(const spx_system *system, spx_routes *routes);
 sprax_status spx_plan_ldl(const spx_system *system, spx_routes *routes);
 

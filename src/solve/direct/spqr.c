@@ -2,7 +2,10 @@
  *
  * It factorises the tall one of A^T and A: M E = Q [R S; 0 0]. That gives a least-squares solution;
  * taking away its part in the null space, which [R^-1 S; -I] spans, gives the shortest one. That
- * basis is dense, so the step is left out where it would cost far more than the factorisation. */
+ * basis is dense, so the step is left out where it would cost far more than the factorisation.
+ *
+ * The rank comes from dropping short columns (Heath 1982), which can leave R all but singular. The
+ * damped variant factorises M with a tiny multiple of I below it, and cannot fail that way. */
 #include "solve/direct/factoriser.h"
 
 #ifdef SPX_HAVE_SUITESPARSE
@@ -23,6 +26,9 @@ typedef struct {
     sprax_type type;
     bool transposed; /* M = A^T */
     int64_t m, n, rank;
+    int64_t height; /* m, and n more when damped */
+    double damping;
+    void *work;
     double operations;
     int32_t *fill_order, *col_order, *row_place; /* E before and after dead columns go last */
     cholmod_common common;
@@ -49,6 +55,7 @@ static void destroy(void *self)
     spx_free(f->fill_order);
     spx_free(f->col_order);
     spx_free(f->row_place);
+    spx_free(f->work);
     spx_free(f);
 }
 
@@ -65,13 +72,14 @@ static sprax_status order_columns(qr *f, const sprax_csr *m, spx_direct_cost *co
     if (!l) return spx_cholmod_failure(&f->common);
     for (int64_t j = 0; j < f->n; j++) f->fill_order[j] = (int32_t)((SuiteSparse_long *)l->Perm)[j];
     cholmod_l_free_factor(&l, &f->common);
-    const double height = 1 + (double)f->m / (double)f->n;
+    const double height = 1 + (double)f->height / (double)f->n;
     f->operations = cost->operations = 2 * height * f->common.fl * spx_operation_weight(f->type);
     cost->bytes = 2 * height * f->common.lnz * (double)(sprax_type_size(f->type) + 4);
     return SPRAX_OK;
 }
 
-static sprax_status analyse(const spx_system *system, void **self, spx_direct_cost *cost)
+static sprax_status analyse(const spx_system *system, double damping, void **self,
+                            spx_direct_cost *cost)
 {
     const sprax_csr *a = &system->a;
     qr *f = *self = spx_alloc_zeroed(1, sizeof *f);
@@ -83,14 +91,49 @@ static sprax_status analyse(const spx_system *system, void **self, spx_direct_co
     f->n = spx_min(a->rows, a->cols);
     f->fill_order = spx_alloc(f->n, sizeof(int32_t));
     f->col_order = spx_alloc(f->n, sizeof(int32_t));
-    f->row_place = spx_alloc(f->m, sizeof(int32_t));
-    if (!f->fill_order || !f->col_order || !f->row_place) return SPRAX_ERROR_MEMORY;
+    f->damping = damping;
+    f->height = f->m + (damping > 0 ? f->n : 0);
+    f->row_place = spx_alloc(f->height, sizeof(int32_t));
+    f->work = spx_alloc(f->height, sprax_type_size(f->type));
+    if (!f->work || !f->fill_order || !f->col_order || !f->row_place) return SPRAX_ERROR_MEMORY;
     if (!f->transposed) return order_columns(f, a, cost);
     sprax_csr m;
     SPX_TRY(spx_csr_transpose(a, false, &m));
     const sprax_status status = order_columns(f, &m, cost);
     spx_csr_free(&m);
     return status;
+}
+
+static sprax_status analyse_plain(const spx_system *system, void **self, spx_direct_cost *cost)
+{
+    return analyse(system, 0, self, cost);
+}
+
+/* A consistent system is left a residual of at most the damping; an inconsistent one gets rounding
+ * errors over its square in x. This value keeps both harmless. */
+static sprax_status analyse_damped(const spx_system *system, void **self, spx_direct_cost *cost)
+{
+    if (system->a.rows + system->a.cols > SPRAX_MAX_DIMENSION)
+        return sprax_fail(SPRAX_ERROR_UNSUPPORTED, "the matrix is too large for a damped QR");
+    return analyse(system, 1e-11, self, cost);
+}
+
+static sprax_status append_damping(const qr *f, sprax_csr *columns)
+{
+    sprax_csr longer;
+    SPX_TRY(spx_csr_allocate(f->type, f->n, f->height, spx_csr_entries(columns) + f->n, &longer));
+    for (int64_t j = 0; j < f->n; j++) {
+        const int64_t from = columns->start[j], count = columns->start[j + 1] - from, to = from + j;
+        longer.start[j] = to;
+        memcpy(longer.col + to, columns->col + from, (size_t)count * sizeof *longer.col);
+        memcpy(spx_element(f->type, longer.value, to), spx_element(f->type, columns->value, from),
+               (size_t)count * sprax_type_size(f->type));
+        longer.col[to + count] = (int32_t)(f->m + j);
+        spx_scalar_store(f->type, f->damping, longer.value, to + count);
+    }
+    spx_csr_free(columns);
+    *columns = longer;
+    return SPRAX_OK;
 }
 
 /* The rows of the result are the columns of M, in the fill-reducing order. */
@@ -110,15 +153,16 @@ static sprax_status run_spqr(qr *f, const sprax_csr *columns)
     SPX_TRY(spx_suitesparse_view(columns, &view));
     SuiteSparse_long *e = NULL, *place = NULL;
     const spx_blas_setting outer = spx_blas_enter(f->operations);
-    f->rank = SuiteSparseQR_C(SPQR_ORDERING_FIXED, SPQR_DEFAULT_TOL, 0, 0, &view, NULL, NULL, NULL,
-                              NULL, &f->r, &e, &f->h, &place, &f->tau, &f->common);
+    f->rank = SuiteSparseQR_C(SPQR_ORDERING_FIXED, f->damping > 0 ? SPQR_NO_TOL : SPQR_DEFAULT_TOL,
+                              0, 0, &view, NULL, NULL, NULL, NULL, &f->r, &e, &f->h, &place,
+                              &f->tau, &f->common);
     spx_blas_leave(outer);
     spx_free(view.i);
     if (f->rank < 0) return spx_cholmod_failure(&f->common);
     for (int64_t j = 0; j < f->n; j++) f->col_order[j] = f->fill_order[e ? e[j] : j];
-    for (int64_t i = 0; i < f->m; i++) f->row_place[i] = (int32_t)place[i];
+    for (int64_t i = 0; i < f->height; i++) f->row_place[i] = (int32_t)place[i];
     cholmod_l_free((size_t)f->n, sizeof *e, e, &f->common);
-    cholmod_l_free((size_t)f->m, sizeof *place, place, &f->common);
+    cholmod_l_free((size_t)f->height, sizeof *place, place, &f->common);
     return SPRAX_OK;
 }
 
@@ -160,15 +204,17 @@ static sprax_status factorise(void *self, const spx_system *system, spx_factor_r
     free_factors(f);
     sprax_csr columns;
     SPX_TRY(ordered_columns(f, &system->a, &columns));
-    const sprax_status status = run_spqr(f, &columns);
+    sprax_status status = f->damping > 0 ? append_damping(f, &columns) : SPRAX_OK;
+    if (status == SPRAX_OK) status = run_spqr(f, &columns);
     spx_csr_free(&columns);
     SPX_TRY(status);
-    *report = (spx_factor_report){.how = "QR by SuiteSparseQR",
-                                  .entries = cholmod_l_nnz(f->r, &f->common) +
-                                             cholmod_l_nnz(f->h, &f->common),
-                                  .singular = f->rank < f->n,
-                                  .reveals_rank = true};
-    return report->singular ? find_null_space(f) : SPRAX_OK;
+    *report = (spx_factor_report){
+        .how = f->damping > 0 ? "damped QR by SuiteSparseQR" : "QR by SuiteSparseQR",
+        .entries = cholmod_l_nnz(f->r, &f->common) + cholmod_l_nnz(f->h, &f->common),
+        .singular = f->rank < f->n || f->damping > 0,
+        .doubtful = true,
+        .cannot_fail = f->damping > 0};
+    return f->rank < f->n ? find_null_space(f) : SPRAX_OK;
 }
 
 static void clear(const qr *f, int64_t begin, int64_t end, void *x)
@@ -193,27 +239,28 @@ static sprax_status solve(void *self, bool adjoint, void *b, void *x)
     const spx_columns h = first_columns(f->h, (int64_t)f->h->ncol);
     const bool shortens = adjoint == f->transposed; /* M^+ rather than its adjoint */
     if (f->transposed) spx_conjugate_in_place(f->type, shortens ? f->m : f->n, b);
+    void *y = f->work;
     if (shortens) {
-        vector->scatter(f->m, f->row_place, b, x);
-        kernels->reflect(&h, f->tau->x, true, x);
-        kernels->solve(&r, false, x);
-        clear(f, f->rank, f->n, x);
-        remove_null_part(f, x);
-        vector->scatter(f->n, f->col_order, x, b);
+        if (f->height > f->m) clear(f, 0, f->height, y);
+        vector->scatter(f->m, f->row_place, b, y);
+        kernels->reflect(&h, f->tau->x, true, y);
+        kernels->solve(&r, false, y);
+        clear(f, f->rank, f->n, y);
+        remove_null_part(f, y);
+        vector->scatter(f->n, f->col_order, y, x);
     } else {
-        vector->gather(f->n, f->col_order, b, x);
-        remove_null_part(f, x);
-        kernels->solve(&r, true, x);
-        clear(f, f->rank, f->m, x);
-        kernels->reflect(&h, f->tau->x, false, x);
-        vector->gather(f->m, f->row_place, x, b);
+        vector->gather(f->n, f->col_order, b, y);
+        remove_null_part(f, y);
+        kernels->solve(&r, true, y);
+        clear(f, f->rank, f->height, y);
+        kernels->reflect(&h, f->tau->x, false, y);
+        vector->gather(f->m, f->row_place, y, x);
     }
-    const int64_t length = shortens ? f->n : f->m;
-    memcpy(x, b, (size_t)length * sprax_type_size(f->type));
-    if (f->transposed) spx_conjugate_in_place(f->type, length, x);
+    if (f->transposed) spx_conjugate_in_place(f->type, shortens ? f->n : f->m, x);
     return SPRAX_OK;
 }
 
-const spx_factoriser spx_spqr_factoriser = {analyse, factorise, solve, destroy};
+const spx_factoriser spx_spqr_factoriser = {analyse_plain, factorise, solve, destroy};
+const spx_factoriser spx_damped_factoriser = {analyse_damped, factorise, solve, destroy};
 
 #endif

@@ -98,5 +98,6 @@ const spx_factoriser spx_cholmod_factoriser = {.analyse = refuse};
 const spx_factoriser spx_klu_factoriser = {.analyse = refuse};
 const spx_factoriser spx_umfpack_factoriser = {.analyse = refuse};
 const spx_factoriser spx_spqr_factoriser = {.analyse = refuse};
+const spx_factoriser spx_damped_factoriser = {.analyse = refuse};
 
 #endif
