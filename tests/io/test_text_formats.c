@@ -69,7 +69,7 @@ static const example bad_matrices[] = {
     {"t\n3 1 1 1\nRUA 1 1 1\n(2I2) (1I2) (1A9)\n", "", "f:4: the Fortran format '(1A9)'"},
 
     {"3 3\n2 3\n1 3\n1 2\n", "", "both as a METIS graph and as an edge list"},
-    {"4 2\n2\n1 3\n", "", "lists 3 neighbours"},
+    {"4 3\n2\n1 3\n2\n", "", "lists 4 neighbours"},
     {"4 2\n2\n\n1 3\n2\n", "", "which does not list it"},
     {"1 2\n2 3\n", "", "set index_base=0 or index_base=1"},
     {"0 1\n", "index_base=1", "f:1: the row index 0 is out of the range"},
