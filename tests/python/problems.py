@@ -18,15 +18,20 @@ B = np.array([2.0, 5.0, 12.0])  # T X
 X.flags.writeable = B.flags.writeable = False
 DTYPES = [np.dtype(letter) for letter in "fdgFDG"]
 
-HERMITIAN_METHODS = {"cg", "fcg", "minres", "cocg", "chebyshev"}
-HERMITIAN_PRECONDITIONERS = {"ic", "ict", "cholmod", "chebyshev"}
-FORMATS = [name for name in sprax.formats() if name != "auto"]
+HERMITIAN_METHODS = {"cg", "fcg", "minres", "cocg"}
+FORMATS = [name for name in sprax.formats() if "triangle" not in name]  # those need symmetry
 METHODS = sorted({*sprax.methods(), "auto", "direct"})
 PRECONDITIONERS = sorted({*sprax.preconditioners(), "none"})
 
+
+def route_of(method):
+    """Richardson's iteration alone diverges unless the eigenvalues lie near 1."""
+    return {"method": method} | ({"preconditioner": "jacobi"} if method == "richardson" else {})
+
+
 # Small systems may bypass the iterative paths, so tests on T force each method and format.
 ROUTES = [
-    *({"method": name} for name in METHODS if name not in HERMITIAN_METHODS),
+    *(route_of(name) for name in METHODS if name not in HERMITIAN_METHODS),
     *({"method": "gmres", "preconditioner": name} for name in ("none", "jacobi", "ilu")),
     *({"method": "gmres", "preconditioner": "none", "format": name} for name in FORMATS),
 ]

@@ -156,7 +156,8 @@ def test_shapes(route):
 
 @each_format
 def test_matrices_without_entries(format):
-    for rows, cols in [(4, 3), (0, 3), (4, 0), (0, 0)]:
+    rectangles = [] if "reorder" in format else [(4, 3), (0, 3), (4, 0)]
+    for rows, cols in [(3, 3), (0, 0), *rectangles]:
         m = sprax.Matrix(sp.csr_array((rows, cols)), format=format)
         np.testing.assert_array_equal(m @ np.ones(cols), np.zeros(rows), strict=True)
 

@@ -18,11 +18,11 @@ def test_scipys_own_tests(tmp_path):
     code = """
         import os, sys, pytest
         os.chdir(os.environ["FOLDER"])
-        names = [f"_isolve.tests.test_{name}" for name in ("iterative", "minres", "lsmr")]
-        modules = [f"scipy.sparse.linalg.{name}" for name in (*names, "_dsolve.tests.test_linsolve")]
+        names = ["_isolve.tests.test_iterative", "_isolve.tests.test_minres",
+                 "_isolve.tests.test_lsmr", "_dsolve.tests.test_linsolve"]
+        flags = ["-q", "--tb=line", "--noconftest", "-pscipy_suite_plugin", "--pyargs"]
         sys.stdout = sys.stderr
-        flags = "-q --tb=line --noconftest --disable-warnings -pno:cacheprovider -pscipy_suite_plugin"
-        sys.exit(pytest.main([*flags.split(), "--pyargs", *modules]))
+        sys.exit(pytest.main(flags + [f"scipy.sparse.linalg.{name}" for name in names]))
     """
     run_python(code, FOLDER=str(tmp_path))
 

@@ -14,6 +14,7 @@ import scipy.sparse.linalg as spla
 import sprax
 from problems import (
     DTYPES,
+    FORMATS,
     B,
     X,
     assert_close,
@@ -67,6 +68,15 @@ def test_padding_does_not_spread_inf_or_nan(format):
     np.testing.assert_array_equal(m @ [1, 2, np.nan], [2, np.nan, np.nan])
 
 
+@pytest.mark.parametrize("format", sorted({*sprax.formats()} - {*FORMATS}))
+def test_one_triangle_needs_symmetry_and_spreads_no_nan(format):
+    with pytest.raises(ValueError, match="symmetric"):
+        sprax.Matrix(t_matrix(), format=format) @ X
+    m = sprax.Matrix(t_matrix() + t_matrix().T, format=format)
+    np.testing.assert_array_equal(m @ [np.inf, 2, 3], [np.inf, -np.inf, 28])
+    np.testing.assert_array_equal(m @ [1, 2, np.nan], [2, np.nan, np.nan])
+
+
 @each_format
 def test_alpha_and_beta(format):
     m = sprax.Matrix(t_matrix(), format=format)
@@ -113,7 +123,7 @@ def test_polynomial():
     np.testing.assert_array_equal(m.polynomial([0, 1j], X), 1j * B)
 
 
-@each_format
+@pytest.mark.parametrize("format", sprax.formats())
 def test_a_pinned_format_survives_tuning_updates_and_pickling(format):
     a = poisson(12)
     m = sprax.Matrix(a)

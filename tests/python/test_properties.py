@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sprax
-from problems import DTYPES, FORMATS, METHODS, random_values, residual
+from problems import DTYPES, METHODS, random_values, residual
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 
@@ -22,8 +22,10 @@ def matrices(draw, square=False):
 
 
 @seeded
-@given(matrices(), st.sampled_from(FORMATS), st.sampled_from(DTYPES))
+@given(matrices(), st.sampled_from(sprax.formats()), st.sampled_from(DTYPES))
 def test_every_format_holds_the_same_matrix(a, format, dtype):
+    if "+" in format:  # one triangle, or a reordering
+        a = a @ a.T
     m = sprax.Matrix(a, dtype, format=format)
     np.testing.assert_array_equal(m @ np.eye(a.shape[1], dtype=dtype), a.toarray())
     np.testing.assert_array_equal(np.eye(a.shape[0], dtype=dtype) @ m, a.toarray())

@@ -25,6 +25,7 @@ from problems import (
     random_matrix,
     random_values,
     residual,
+    route_of,
     t_matrix,
 )
 
@@ -52,7 +53,7 @@ SLOW_ON_P = {"richardson", "jacobi", "sor", "kaczmarz", "cgnr", "cgne", "lsmr", 
 @pytest.mark.parametrize(
     "route",
     [
-        *({"method": name} for name in METHODS),
+        *map(route_of, METHODS),
         *({"method": "fgmres", "preconditioner": name} for name in PRECONDITIONERS),
     ],
     ids=lambda route: "-".join(route.values()),
