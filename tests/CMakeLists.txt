@@ -24,3 +24,4 @@ foreach(program ${programs})
 endforeach()
 
 add_subdirectory(kernel)
+target_compile_definitions(test_io_fuzz_inputs PRIVATE TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")

@@ -8,7 +8,7 @@
 #include "io/words.h"
 
 #include <complex.h>
-#include <inttypes.h>
+#include <string.h>
 
 typedef struct {
     int64_t first_line;
@@ -22,6 +22,8 @@ static conventions conventions_of(const spx_survey *survey, const sprax_options 
     conventions c = {.first_line = survey->first_line, .base = -1};
     spx_span words = survey->preamble;
     if (spx_span_contains(words, "# Nodes:") || spx_span_contains(words, "FromNodeId")) c.base = 0;
+    const char *line_end = memchr(words.begin, '\n', (size_t)(words.end - words.begin));
+    if (line_end) words.end = line_end;
     const spx_span mark = spx_next_word(&words), kind = spx_next_word(&words);
     if (spx_word_is(mark, "%") && spx_word_among(kind, "sym asym bip")) {
         c.base = 1;

@@ -5,17 +5,6 @@
 
 #include <string.h>
 
-enum { HEADER_BYTES = 128 };
-
-/* Version 4 has no mark, and is known by its name alone. */
-bool spx_is_matlab(const spx_source *source)
-{
-    if (spx_source_at_hand(source) < HEADER_BYTES) return false;
-    const char *mark = source->at + HEADER_BYTES - 4;
-    return memcmp(mark, "\0\1IM", 4) == 0 || memcmp(mark, "\1\0MI", 4) == 0 ||
-           memcmp(mark, "\0\2IM", 4) == 0 || memcmp(mark, "\2\0MI", 4) == 0;
-}
-
 #ifdef SPX_HAVE_MATIO
 
 #include "base/memory.h"
@@ -26,6 +15,7 @@ bool spx_is_matlab(const spx_source *source)
 #include "io/binary.h"
 #include "io/choice.h"
 #include "io/matio_loader.h"
+#include "io/matlab_check.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -42,34 +32,6 @@ typedef struct {
     const char *field; /* of it, if it is a struct */
     matvar_t *variable, *b;
 } input;
-
-static sprax_status drain(spx_source *source, void *data)
-{
-    (void)data;
-    return spx_source_drain(source);
-}
-
-/* matio reads what it can of a damaged file and leaves the rest zero, so the variables' lengths
- * and checksums are tested first. */
-static sprax_status check_intact(const spx_source *source)
-{
-    enum { TAG_BYTES = 8 };
-    if (!spx_is_matlab(source)) return SPRAX_OK;
-    const spx_encoding word = {'u', 4, source->at[HEADER_BYTES - 2] == 'M'};
-    if (source->at[HEADER_BYTES - 3 - word.big_endian] != 1) return SPRAX_OK; /* HDF5 */
-    for (char *at = source->at + HEADER_BYTES; at < source->end;) {
-        const int64_t left = source->end - at - TAG_BYTES;
-        if (left < 0 || spx_decode_integer(word, at, 1) > left)
-            return spx_refuse(source, 0, "ends within a variable: it may be truncated");
-        spx_source variable = spx_source_preview(source);
-        variable.at = at + TAG_BYTES;
-        variable.end = variable.at + spx_decode_integer(word, at, 1);
-        if (spx_decode_integer(word, at, 0) == MAT_T_COMPRESSED)
-            SPX_TRY(spx_inflate(&variable, drain, NULL));
-        at = variable.end;
-    }
-    return SPRAX_OK;
-}
 
 /* matio opens files by name only, so what came from a pipe or an archive goes through one. */
 static sprax_status open_copy(input *in)
@@ -228,7 +190,7 @@ sprax_status spx_read_matlab(spx_source *source, spx_reading *reading)
 {
     input in = {.source = source, .reading = reading};
     SPX_TRY(spx_source_fill_all(source));
-    SPX_TRY(check_intact(source));
+    SPX_TRY(spx_check_matlab(source));
     SPX_TRY(spx_blame(source, spx_matio_acquire(&in.matio)));
     const sprax_status status = read_variables(&in);
     in.matio->free(in.b);

@@ -136,11 +136,16 @@ def test_petsc_is_written_as_petsc_writes_it(thing, scalar, bits):
 
 
 @pytest.mark.parametrize("settings", [{}, {"do_compression": True}, {"format": "4"}], ids=str)
-@pytest.mark.parametrize("a", [A, Z, A.toarray()], ids=["real", "complex", "dense"])
+@pytest.mark.parametrize("a", [A.tocsc(), Z.tocsc(), A.toarray()], ids=["real", "complex", "dense"])
 def test_matlab(a, settings):
     scipy.io.savemat("a.mat", {"tolerance": 1e-6, "A": a, "b": B.ravel(), "x": B}, **settings)
     assert np.array_equal(converted("a.mat"), sp.csr_array(a).toarray())
     assert np.array_equal(own_rhs("a.mat"), B)
+
+
+def test_matlab_4_by_rows_is_not_misread():
+    scipy.io.savemat("a.mat", {"A": A}, format="4")
+    assert "version 5" in refusal("convert", "a.mat", "out.mtx")
 
 
 def test_matlab_choices():

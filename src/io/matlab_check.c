@@ -1,0 +1,93 @@
+/* The layouts are those of MathWorks' "MAT-File Format". Version 7.3 is HDF5, which checks itself.
+ */
+#include "io/matlab_check.h"
+
+#include "base/status.h"
+#include "io/binary.h"
+#include "io/packing.h"
+#include "io/reading.h"
+
+#include <string.h>
+
+enum { HEADER_BYTES = 128 };
+
+/* Version 4 has no mark, and is known by its name alone. */
+bool spx_is_matlab(const spx_source *source)
+{
+    if (spx_source_at_hand(source) < HEADER_BYTES) return false;
+    const char *mark = source->at + HEADER_BYTES - 4;
+    return memcmp(mark, "\0\1IM", 4) == 0 || memcmp(mark, "\1\0MI", 4) == 0 ||
+           memcmp(mark, "\0\2IM", 4) == 0 || memcmp(mark, "\2\0MI", 4) == 0;
+}
+
+static sprax_status refuse_truncated(const spx_source *source)
+{
+    return spx_refuse(source, 0, "ends within a MATLAB variable: it may be truncated");
+}
+
+/* A sparse matrix is a table of rows, columns and values. matio takes it to be in MATLAB's order,
+ * column by column, and misreads any other; SciPy writes others. */
+static bool is_by_columns(spx_encoding number, const char *table, int64_t rows)
+{
+    double previous = 0, column = 0;
+    for (int64_t k = 0; k < rows && column >= previous; k++) {
+        previous = column;
+        spx_decode_reals(number, table + (rows + k) * number.size, 1, SPRAX_DOUBLE, &column, 1);
+    }
+    return column >= previous;
+}
+
+static sprax_status check_version_4(const spx_source *source)
+{
+    enum { KIND, ROWS, COLUMNS, IS_COMPLEX, NAME_BYTES, FIELDS, SPARSE = 2 };
+    static const spx_encoding numbers[10] = {{'f', 8, false}, {'f', 4, false}, {'i', 4, false},
+                                             {'i', 2, false}, {'u', 2, false}, {'u', 1, false}};
+    for (const char *at = source->at; at < source->end;) {
+        int64_t field[FIELDS];
+        if (source->end - at < 4 * FIELDS) return refuse_truncated(source);
+        const bool big_endian = at[2] || at[3];
+        for (int i = 0; i < FIELDS; i++)
+            field[i] = spx_decode_integer((spx_encoding){'u', 4, big_endian}, at, i);
+        spx_encoding number = numbers[field[KIND] / 10 % 10];
+        number.big_endian = big_endian;
+        if (field[KIND] / 100 != (big_endian ? 10 : 0) || number.size == 0)
+            return spx_refuse(source, 0, "is not a MATLAB file");
+        const double bytes = (double)field[ROWS] * (double)field[COLUMNS] * number.size *
+                             (field[IS_COMPLEX] ? 2 : 1);
+        if (bytes > (double)(source->end - at - 4 * FIELDS - field[NAME_BYTES]))
+            return refuse_truncated(source);
+        at += 4 * FIELDS + field[NAME_BYTES];
+        if (field[KIND] % 10 == SPARSE &&
+            (field[COLUMNS] < 3 || !is_by_columns(number, at, field[ROWS])))
+            return spx_refuse(source, 0,
+                              "has a sparse matrix of version 4 that is not listed by "
+                              "columns: save it as version 5");
+        at += (int64_t)bytes;
+    }
+    return SPRAX_OK;
+}
+
+static sprax_status drain(spx_source *source, void *data)
+{
+    (void)data;
+    return spx_source_drain(source);
+}
+
+sprax_status spx_check_matlab(const spx_source *source)
+{
+    enum { TAG_BYTES = 8, COMPRESSED = 15, VERSION_5 = 1 };
+    if (!spx_is_matlab(source)) return check_version_4(source);
+    const spx_encoding word = {'u', 4, source->at[HEADER_BYTES - 2] == 'M'};
+    if (source->at[HEADER_BYTES - 3 - word.big_endian] != VERSION_5) return SPRAX_OK;
+    for (char *at = source->at + HEADER_BYTES; at < source->end;) {
+        const int64_t left = source->end - at - TAG_BYTES;
+        if (left < 0 || spx_decode_integer(word, at, 1) > left) return refuse_truncated(source);
+        spx_source variable = spx_source_preview(source);
+        variable.at = at + TAG_BYTES;
+        variable.end = variable.at + spx_decode_integer(word, at, 1);
+        if (spx_decode_integer(word, at, 0) == COMPRESSED)
+            SPX_TRY(spx_inflate(&variable, drain, NULL));
+        at = variable.end;
+    }
+    return SPRAX_OK;
+}
