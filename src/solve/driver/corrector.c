@@ -126,7 +126,6 @@ static sprax_status make_weighted_iteration(spx_corrector *c, const sprax_vector
     SPX_TRY(spx_vector_like(weights, &c->weights));
     SPX_TRY(working->order ? spx_vector_gather(working->order, weights, c->weights)
                            : sprax_vector_assign(1, weights, c->weights));
-    SPX_TRY(sprax_vector_assign(1 / working->scale, c->weights, c->weights));
     SPX_TRY(spx_weighted_operator(working->a, c->op, c->weights, false, &c->weighted_a));
     SPX_TRY(spx_weighted_operator(c->m, c->op, c->weights, true, &c->weighted_m));
     return spx_iteration_create(c->route.method->name, c->weighted_a, c->weighted_m, c->options,
@@ -209,8 +208,7 @@ sprax_status spx_corrector_run(spx_corrector *c, const spx_judge *judge, spx_run
     SPX_TRY(sprax_vector_norm(b, SPRAX_NORM_2, &norm));
     if (norm == 0 || !isfinite(norm)) return sprax_vector_fill(0, d);
 
-    const long double unit = ldexpl(1, ilogbl(norm));
-    c->to_caller = unit * working->scale;
+    const long double unit = c->to_caller = ldexpl(1, ilogbl(norm));
     SPX_TRY(sprax_vector_assign(1 / unit, b, b));
     outcome->iterations = !c->route.method;
     SPX_TRY(c->route.method ? iterate(c, judge, run, b, norm / unit, x, outcome)

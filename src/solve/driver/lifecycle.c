@@ -120,7 +120,6 @@ static sprax_status follow(sprax_solver *solver, bool same_pattern, bool intact)
     spx_system *system = &solver->system;
     spx_staleness *staleness = &solver->staleness;
     const spx_survey before = system->survey;
-    const long double scale = solver->corrector.working.scale;
     forget_values(solver);
     SPX_TRY(check_hints(system));
     SPX_TRY(survey(solver));
@@ -133,7 +132,7 @@ static sprax_status follow(sprax_solver *solver, bool same_pattern, bool intact)
     system->keep_copy |= keep && (!intact || system->a->entries.borrows_value);
     SPX_TRY(spx_corrector_follow(system, &solver->corrector));
     staleness->same_pattern = same_pattern && (!staleness->stale || staleness->same_pattern);
-    if (keep && intact && solver->corrector.working.scale == scale) {
+    if (keep && intact) {
         staleness->stale = true;
         solver->journal.update = "the route, the order and the preconditioner were kept";
         spx_solver_note_route(solver, "it served the earlier matrix");

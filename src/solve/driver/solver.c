@@ -172,9 +172,8 @@ static void render(const sprax_solver *solver, sprax_rendering how, spx_text *te
         spx_json_string(text, "format", sprax_matrix_format(working->a));
         spx_json_bool(text, "reordered", working->order != NULL);
     } else if (working->a && solver->system.survey.has_entries) {
-        spx_text_add(text, "It is multiplied as %s%s%s.\n", sprax_matrix_format(working->a),
-                     working->order ? ", reordered for locality" : "",
-                     working->scale != 1 ? ", scaled into range" : "");
+        spx_text_add(text, "It is multiplied as %s%s.\n", sprax_matrix_format(working->a),
+                     working->order ? ", reordered for locality" : "");
     }
     spx_journal_render(&solver->journal, how, text);
     if (how == SPRAX_AS_JSON) spx_json_close(text, '}');

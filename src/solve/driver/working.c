@@ -1,22 +1,8 @@
 #include "solve/driver/working.h"
 #include "base/memory.h"
 #include "base/options.h"
-#include "base/scalar.h"
+
 #include "base/status.h"
-
-#include <math.h>
-#include <stdlib.h>
-
-/* Methods square the results of products. A power of two keeps those in range, and changes no
- * digit. The caller's own preconditioner matches the unscaled matrix, and does that job itself. */
-static long double scale_for(const spx_system *system)
-{
-    const int safe_exponent = sprax_type_real(system->a->type) == SPRAX_FLOAT ? 20 : 100;
-    const long double largest = system->survey.tally.largest;
-    if (largest == 0 || system->preconditioner || abs(ilogbl(largest)) <= safe_exponent) return 1;
-    /* Small rows must not underflow: aim the middle of the range at 1. */
-    return ldexpl(1, -(ilogbl(largest) + ilogbl(system->survey.tally.smallest)) / 2);
-}
 
 /* Coordinates come one row a node, so the order must move each node's unknowns as one. */
 static bool keeps_nodes(const spx_system *system, const int32_t *order)
@@ -44,30 +30,19 @@ static sprax_status seek_order(const spx_system *system, int64_t products, spx_w
     return SPRAX_OK;
 }
 
-static sprax_status copy_entries(const sprax_csr *a, const spx_working *working, sprax_csr *copy)
-{
-    if (!working->order) return spx_csr_copy(a, a->type, working->scale, copy);
-    SPX_TRY(spx_csr_permute(a, working->order, working->order, copy));
-    if (working->scale == 1) return SPRAX_OK;
-    sprax_csr unscaled = *copy;
-    const sprax_status status = spx_csr_copy(&unscaled, a->type, working->scale, copy);
-    spx_csr_free(&unscaled);
-    return status;
-}
-
 static sprax_status make_matrix(const spx_system *system, spx_working *working)
 {
     const sprax_csr *a = spx_matrix_csr(system->a);
     const char *pinned = spx_matrix_pinned_format(system->a);
     const bool own_format = !spx_option_is(system->options, SPX_OPTION_FORMAT, "auto") &&
                             !(pinned && spx_option_is(system->options, SPX_OPTION_FORMAT, pinned));
-    working->scale = scale_for(system);
-    if (!a || (working->scale == 1 && !working->order && !own_format && !system->keep_copy)) {
+    if (!a || (!working->order && !own_format && !system->keep_copy)) {
         working->a = spx_matrix_retain(system->a);
         return SPRAX_OK;
     }
     sprax_csr copy;
-    SPX_TRY(copy_entries(a, working, &copy));
+    SPX_TRY(working->order ? spx_csr_permute(a, working->order, working->order, &copy)
+                           : spx_csr_copy(a, a->type, 1, &copy));
     SPX_TRY(spx_matrix_adopt(&copy, system->options, &working->a));
     return pinned && !own_format ? sprax_options_set(working->a->options, "format", pinned)
                                  : SPRAX_OK;

@@ -1,4 +1,4 @@
-/* The matrix that methods iterate on: the caller's, or a copy in a better order and range. */
+/* The matrix that methods iterate on: the caller's, or a copy in a better order . */
 #ifndef SPX_SOLVE_DRIVER_WORKING_H
 #define SPX_SOLVE_DRIVER_WORKING_H
 
@@ -15,10 +15,9 @@ typedef struct {
     bool keep_copy; /* the caller changes its arrays, so a kept preconditioner needs its own */
 } spx_system;
 
-/* a = scale P A P^T, where row i of P A is row order[i] of A. */
+/* a = P A P^T, where row i of P A is row order[i] of A. */
 typedef struct {
     sprax_matrix *a;
-    long double scale;
     int32_t *order; /* NULL for the caller's */
     bool order_sought;
     sprax_vector *b, *x; /* in that order, where there is one */
