@@ -10,21 +10,22 @@ Array = NDArray[Any]
 DType = np.dtype[Any]
 
 # These follow the enumerations of the C headers.
-TYPE_LETTERS = "fdgFDG"
-DTYPES = tuple(np.dtype(letter) for letter in TYPE_LETTERS)
+DTYPES = tuple(np.dtype(letter) for letter in "fdgFDG")
 CSR, CSC, TRIPLETS = range(3)
 NO_TRANSPOSE, TRANSPOSE, ADJOINT = range(3)
 
+_TYPE_CODES = {dtype.char: code for code, dtype in enumerate(DTYPES)}
+_TYPE_CODES |= dict.fromkeys("?" + np.typecodes["AllInteger"], _TYPE_CODES["d"])
+_TYPE_CODES["e"] = _TYPE_CODES["f"]
 _INDEX_DTYPES = (np.dtype(np.int32), np.dtype(np.int64))
 
 
 def type_code(dtype: DType) -> int:
     """The sprax_type that holds values of this dtype: double for integers, float for halves."""
-    if dtype.kind not in "biufc":
-        raise TypeError(f"expected numbers, not values of type {dtype}")
-    if dtype.char in TYPE_LETTERS:
-        return TYPE_LETTERS.index(dtype.char)
-    return TYPE_LETTERS.index("f" if dtype.kind == "f" else "d")
+    try:
+        return _TYPE_CODES[dtype.char]
+    except KeyError:
+        raise TypeError(f"expected numbers, not values of type {dtype}") from None
 
 
 def value_dtype(dtype: DType) -> DType:
@@ -48,7 +49,7 @@ def dense(x: Any, name: str, rows: int | None = None) -> Array:
     array = np.asarray(x.toarray() if hasattr(x, "toarray") else x)
     if array.dtype.kind not in "biufc":
         raise TypeError(f"{name} must hold numbers, not {array.dtype} ({type(x).__name__})")
-    if array.ndim not in (1, 2) or rows not in (None, len(array)):
+    if array.ndim not in (1, 2) or (rows is not None and rows != len(array)):
         n = "n" if rows is None else rows
         raise ValueError(f"{name} has shape {array.shape}, where ({n},) or ({n}, k) is needed")
     return array

@@ -54,6 +54,7 @@ class Operator(_core.Product):
         super().__init__(handle, op)
         self._handle = handle
         self._op = op
+        self._dtype = DTYPES[_core.matrix_sizes(handle)[0]]
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -69,7 +70,7 @@ class Operator(_core.Product):
     @property
     def dtype(self) -> DType:
         """The type of the values."""
-        return DTYPES[_core.matrix_sizes(self._handle)[0]]
+        return self._dtype
 
     @property
     def T(self) -> "Operator":

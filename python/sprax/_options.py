@@ -23,27 +23,33 @@ class Option(NamedTuple):
     help: str
 
 
-def _as_text(options: Options, prefix: str = "") -> Iterator[tuple[str, str]]:
+def _as_text(name: str, value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, (float, np.floating)):
+        return repr(float(value)).removesuffix(".0")  # so that 1e3 may count iterations
+    if isinstance(value, (bool, np.bool_)):
+        return "on" if value else "off"
+    if isinstance(value, (int, np.integer)):
+        return str(value)
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    raise TypeError(f"option {name} takes text or a number, not {type(value).__name__}")
+
+
+def _gather(options: Options, prefix: str, settings: dict[str, str]) -> None:
     for name, value in options.items():
-        if isinstance(value, str):
-            yield prefix + name, value
-        elif isinstance(value, os.PathLike):
-            yield prefix + name, os.fsdecode(value)
-        elif isinstance(value, bool | np.bool_):
-            yield prefix + name, "on" if value else "off"
-        elif isinstance(value, int | np.integer):
-            yield prefix + name, str(value)
-        elif isinstance(value, float | np.floating):
-            yield prefix + name, f"{float(value):.17g}"
-        elif isinstance(value, dict):
-            yield from _as_text(value, f"{prefix}{name}.")
+        if isinstance(value, dict):
+            _gather(value, f"{prefix}{name}.", settings)
         elif value is not None:
-            raise TypeError(f"option {name} takes text or a number, not {type(value).__name__}")
+            settings[prefix + name] = _as_text(name, value)
 
 
 def handle_for(options: Options) -> "_core.OptionsHandle | None":
     """The options in C. None stands for the default, and inner={...} for the prefix "inner."."""
-    return _core.options_create(dict(_as_text(options))) if options else None
+    settings: dict[str, str] = {}
+    _gather(options, "", settings)
+    return _core.options_create(settings) if settings else None
 
 
 def _rows(row_at: Callable[[int], _Row | None]) -> Iterator[_Row]:

@@ -2,7 +2,6 @@
 
 import json
 import threading
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -15,20 +14,30 @@ from ._arrays import (
     TRANSPOSE,
     Array,
     DType,
+    Entries,
     complex_like,
     dense,
+    entries_of,
     in_columns,
     value_dtype,
 )
 from ._matrix import Matrix, as_operator, is_plain_function
 from ._operator import MatrixFree, Operator, rebuild
 from ._options import Options, handle_for
-from ._result import NotConverged, Progress, Result
-
-Callback = Callable[[Array], object]
-Monitor = Callable[[Progress], object]
+from ._request import Callback, Monitor, Request
+from ._result import NotConverged, Result
 
 _HINTS = ("null_space", "near_null_space", "coordinates")  # in the order of sprax_hint
+_MAY_BE_OBJECTS = {"preconditioner", *_HINTS}
+
+
+def _object_keywords(options: Options) -> list[str]:
+    """The keywords that hold an array or an operator where they might have held a name."""
+    return [
+        name
+        for name, value in options.items()
+        if name in _MAY_BE_OBJECTS and value is not None and not isinstance(value, str)
+    ]
 
 
 class _Engine:
@@ -49,7 +58,7 @@ class _Engine:
 
     def follow(self, a: Operator) -> bool:
         """Move to `a`, if there is anything to keep."""
-        if a is not self.a and isinstance(a, Matrix) and isinstance(self.a, Matrix):
+        if isinstance(a, Matrix) and isinstance(self.a, Matrix):
             _core.solver_update(self.handle, a._handle)
             self.a = a
         return a is self.a
@@ -79,32 +88,6 @@ class _Turn:
         while self._held:
             self._held.pop()._count_solves(-1)
         self._lock.release()
-
-
-def _observer(callback: Callback | None, monitor: Monitor | None) -> Callable[..., bool] | None:
-    def observe(x: Array, progress: tuple[Any, ...]) -> bool:
-        try:
-            if callback is not None:
-                callback(x)
-            if monitor is not None:
-                monitor(Progress(*progress))
-        except StopIteration:
-            return False
-        return True
-
-    return None if callback is None and monitor is None else observe
-
-
-def _start(x0: ArrayLike | None, shape: tuple[int, ...], dtype: DType) -> Array:
-    """The array that the solution goes to."""
-    if x0 is None:
-        return np.empty(shape, dtype, order="F")
-    guess = dense(x0, "x0", shape[0])
-    if guess.shape != shape and {guess.shape[1:], shape[1:]} != {(), (1,)}:
-        raise ValueError(f"x0 has shape {guess.shape}, but the solution has shape {shape}")
-    if guess.dtype.kind == "c":
-        dtype = complex_like(dtype, guess.dtype)
-    return np.array(guess.reshape(shape), dtype, order="F")
 
 
 class Solver:
@@ -140,14 +123,10 @@ class Solver:
 
     def _configure(self, a: Any, options: dict[str, Any], *, borrow: bool) -> None:
         """Sorts the keywords into arrays, the caller's own preconditioner, and plain options."""
-        objects = {
-            name: options.pop(name)
-            for name in ("preconditioner", *_HINTS)
-            if not isinstance(options.get(name, ""), str)
-        }
+        objects = {name: options.pop(name) for name in _object_keywords(options)}
         m = objects.pop("preconditioner", None)
         self._m = m if m is None or is_plain_function(m) else as_operator(m, {})
-        self._hints = {k: dense(v, k).copy("F") for k, v in objects.items() if v is not None}
+        self._hints = {k: dense(v, k).copy("F") for k, v in objects.items()}
         self._options = options
         self._matrix = as_operator(a, options, borrow=borrow)
         self._engines: dict[DType, _Engine] = {}
@@ -158,10 +137,10 @@ class Solver:
     def _engine_for(self, dtype: DType) -> _Engine:
         """The solver for vectors of this type, which is at least as precise as the matrix."""
         complex_m = isinstance(self._m, Operator) and self._m.dtype.kind == "c"
-        dtype = complex_like(dtype, (self._m if complex_m else self._matrix).dtype)
+        dtype = complex_like(dtype, self._m.dtype if complex_m else self._matrix.dtype)
         a = self._matrix._in_type(dtype)
         engine = self._engines.get(dtype)
-        if engine is None or not engine.follow(a):
+        if engine is None or not (engine.a is a or engine.follow(a)):
             engine = self._engines[dtype] = _Engine(a, self._options, self._hints, self._m)
         self._latest = engine
         return engine
@@ -205,35 +184,17 @@ class Solver:
         if transpose and adjoint:
             raise ValueError("transpose and adjoint exclude each other")
         op = ADJOINT if adjoint else TRANSPOSE if transpose else NO_TRANSPOSE
-        limits = {"rtol": rtol, "atol": atol, "max_iterations": max_iterations, "stop": stop}
-        limits = {name: value for name, value in limits.items() if value is not None}
-        return _checked(self._run(b, x0, op, limits, callback, monitor), check)
+        limits = handle_for(
+            {"rtol": rtol, "atol": atol, "max_iterations": max_iterations, "stop": stop}
+        )
+        return _checked(self._run(b, Request(x0, op, limits, callback, monitor)), check)
 
-    def _run(
-        self,
-        b: ArrayLike,
-        x0: ArrayLike | None,
-        op: int,
-        limits: Options,
-        callback: Callback | None,
-        monitor: Monitor | None,
-    ) -> Result:
+    def _run(self, b: ArrayLike, request: Request) -> Result:
         with self._turn:
-            rows, cols = self._matrix.shape[:: 1 if op == NO_TRANSPOSE else -1]
+            rows, cols = self._matrix.shape[:: 1 if request.op == NO_TRANSPOSE else -1]
             b = dense(b, "b", rows)
-            engine = self._engine_for(np.result_type(self._matrix.dtype, b.dtype))
-            x = _start(x0, (cols, *b.shape[1:]), np.result_type(engine.a.dtype, b.dtype))
-            history, outcome = _core.solver_solve(
-                engine.handle,
-                in_columns(b, x.dtype),
-                x,
-                op,
-                x0 is not None,
-                handle_for(limits),
-                _observer(callback, monitor),
-                callback is not None,
-            )
-        return Result(x, *outcome, np.frombuffer(history))
+            engine = self._engine_for(np.promote_types(self._matrix.dtype, b.dtype))
+            return request.run(engine.handle, b, cols, np.promote_types(engine.a.dtype, b.dtype))
 
     def update(self, a: Any) -> None:
         """Move to a matrix with new values, or a new pattern or size, keeping what still holds."""
@@ -312,12 +273,32 @@ def solve(
     Raises:
         NotConverged: With the result, which holds the best x and the reason.
     """
+    request = Request(x0, NO_TRANSPOSE, None, callback, monitor)
+    if hasattr(a, "tocoo") and not _object_keywords(options):
+        result = _solve_entries(entries_of(a), b, request, options, explain)
+        return _checked(result, check)
     if is_plain_function(a):
         b = dense(b, "b")
         a = MatrixFree(a, (len(b), len(b)), b.dtype)
     solver = Solver.__new__(Solver)
     solver._configure(a, options, borrow=True)
-    result = solver._run(b, x0, NO_TRANSPOSE, {}, callback, monitor)
+    result = solver._run(b, request)
     if explain:
         result.explanation = solver.explain()
     return _checked(result, check)
+
+
+def _solve_entries(
+    entries: Entries, b: ArrayLike, request: Request, options: Options, explain: bool
+) -> Result:
+    """The usual case, without a Matrix and a Solver: for a small system they cost more than C."""
+    b = dense(b, "b", entries.shape[0])
+    dtype = np.promote_types(entries.value.dtype, b.dtype)
+    if dtype != entries.value.dtype:
+        entries = entries.astype(complex_like(dtype, entries.value.dtype))
+    settings = handle_for(options)
+    solver = _core.solver_create(_core.matrix_from_entries(entries, True, settings), settings)
+    result = request.run(solver, b, entries.shape[1], dtype)
+    if explain:
+        result.explanation = _core.solver_explain(solver, False)
+    return result

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sprax
-from problems import DTYPES, METHODS, random_values, residual
+from problems import METHODS, random_values, residual
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 
@@ -22,7 +22,7 @@ def matrices(draw, square=False):
 
 
 @seeded
-@given(matrices(), st.sampled_from(sprax.formats()), st.sampled_from(DTYPES))
+@given(matrices(), st.sampled_from(sprax.formats()), st.sampled_from("fdFD"))
 def test_every_format_holds_the_same_matrix(a, format, dtype):
     if "+" in format:  # one triangle, or a reordering
         a = a @ a.T
@@ -35,7 +35,7 @@ def test_every_format_holds_the_same_matrix(a, format, dtype):
 @given(matrices(square=True), st.sampled_from(METHODS), st.integers(-100, 100))
 def test_no_method_claims_an_answer_that_it_has_not_got(a, method, exponent):
     b = random_values(a.shape[:1], float) * 10.0**exponent
-    result = sprax.solve(a, b, method=method, preconditioner=None, max_iterations=200, check=False)
+    result = sprax.solve(a, b, method=method, max_iterations=200, check=False)
     assert np.isfinite(result.x).all()
     assert not result.converged or residual(a, result.x, b) <= 1.01e-8
 
@@ -43,6 +43,6 @@ def test_no_method_claims_an_answer_that_it_has_not_got(a, method, exponent):
 @seeded
 @given(matrices(square=True))
 def test_every_consistent_system_solves(a):
-    b = a @ np.arange(1, a.shape[1] + 1)
+    b = a.toarray() @ np.arange(1, a.shape[1] + 1)
     x = sprax.solve(a, b).x
     assert np.linalg.norm(b - a @ x) <= 1e-8 * np.linalg.norm(b)

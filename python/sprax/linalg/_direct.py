@@ -1,5 +1,6 @@
 """spsolve and factorized: solutions as accurate as the precision allows."""
 
+import functools
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 import scipy.linalg
 import scipy.sparse
 import scipy.sparse.linalg
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from .._arrays import Array, DType, dense, value_dtype
 from .._result import NotConverged, Result
@@ -19,8 +20,9 @@ from ._system import order_of
 _ROUNDINGS = 50
 
 
-def _full_accuracy(a: Any, b_dtype: DType) -> float:
-    dtype = np.result_type(value_dtype(np.dtype(getattr(a, "dtype", float))), b_dtype)
+@functools.cache
+def _full_accuracy(a_dtype: DTypeLike, b_dtype: DType) -> float:
+    dtype = np.promote_types(value_dtype(np.dtype(a_dtype)), b_dtype)
     return _ROUNDINGS * float(np.finfo(dtype).eps)
 
 
@@ -47,7 +49,7 @@ def spsolve(
     columns = dense(b, "b", order_of(A))
     if columns.shape[1:] == (1,):
         columns = columns[:, 0]
-    options.setdefault("rtol", _full_accuracy(A, columns.dtype))
+    options.setdefault("rtol", _full_accuracy(getattr(A, "dtype", float), columns.dtype))
     result = solve(A, columns, check=False, **options)
     if not _is_solved(result):
         if result.reason != "singular":
@@ -56,7 +58,7 @@ def spsolve(
             "Matrix is exactly singular", scipy.sparse.linalg.MatrixRankWarning, stacklevel=2
         )
         result.x.fill(np.nan)
-    if scipy.sparse.issparse(b) and columns.ndim == 2:
+    if columns.ndim == 2 and scipy.sparse.issparse(b):
         is_array = isinstance(A if scipy.sparse.issparse(A) else b, scipy.sparse.sparray)
         return (scipy.sparse.csc_array if is_array else scipy.sparse.csc_matrix)(result.x)
     return result.x
@@ -72,7 +74,7 @@ def factorized(A: Any, **options: Any) -> Callable[[ArrayLike], Array]:
 
     def solve_with_factors(b: ArrayLike) -> Array:
         columns = dense(b, "b")
-        rtol = options.get("rtol", _full_accuracy(solver.matrix, columns.dtype))
+        rtol = options.get("rtol", _full_accuracy(solver.matrix.dtype, columns.dtype))
         result = solver.solve(columns, rtol=rtol, check=False)
         if not _is_solved(result):
             raise NotConverged(result)

@@ -1,6 +1,7 @@
 """The Krylov methods, which return (x, info)."""
 
 import numbers
+import sys
 import warnings
 from collections.abc import Callable
 from typing import Any, Literal, Protocol
@@ -12,8 +13,9 @@ from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
 from .._arrays import Array
 from .._matrix import Matrix, Preconditioner
+from .._request import Callback
 from .._result import Progress
-from .._solver import Callback, solve
+from .._solver import solve
 from ._system import one_column, order_of
 
 Guess = ArrayLike | Literal["Mb"] | None
@@ -52,15 +54,18 @@ def _iterate(
             raise ValueError(f"x0 must be a vector or 'Mb', not {x0!r}")
         m = Preconditioner(a, m) if isinstance(m, str) else m
         x0 = b if m is None else aslinearoperator(m).matvec(b)
+    rtol = options.pop("rtol")
     if options["max_iterations"] is None:
         options["max_iterations"] = 10 * n
+    guess = None if x0 is None else one_column(x0, "x0", n)
     result = solve(
         a,
         b,
-        None if x0 is None else one_column(x0, "x0", n),
+        guess if guess is not None and guess.any() else None,  # zeros need no product
         method=method,
         preconditioner="none" if m is None else m,
-        atol=atol,
+        rtol=min(rtol, sys.float_info.max),  # SciPy allows infinite tolerances
+        atol=min(atol, sys.float_info.max),
         check=False,
         **options,
     )
@@ -156,7 +161,7 @@ def gmres(
 
     def pass_on(progress: Progress) -> None:
         assert callback is not None
-        callback(progress.residual)
+        callback(np.float64(progress.residual))
 
     if callback is not None and callback_type == "x":
         options["callback"] = _every(restart, callback)
@@ -260,6 +265,9 @@ def tfqmr(
 
 def _shown(name: str, answer: Answer) -> Answer:
     info = answer[1]
-    failure = "broke down" if info < 0 else f"not converged after {info} iterations"
-    print(f"{name}: Linear solve {failure if info else 'converged'}")
+    if info == 0:  # in SciPy's words, which scripts may look for
+        print(f"{name}: Linear solve converged due to reach TOL iterations")
+    else:
+        cause = "a breakdown" if info < 0 else f"reach MAXIT iterations {info}"
+        print(f"{name}: Linear solve not converged due to {cause}")
     return answer
