@@ -13,7 +13,13 @@ for module in (scipy.sparse.linalg, _dsolve, _isolve):
         setattr(module, name, getattr(sprax.linalg, name))
 
 # The tests that are expected to fail, and why. docs/python.md lists the same differences.
-DIFFERENCES = {}
+DIFFERENCES = {
+    r"test_show\[case20\]": "TFQMR restarts, and so converges where SciPy's does not",
+    r"TestGMRES::test_callback$": "the callback gets the unpreconditioned residual",
+    r"TestFactorized::test_singular_without": "a singular matrix fails only for a b out of range",
+    r"TestFactorized::test_call_with_cast_to_complex_without": "a complex b is solved for",
+    r"TestFactorized::test_(cannot_factorize|call_with_incorrectly_sized)\w*_without": "wording",
+}
 
 SCIPYS_OWN = re.compile("gcrotmk|lgmres|Splu|Gstrs|Triangular|sptriangular|gssv")
 
@@ -23,4 +29,4 @@ def pytest_collection_modifyitems(items):
     for item in items:
         for pattern, reason in DIFFERENCES.items():
             if re.search(pattern, item.nodeid):
-                item.add_marker(pytest.mark.xfail(reason=reason))
+                item.add_marker(pytest.mark.xfail(reason=reason, strict=True))
