@@ -123,17 +123,6 @@ static sprax_reason reason_for(spx_halt halt)
     return halt == SPX_BROKE_DOWN ? SPRAX_REASON_BREAKDOWN : SPRAX_REASON_STAGNATED;
 }
 
-/* An x so large that rounding hides the residual may be the mark of a singular matrix, for which a
- * later route finds a smaller one. Otherwise no route can do better. */
-static bool rounding_is_final(const solve *s)
-{
-    const sprax_solver *solver = s->watch.solver;
-    const double modest = 1e3 * spx_type_epsilon(s->r->type);
-    return s->watch.verdict.at_rounding && (spx_watch_residual(&s->watch) < modest ||
-                                            !spx_route_factorises(&solver->corrector.route) ||
-                                            solver->corrector.route.after_factors);
-}
-
 static sprax_status give_up_route(solve *s)
 {
     sprax_solver *solver = s->watch.solver;
@@ -141,7 +130,7 @@ static sprax_status give_up_route(solve *s)
     spx_journal_last(&solver->journal)->outcome = words_for(s->watch.halt);
     if (solver->staleness.stale)
         return spx_solver_refresh(solver, "the kept preconditioner no longer serves");
-    if (rounding_is_final(s)) {
+    if (s->watch.verdict.at_rounding && !solver->singular) {
         finish(s, SPRAX_REASON_ROUNDING);
     } else if (!corrector->route.method && !s->watch.judge->least_squares) {
         spx_corrector_use_method(spx_registry_find(spx_methods(), "gmres"), corrector);
@@ -273,7 +262,7 @@ static sprax_status diagnose(solve *s)
     if (!failed) return SPRAX_OK;
     SPX_TRY(restore_residual(s));
     SPX_TRY(spx_judge_inconsistent(watch->judge, s->r, &inconsistent));
-    if (watch->verdict.at_rounding)
+    if (watch->verdict.at_rounding && !inconsistent)
         s->reason = SPRAX_REASON_ROUNDING;
     else if (inconsistent || (watch->solver->singular && !watch->judge->least_squares))
         s->reason = SPRAX_REASON_SINGULAR;

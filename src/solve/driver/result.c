@@ -98,9 +98,8 @@ void spx_result_describe(const sprax_solver *solver, const spx_column *column,
     result->converged = outcome->converged;
     result->reason = outcome->reason;
     if (!cause[0])
-        copy_name(result->message, "converged: the true residual meets the tolerance");
+        copy_name(result->message, "the true residual meets the tolerance");
     else
-        spx_format(result->message, sizeof result->message, "%s%s: %s",
-                   outcome->converged ? "converged" : "did not converge",
-                   outcome->hidden_rows ? " in the rows of small scale" : "", cause);
+        spx_format(result->message, sizeof result->message, "%s%s",
+                   outcome->hidden_rows ? "rows of small scale are still unsolved: " : "", cause);
 }

@@ -12,19 +12,17 @@ spx_attempt *spx_solver_note_route(sprax_solver *solver, const char *why)
                             route->preconditioner ? route->preconditioner->name : otherwise, why);
 }
 
-/* A factorisation is tried once, and what follows one only after it. */
+/* Where a complete factorisation has failed, so would any other preconditioner. */
 static bool worth_trying(const sprax_solver *solver, const spx_route *route)
 {
-    if (route->after_factors) return solver->factorised;
-    if (!solver->factorised) return true;
-    return !route->preconditioner;
+    return !solver->factorised || !route->preconditioner;
 }
 
 /* Whether a failed set-up leaves the other routes to try, or ends the solve with its error. */
 static bool may_pass_over(const sprax_solver *solver, const spx_route *route, sprax_status status)
 {
     if (status == SPRAX_ERROR_NUMERIC) return true;
-    if (!solver->strategy.automatic && !route->after_factors) return false;
+    if (!solver->strategy.automatic) return false;
     return status == SPRAX_ERROR_UNSUPPORTED ||
            (status == SPRAX_ERROR_MEMORY && spx_route_factorises(route));
 }

@@ -114,8 +114,11 @@ static void add_last_resorts(const chooser *c)
                     .patience = INCOMPLETE,
                     .why = "an incomplete factorisation after matching suits any matrix"});
     add_factors(c, 0, "nothing cheaper has worked");
-    add(c, NULL, "qr",
-        (spx_route){.patience = REFINED, .after_factors = true, .why = "it may be singular"});
+    if (spx_survey_full_diagonal(c->survey))
+        add(c, "gmres", "jacobi",
+            (spx_route){.settings = "restart=100",
+                        .patience = 2 * (int64_t)INCOMPLETE,
+                        .why = "the diagonal cannot be unstable, as other preconditioners can"});
     if (c->survey->mirror.hermitian)
         add(c, "minres", NULL,
             (spx_route){.patience = 20 * (int64_t)INCOMPLETE,
@@ -225,8 +228,6 @@ sprax_status spx_strategy_choose(const spx_survey *survey, const sprax_options *
 
     if (direct && !kind) {
         add_factors(&c, 0, "it was asked for");
-        add(&c, NULL, "qr",
-            (spx_route){.patience = REFINED, .after_factors = true, .why = "it may be singular"});
     } else if (kind || none || (c.named && (c.named->splitting || c.named->least_squares))) {
         strategy->route[0] = (spx_route){c.named, kind, .why = "it was asked for"};
         strategy->count = c.named != NULL;

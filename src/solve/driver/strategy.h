@@ -12,7 +12,6 @@ typedef struct {
     const char *settings;     /* options for this route, which yield to the caller's; or NULL */
     double most_operations;   /* for the automatic factorisation; 0 for no limit */
     int64_t patience;         /* see pace.h */
-    bool after_factors;       /* worth trying only once a factorisation has failed */
     bool same_preconditioner; /* as the route before it, so it need not be built again */
     const char *why;
 } spx_route;
