@@ -81,8 +81,7 @@ sprax_status sprax_bench_add_failure(sprax_bench *bench, const char *name, const
     return keep_run(run.failure ? SPRAX_OK : SPRAX_ERROR_MEMORY, name, &run, bench);
 }
 
-static sprax_status enlist(const char *format, size_t length, const spx_plan *plan,
-                           spx_bench_run *run)
+static sprax_status enlist(const char *format, const spx_plan *plan, spx_bench_run *run)
 {
     spx_timing timing = {.outcome = SPX_REFUSED,
                          .seconds = NAN,
@@ -91,7 +90,7 @@ static sprax_status enlist(const char *format, size_t length, const spx_plan *pl
                          .bytes = NAN,
                          .indices = {NAN, NAN, NAN, NAN},
                          .predicted = NAN};
-    spx_format(timing.format, sizeof timing.format, "%.*s", (int)length, format);
+    spx_format(timing.format, sizeof timing.format, "%s", format);
     SPX_TRY(spx_format_check(timing.format));
     for (int k = 0; k < run->count; k++)
         if (strcmp(run->timings[k].format, timing.format) == 0) return SPRAX_OK;
@@ -107,22 +106,25 @@ static sprax_status enlist(const char *format, size_t length, const spx_plan *pl
     return SPRAX_OK;
 }
 
+/* A format's name, "candidates" or "all". */
+static sprax_status enlist_word(const char *word, const spx_plan *plan, spx_bench_run *run)
+{
+    const bool all = strcmp(word, "all") == 0;
+    if (!all && strcmp(word, "candidates") != 0) return enlist(word, plan, run);
+    for (int k = 0; all && spx_format_name(k); k++) SPX_TRY(enlist(spx_format_name(k), plan, run));
+    for (int k = 0; k < plan->count; k++) SPX_TRY(enlist(plan->candidate[k].format, plan, run));
+    return enlist(run->chosen, plan, run);
+}
+
 static sprax_status list_formats(const char *list, const spx_plan *plan, spx_bench_run *run)
 {
-    const bool all = strcmp(list, "all") == 0;
-    const char *name;
     run->timings = spx_alloc(MOST_FORMATS, sizeof *run->timings);
     if (!run->timings) return SPRAX_ERROR_MEMORY;
-    if (all || strcmp(list, "candidates") == 0) {
-        for (int k = 0; all && (name = spx_format_name(k)); k++)
-            SPX_TRY(enlist(name, strlen(name), plan, run));
-        for (int k = 0; k < plan->count; k++)
-            SPX_TRY(enlist(plan->candidate[k].format, SPX_FORMAT_NAME_ROOM, plan, run));
-        return enlist(run->chosen, strlen(run->chosen), plan, run);
-    }
     do {
+        char word[SPX_FORMAT_NAME_ROOM];
         const size_t length = strcspn(list, ",:");
-        SPX_TRY(enlist(list, length, plan, run));
+        spx_format(word, sizeof word, "%.*s", (int)length, list);
+        SPX_TRY(enlist_word(word, plan, run));
         list += length;
     } while (*list++);
     return SPRAX_OK;

@@ -1,8 +1,11 @@
 #include "tune/candidates.h"
 
 #include "base/text.h"
+#include "format/estimates.h"
 #include "format/padding.h"
 #include "format/sell.h"
+#include "kernel/diagonal_kernels.h"
+#include "tune/features.h"
 
 #include <math.h>
 
@@ -194,6 +197,48 @@ static void add_blocks(listing *l)
                       shape.rows == shape.cols ? shape : spx_square_block_shape_of(l->a));
 }
 
+static void add_dictionary(listing *l)
+{
+    const spx_dictionary_size size = spx_dictionary_estimate(l->a, l->sample);
+    if (size.is_refused) return;
+    add(l, SPX_FAMILY_DICTIONARY,
+        (load){size.bytes, size.vector_entries, size.runs, l->rows * l->pattern->surprises,
+               size.scalar_entries, .reads = size.scalar_entries / l->entries});
+}
+
+static void add_diagonals(listing *l)
+{
+    const double most = MOST_PADDING * l->entries, height = SPX_STRIP_BYTES / l->size;
+    const double slots = spx_strips_estimate(l->a, l->sample), slices = l->rows / height;
+    if (slots > most) return;
+    add(l, SPX_FAMILY_DIAGONALS,
+        (load){slots * (l->size + sizeof(int32_t) / height) + slices * sizeof(int64_t), slots,
+               slices, slots > 1.1 * l->entries ? slices : 0, slots * l->pattern->at_edge,
+               .reads = 1});
+
+    const double whole = spx_dia_estimate(l->a, l->sample, most);
+    if (whole > most) return;
+    /* Each diagonal starts or ends a stretch of rows, which a scalar loop may have to take. */
+    const double count = whole / fmin(l->rows, l->cols), ragged = fmin(whole, count * count);
+    add(l, SPX_FAMILY_DIA,
+        (load){whole * l->size, whole, count, .special = ragged, .splits_rows = true});
+    if (l->symmetric)
+        add(l, SPX_FAMILY_DIAGONALS_TRIANGLE,
+            (load){(whole + l->rows) / 2 * l->size, whole, count, .special = ragged,
+                   .splits_rows = true});
+}
+
+static void add_tiles(listing *l)
+{
+    const double bytes = spx_tiles_estimate(l->a, l->sample);
+    /* Each panel of rows sweeps x once. */
+    const double panels = l->rows * l->size / spx_cache_share(1, l->pattern->parts);
+    const double sweeps = fmin(l->entries, panels * l->cols * l->size / SPX_LINE_BYTES);
+    const bool multiplies = bytes >= l->entries * (sizeof(int32_t) + l->size);
+    add(l, SPX_FAMILY_TILES,
+        (load){bytes, l->entries, sweeps, .special = multiplies ? l->entries : 0, .reads = 1});
+}
+
 int spx_list_candidates(const sprax_csr *a, const spx_pattern_survey *pattern, int64_t sample,
                         spx_candidate *candidates)
 {
@@ -210,5 +255,8 @@ int spx_list_candidates(const sprax_csr *a, const spx_pattern_survey *pattern, i
     add_classic(&l);
     add_sell(&l);
     add_blocks(&l);
+    add_dictionary(&l);
+    add_diagonals(&l);
+    add_tiles(&l);
     return l.count;
 }

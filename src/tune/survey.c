@@ -87,7 +87,7 @@ static void survey_lengths(const sprax_csr *a, int64_t sample, spx_pattern_surve
 /* Counts of sampled reads of x. */
 typedef struct {
     int32_t cached[CACHED_LINES]; /* each line's number, plus 1 */
-    int64_t reads, crossing;
+    int64_t reads, crossing, at_edge;
     int64_t missed[32]; /* by the bit length of the distance from the diagonal */
 } reads;
 
@@ -101,7 +101,11 @@ static void read_window(const sprax_csr *a, const int64_t *boundary, int64_t fir
     for (int64_t i = row_of_entry(a, first), k = first; k < end; i++) {
         if (a->start[i + 1] == k) i = row_of_entry(a, k);
         while (boundary[1] <= i) boundary++;
-        for (const int64_t last = spx_min(end, a->start[i + 1]); k < last; k++) {
+        const int64_t last = spx_min(end, a->start[i + 1]);
+        if (a->col[a->start[i]] >> shift == 0 ||
+            (a->cols - 1 - a->col[a->start[i + 1] - 1]) >> shift == 0)
+            r->at_edge += spx_max(0, last - spx_max(k, counted));
+        for (; k < last; k++) {
             const int32_t j = a->col[k], tag = (j >> shift) + 1;
             const bool held = (r->cached[tag % CACHED_LINES] == tag) |
                               (r->cached[(tag - 1) % CACHED_LINES] == tag - 1);
@@ -132,6 +136,7 @@ static void survey_reads(const sprax_csr *a, const int64_t *boundary, int64_t sa
         const int64_t first = window_start(entries, WINDOW_ENTRIES, w, windows);
         read_window(a, boundary, first, spx_min(first + WINDOW_ENTRIES, entries), &r);
     }
+    s->at_edge = (double)r.at_edge / (double)r.reads;
     s->locality.crossing = (double)r.crossing / (double)r.reads;
     for (int bits = 0; bits < 32; bits++)
         if (r.missed[bits])

@@ -16,7 +16,8 @@ typedef struct {
     int parts;                     /* the threads of a product */
     double entry_share, row_share; /* of the busiest one */
     double surprises;              /* rows whose length the rows before do not foretell, a share */
-    int64_t longest_row;           /* of those sampled */
+    double at_edge;      /* the share of entries in rows that reach the first or last line of x */
+    int64_t longest_row; /* of those sampled */
     spx_locality locality;
     double reordered_band; /* the bandwidth that reordering would reach; or 0 for no gain */
     spx_locality reordered;
