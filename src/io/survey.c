@@ -108,6 +108,11 @@ sprax_status spx_skip_to_data(spx_source *source, const spx_survey *survey)
 {
     if (survey->lines == 0)
         return spx_refuse(source, 0, "holds no numbers, and is of no known format");
+    if (!spx_is_empty(survey->heading) &&
+        count_fields(survey->heading, survey->delimiter) != survey->fields)
+        return spx_refuse(source, survey->first_line,
+                          "the line does not have one field for each name in the heading '%s'",
+                          spx_quote(survey->heading).text);
     for (spx_span line; source->line + 1 < survey->first_line;)
         SPX_TRY(spx_source_line(source, &line));
     return SPRAX_OK;

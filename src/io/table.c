@@ -97,23 +97,21 @@ static sprax_status refuse_field(const place *here, int64_t field, const char *a
                       index == 0 && table->base == 1 ? ": indices count from 1" : "");
 }
 
-static inline const char *scan_index(const char *at, const char *end, char delimiter,
-                                     int64_t *index)
+static inline const char *scan_index(const char *at, const char *end, int64_t *index)
 {
     const char *stop = at;
     uint64_t value = 0;
     for (; spx_is_digit(*stop); stop++) value = value * 10 + (uint64_t)(*stop - '0');
     *index = (int64_t)value;
-    if (stop > at && stop - at < 18 && ends_field(*stop, delimiter)) return stop;
-    stop = spx_scan_integer(at, end, index);
-    return stop && ends_field(*stop, delimiter) ? stop : NULL;
+    const bool is_plain = stop > at && stop - at < 18 && (*stop < '.' || *stop == ';');
+    return is_plain ? stop : spx_scan_integer(at, end, index);
 }
 
 /* From the end of a field to the start of the next. NULL where the delimiter is missing. */
-static inline const char *next_field(const char *at, char delimiter)
+static inline const char *next_field(const char *at, const char *end, char delimiter)
 {
     at = skip_blanks(at);
-    if (!delimiter || *at == '\n' || spx_is_comment_mark(*at)) return at;
+    if (!delimiter || *at == '\n' || spx_starts_comment(at, end)) return at;
     return *at == delimiter ? skip_blanks(at + 1) : NULL;
 }
 
@@ -126,23 +124,26 @@ static inline sprax_status parse_line(const place *here, const char **cursor, in
     const int64_t fields = field_count(table);
     const char *at = *cursor;
     for (int64_t field = 0; field < fields; field++) {
+        const bool quoted = *at == '"';
         const char *stop = NULL;
         if (field < table->indices) {
             int64_t index = 0;
-            stop = scan_index(at, here->end, delimiter, &index);
-            if (!stop || (uint64_t)(index - table->base) >= (uint64_t)table->size[field])
-                return refuse_field(here, field, at);
-            table->index[field][entry] = (int32_t)(index - table->base);
+            stop = scan_index(at + quoted, here->end, &index);
+            if ((uint64_t)index - (uint64_t)table->base >= (uint64_t)table->size[field])
+                stop = NULL;
+            if (stop) table->index[field][entry] = (int32_t)(index - table->base);
         } else {
-            stop = spx_scan_real(table->real, at, here->end, value);
-            if (!stop || !ends_field(*stop, delimiter)) return refuse_field(here, field, at);
+            stop = spx_scan_real(table->real, at + quoted, here->end, value);
             value += size;
         }
-        at = next_field(stop, delimiter);
+        if (!stop || (quoted && *stop++ != '"') || !ends_field(*stop, delimiter))
+            return refuse_field(here, field, at);
+        at = next_field(stop, here->end, delimiter);
         if (!at) return spx_refuse(here->source, here->line, "a '%c' is missing", delimiter);
     }
     *cursor = at;
-    return *at == '\n' || spx_is_comment_mark(*at) ? SPRAX_OK : refuse_width(here, fields + 1);
+    return *at == '\n' || spx_starts_comment(at, here->end) ? SPRAX_OK
+                                                            : refuse_width(here, fields + 1);
 }
 
 static sprax_status parse_piece(const batch *round, piece *p, int64_t most)
@@ -154,7 +155,7 @@ static sprax_status parse_piece(const batch *round, piece *p, int64_t most)
     for (const char *at = p->text.begin; at < here.end; at++) {
         here.line++;
         at = skip_blanks(at);
-        if (*at != '\n' && !spx_is_comment_mark(*at)) {
+        if (*at != '\n' && !spx_starts_comment(at, here.end)) {
             if (entry - p->first == most)
                 return spx_refuse(here.source, here.line,
                                   "there are more entries than the %" PRId64 " declared",

@@ -30,7 +30,7 @@ spx_span spx_without_comment(spx_span line)
     /* A mark that touches a number, as in 50%, starts no comment. */
     const char *at = line.begin;
     while (at < line.end &&
-           !(spx_is_comment_mark(*at) && (at == line.begin || spx_is_blank(at[-1]))))
+           !(spx_starts_comment(at, line.end) && (at == line.begin || spx_is_blank(at[-1]))))
         at++;
     return spx_trim((spx_span){line.begin, at});
 }
@@ -67,6 +67,14 @@ bool spx_span_contains(spx_span text, const char *part)
     for (const char *at = text.begin; at && text.end - at >= length; at++)
         if (spx_same_word((spx_span){at, at + length}, sought)) return true;
     return false;
+}
+
+bool spx_is_spreadsheet_error(spx_span text)
+{
+    const char *at = text.begin;
+    while (at < text.end && !strchr(" \t\r\n,;", *at)) at++;
+    return spx_word_among((spx_span){text.begin, at},
+                          "#N/A #DIV/0! #VALUE! #REF! #NUM! #NAME? #NULL! #SPILL! #CALC!");
 }
 
 int spx_scan_counts(spx_span text, int most, int64_t *counts)

@@ -9,9 +9,13 @@ static inline bool spx_is_blank(char c)
     return c == ' ' || c == '\t' || c == '\r';
 }
 
-static inline bool spx_is_comment_mark(char c)
+bool spx_is_spreadsheet_error(spx_span text);
+
+/* What a spreadsheet writes for a failed formula, such as #DIV/0!, is a bad value, not a comment.
+ */
+static inline bool spx_starts_comment(const char *at, const char *end)
 {
-    return c == '%' || c == '#';
+    return *at == '%' || (*at == '#' && !spx_is_spreadsheet_error((spx_span){at, end}));
 }
 
 static inline bool spx_is_empty(spx_span text)
