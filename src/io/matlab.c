@@ -60,7 +60,7 @@ static bool is_array(const matvar_t *v)
 
 static matvar_t *field_of(const input *in, matvar_t *v, const char *field)
 {
-    return v && v->class_type == MAT_C_STRUCT ? in->matio->field(v, field, 0) : NULL;
+    return v && v->class_type == MAT_C_STRUCT && v->data ? in->matio->field(v, field, 0) : NULL;
 }
 
 /* A struct with a field A is a SuiteSparse Collection problem. */
@@ -83,8 +83,12 @@ static sprax_status choose(input *in)
     in->field = strchr(selected, '.') ? strchr(selected, '.') + 1 : "A";
     spx_choice choice = {0};
     for (matvar_t *v = NULL; (v = in->matio->next(in->file)); in->matio->free(v))
-        if (v->name && spx_choice_offer(&choice, spx_span_of(v->name), rank_of(in, v, selected)))
+        if (v->name && *v->name &&
+            spx_choice_offer(&choice, spx_span_of(v->name), rank_of(in, v, selected)))
             spx_format(in->name, sizeof in->name, "%s", v->name);
+    if (choice.ties == 0 && *in->matio->complaint())
+        return spx_refuse(in->source, 0, "is truncated or corrupt (%s)",
+                          spx_quote(spx_span_of(in->matio->complaint())).text);
     return spx_choice_check(&choice, in->source, selected);
 }
 
@@ -168,6 +172,7 @@ static sprax_status take_rhs(const input *in, const matvar_t *a, const matvar_t 
 
 static sprax_status read_variables(input *in)
 {
+    in->matio->forget_complaint();
     if (in->source->path)
         in->file = in->matio->open(in->source->path, MAT_ACC_RDONLY);
     else

@@ -148,6 +148,22 @@ def test_matlab_4_by_rows_is_not_misread():
     assert "version 5" in refusal("convert", "a.mat", "out.mtx")
 
 
+def test_matlab_7_3():
+    """The file is HDF5, written with matio."""
+    path = Path(__file__).with_name("problem_7_3.mat.gz")
+    assert converted(path).tolist() == [[1, 0, 0], [2, 0, 3]]
+    assert own_rhs(path).tolist() == [[7], [8]]
+    cut = gzip.decompress(path.read_bytes())[:3000]
+    assert "truncated" in refusal("convert", "-", "out.mtx", stdin=cut)
+
+
+def test_a_matlab_struct_with_a_damaged_size():
+    scipy.io.savemat("a.mat", {"Problem": {"A": A}})
+    data = bytearray(Path("a.mat").read_bytes())
+    data[163] = 0x7F
+    refusal("convert", "-", "out.mtx", stdin=bytes(data))
+
+
 def test_matlab_choices():
     scipy.io.savemat("problem.mat", {"Problem": {"name": "ours", "A": A, "b": B, "c": 3 * B}})
     assert np.array_equal(converted("-", stdin=Path("problem.mat").read_bytes()), A.toarray())
