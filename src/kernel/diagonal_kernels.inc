@@ -5,7 +5,9 @@
 enum {
     CACHE_LINE = 64,
     PREFETCH_BYTES = 512,
+    DIAGONAL_PREFETCH_BYTES = 256, /* less, since many streams share the room for misses */
     BLOCK_VECTORS = 4,
+    BLOCK = BLOCK_VECTORS * VEC_SCALARS,
     SLICE = SPX_STRIP_BYTES / sizeof(scalar),
     STRIP_VECTORS = SLICE / VEC_SCALARS
 };
@@ -63,11 +65,14 @@ static scalar diagonals_row(const spx_diagonals *m, const stretch *s, int64_t i,
     return sum;
 }
 
-/* Writes `vectors` of rows from i on, and returns their sum. */
+/* Writes `vectors` of rows from i on, or adds to them, and returns their sum. */
 ALWAYS_INLINE vec diagonals_block(const spx_diagonals *m, const stretch *s, int64_t i, int vectors,
-                                  const scalar *x, scalar *y)
+                                  bool adds, const scalar *x, scalar *y)
 {
     vec sum[BLOCK_VECTORS] = {0}, total = {0};
+    UNROLLED
+    for (int64_t u = 0; u < vectors; u++)
+        if (adds) sum[u] = vec_load(y + u * VEC_SCALARS);
     for (int64_t d = s->low; d < s->high; d++) {
         const scalar *value = (const scalar *)m->value + (m->position[d] + i);
         const scalar *shifted = x + (i + m->offset[d]);
@@ -75,7 +80,7 @@ ALWAYS_INLINE vec diagonals_block(const spx_diagonals *m, const stretch *s, int6
         UNROLLED
         for (int64_t u = 0; u < vectors; u++) {
             if (u * sizeof(vec) % CACHE_LINE == 0)
-                prefetch_ahead(value + u * VEC_SCALARS, PREFETCH_BYTES);
+                prefetch_ahead(value + u * VEC_SCALARS, DIAGONAL_PREFETCH_BYTES);
             const vec v = vec_load(value + u * VEC_SCALARS);
             sum[u] = vec_add_product(sum[u], conjugates ? vec_conjugate(v) : v,
                                      vec_load(shifted + u * VEC_SCALARS));
@@ -89,18 +94,40 @@ ALWAYS_INLINE vec diagonals_block(const spx_diagonals *m, const stretch *s, int6
     return total;
 }
 
-/* False if the stretch is too short for vectors, or may hold a NaN. */
-static bool stretch_by_vectors(spx_diagonals m, stretch s, const scalar *x, scalar *y)
+/* Whole blocks. Prefetchers follow only so many streams, so diagonals are taken a few at a time,
+ * over rows whose sums stay in cache. */
+static vec diagonals_blocks(spx_diagonals m, stretch s, const scalar *x, scalar *y)
 {
-    enum { BLOCK = BLOCK_VECTORS * VEC_SCALARS };
-    if (s.end - s.begin < VEC_SCALARS) return false;
+    enum { MOST_STREAMS = 9, PASS = 4096 };
+    const int64_t passes = (s.high - s.low + MOST_STREAMS - 1) / MOST_STREAMS;
+    const int64_t step = passes > 1 ? (s.high - s.low + passes - 1) / passes : MOST_STREAMS;
     vec total = {0};
-    int64_t i = s.begin;
-    for (; i + BLOCK <= s.end; i += BLOCK)
-        total += diagonals_block(&m, &s, i, BLOCK_VECTORS, x, y + (i - s.begin));
-    for (; i < s.end; i += VEC_SCALARS) {
+    for (int64_t first = s.begin; first < s.end; first += PASS) {
+        stretch pass = {first, spx_min(first + PASS, s.end), s.low, s.low};
+        do {
+            pass.low = pass.high;
+            pass.high = spx_min(pass.low + step, s.high);
+            for (int64_t i = pass.begin; i < pass.end; i += BLOCK)
+                total += diagonals_block(&m, &pass, i, BLOCK_VECTORS, pass.low > s.low, x,
+                                         y + (i - s.begin));
+        } while (pass.high < s.high);
+    }
+    return total;
+}
+
+/* False if the stretch is too short for vectors, or may hold a NaN. The vectors at each end overlap
+ * others, so that the blocks are aligned and no row is left over. */
+static bool stretch_by_vectors(const spx_diagonals *m, stretch s, const scalar *x, scalar *y)
+{
+    if (s.end - s.begin < VEC_SCALARS) return false;
+    stretch middle = s;
+    middle.begin = (s.begin + VEC_SCALARS - 1) / VEC_SCALARS * VEC_SCALARS;
+    middle.end = s.end - (s.end - middle.begin) % BLOCK;
+    vec total = diagonals_blocks(*m, middle, x, y + (middle.begin - s.begin));
+    if (middle.begin > s.begin) total += diagonals_block(m, &s, s.begin, 1, false, x, y);
+    for (int64_t i = middle.end; i < s.end; i += VEC_SCALARS) {
         i = spx_min(i, s.end - VEC_SCALARS);
-        total += diagonals_block(&m, &s, i, 1, x, y + (i - s.begin));
+        total += diagonals_block(m, &s, i, 1, false, x, y + (i - s.begin));
     }
     return !is_nan(vec_sum(total));
 }
@@ -111,7 +138,7 @@ static void diagonals_rows(const spx_diagonals *m, int64_t begin, int64_t end, c
     scalar *y = output;
     for (stretch s = {.end = begin}; s.end < end;) {
         s = stretch_from(m, s.end, end);
-        if (stretch_by_vectors(*m, s, x, y + (s.begin - begin))) continue;
+        if (stretch_by_vectors(m, s, x, y + (s.begin - begin))) continue;
         for (int64_t i = s.begin; i < s.end; i++) y[i - begin] = diagonals_row(m, &s, i, x);
     }
 }
