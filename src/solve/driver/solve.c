@@ -105,29 +105,56 @@ static void recover_from(sprax_solver *solver, const spx_column_outcome *outcome
     spx_solver_rewind(solver);
 }
 
-static sprax_status solve_columns(sprax_solver *solver, const sprax_vector *b, spx_column *column,
-                                  sprax_vector *x, sprax_result *result)
+static sprax_status solve_one(sprax_solver *solver, spx_column column, int64_t earlier_iterations, sprax_result *result)
 {
-    const sprax_request *request = column->request;
-    SPX_TRY(spx_matrix_check_operands(solver->system.a, request->op, x, "x", b, "b"));
-    SPX_TRY(spx_vector_check_finite(b, "b"));
-    if (request->use_guess) SPX_TRY(spx_vector_check_finite(x, "the guess"));
-    SPX_TRY(take_limits(solver, column));
+    spx_column_outcome outcome;
+    if (result->reason == SPRAX_REASON_CANCELLED) column.max_iterations = 0;
+    SPX_TRY(solve_any_type(solver, &column, &outcome));
+    outcome.iterations += earlier_iterations;
+    account_for(solver, &column, &outcome, result);
+    recover_from(solver, &outcome);
+    return SPRAX_OK;
+}
+
+/* Columns [first, first + count): together if there are several, and then each is judged, and if
+ * need be finished, on its own. */
+static sprax_status solve_batch(sprax_solver *solver, spx_column column, int64_t first, int64_t count, sprax_result *result)
+{
+    sprax_vector b = spx_vector_columns(column.b, first, count);
+    sprax_vector x = spx_vector_columns(column.x, first, count);
+    sprax_request request = *column.request;
+    int64_t iterations = 0;
+    column.b = &b;
+    column.x = &x;
+    column.request = &request;
+    if (count > 1) SPX_TRY(spx_solve_together(solver, &column, result->iterations, &iterations));
+    request.use_guess |= count > 1;
+    for (int64_t j = 0; j < count; j++) {
+        sprax_vector b_column = spx_vector_columns(&b, j, 1), x_column = spx_vector_columns(&x, j, 1);
+        column.b = &b_column;
+        column.x = &x_column;
+        column.index = first + j;
+        SPX_TRY(solve_one(solver, column, iterations, result));
+    }
+    return SPRAX_OK;
+}
+
+/* The first column goes alone, and settles the route for the others. */
+static sprax_status solve_columns(sprax_solver *solver, spx_column *all, sprax_result *result)
+{
+    const sprax_request *request = all->request;
+    SPX_TRY(spx_matrix_check_operands(solver->system.a, request->op, all->x, "x", all->b, "b"));
+    SPX_TRY(spx_vector_check_finite(all->b, "b"));
+    if (request->use_guess) SPX_TRY(spx_vector_check_finite(all->x, "the guess"));
+    SPX_TRY(take_limits(solver, all));
     SPX_TRY(spx_solver_catch_up(solver));
 
+    if (all->b->columns == 0) spx_result_describe(solver, all, &(spx_column_outcome){.converged = true}, result);
     result->converged = true;
-    spx_result_describe(solver, column, &(spx_column_outcome){.converged = true}, result);
-    for (; column->index < b->columns; column->index++) {
-        sprax_vector b_column = spx_vector_columns(b, column->index, 1);
-        sprax_vector x_column = spx_vector_columns(x, column->index, 1);
-        spx_column_outcome outcome;
-        if (result->reason == SPRAX_REASON_CANCELLED) column->max_iterations = 0;
-        spx_column own = *column;
-        own.b = &b_column;
-        own.x = &x_column;
-        SPX_TRY(solve_any_type(solver, &own, &outcome));
-        account_for(solver, &own, &outcome, result);
-        recover_from(solver, &outcome);
+    for (int64_t first = 0, count = 1; first < all->b->columns; first += count) {
+        const bool proven = result->converged && result->iterations > 0;
+        count = proven ? spx_together_width(solver, all, all->b->columns - first) : 1;
+        SPX_TRY(solve_batch(solver, *all, first, count, result));
     }
     return SPRAX_OK;
 }
@@ -138,10 +165,10 @@ sprax_status sprax_solver_solve(sprax_solver *solver, const sprax_vector *b,
     static const sprax_request plain = {0};
     if (!solver || !result) return spx_fail_null(solver ? "result" : "solver");
     *result = (sprax_result){0};
-    spx_column column = {.request = request ? request : &plain, .begun = spx_seconds()};
+    spx_column column = {.b = b, .x = x, .request = request ? request : &plain, .begun = spx_seconds()};
     spx_solver_call call;
     SPX_TRY(spx_solver_enter(solver, &call));
-    const sprax_status status = solve_columns(solver, b, &column, x, result);
+    const sprax_status status = solve_columns(solver, &column, result);
     spx_criterion_destroy(&column.criterion);
     spx_solver_leave(solver, &call);
     if (status != SPRAX_OK) *result = (sprax_result){.reason = SPRAX_REASON_BREAKDOWN};

@@ -90,6 +90,14 @@ typedef struct {
 sprax_status spx_solve_column(sprax_solver *solver, const spx_column *column,
                               spx_column_outcome *outcome);
 
+/* together.c: how many of `wanted` further columns the current route solves faster at once. */
+int64_t spx_together_width(const sprax_solver *solver, const spx_column *column, int64_t wanted);
+
+/* Writes guesses to the columns of x, which as a rule have converged already. `like` is the count
+ * of iterations that an earlier column took. */
+sprax_status spx_solve_together(sprax_solver *solver, const spx_column *columns, int64_t like,
+                                int64_t *iterations);
+
 /* result.c: what the caller is told about a column. */
 void spx_result_describe(const sprax_solver *solver, const spx_column *column,
                          const spx_column_outcome *outcome, sprax_result *result);
