@@ -12,6 +12,9 @@
 /* A format that stores more values than this for each entry never wins. */
 static const double MOST_PADDING = 3;
 
+/* The plain loops of CSC, COO, ELL and JDS win only where overheads count. */
+static const double MOST_CLASSIC_ENTRIES = 2e5;
+
 /* About as many loop endings as a branch predictor learns by heart over repeated products. */
 static const double MEMORISED_BRANCHES = 4000;
 
@@ -20,7 +23,7 @@ typedef struct {
     const spx_pattern_survey *pattern;
     int64_t sample;
     double rows, cols, entries, size;
-    bool symmetric;
+    bool thorough, symmetric;
     spx_candidate *list;
     int count;
 } listing;
@@ -97,12 +100,15 @@ static void add_classic(listing *l)
 {
     const double n = l->entries, index = sizeof(int32_t), entry = l->size + index;
     const double surprises = l->rows * l->pattern->surprises;
-    add(l, SPX_FAMILY_CSR,
-        (load){n * entry + l->rows * sizeof(int64_t), n, l->rows, surprises, .reads = 1});
+    if (l->rows * l->cols <= 2 * MOST_PADDING * n)
+        add(l, SPX_FAMILY_DENSE,
+            (load){l->rows * l->cols * l->size, l->rows * l->cols, l->rows, .reads = 0});
     /* An entry of COO waits for the one before it in its row. */
     const double waits = fmax(0, n - 2 * l->rows);
-    add(l, SPX_FAMILY_COO,
-        (load){n * (entry + index), n, .special = waits, .reads = 1, .splits_rows = true});
+    if (n <= fmax(MOST_CLASSIC_ENTRIES, 2 * l->rows))
+        add(l, SPX_FAMILY_COO,
+            (load){n * (entry + index), n, .special = waits, .reads = 1, .splits_rows = true});
+    if (n > MOST_CLASSIC_ENTRIES) return;
     if (l->cols <= l->rows * l->pattern->parts)
         add(l, SPX_FAMILY_CSC,
             (load){n * entry + l->cols * sizeof(int64_t), n, l->cols,
@@ -117,9 +123,6 @@ static void add_classic(listing *l)
                 (load){n * entry + l->rows * index, n, .special = slots - n, .reads = 1});
         }
     }
-    if (l->rows * l->cols <= 2 * MOST_PADDING * n)
-        add(l, SPX_FAMILY_DENSE,
-            (load){l->rows * l->cols * l->size, l->rows * l->cols, l->rows, .reads = 0});
 }
 
 /* The entries that one-triangle storage leaves out: each of them is a mirrored step. */
@@ -197,13 +200,15 @@ static void add_blocks(listing *l)
                       shape.rows == shape.cols ? shape : spx_square_block_shape_of(l->a));
 }
 
-static void add_dictionary(listing *l)
+/* Returns whether nearly all rows lie in long runs, so that no other format comes close. */
+static bool add_dictionary(listing *l)
 {
     const spx_dictionary_size size = spx_dictionary_estimate(l->a, l->sample);
-    if (size.is_refused) return;
+    if (size.is_refused) return false;
     add(l, SPX_FAMILY_DICTIONARY,
         (load){size.bytes, size.vector_entries, size.runs, l->rows * l->pattern->surprises,
                size.scalar_entries, .reads = size.scalar_entries / l->entries});
+    return size.scalar_entries < 0.1 * l->entries && size.bytes < l->entries;
 }
 
 static void add_diagonals(listing *l)
@@ -216,6 +221,8 @@ static void add_diagonals(listing *l)
                slices, slots > 1.1 * l->entries ? slices : 0, slots * l->pattern->at_edge,
                .reads = 1});
 
+    /* Counting whole diagonals takes a pass over the matrix, and only one triangle gains much. */
+    if (!l->thorough && (!l->symmetric || slots > 1.5 * l->entries)) return;
     const double whole = spx_dia_estimate(l->a, l->sample, most);
     if (whole > most) return;
     /* Each diagonal starts or ends a stretch of rows, which a scalar loop may have to take. */
@@ -224,8 +231,10 @@ static void add_diagonals(listing *l)
         (load){whole * l->size, whole, count, .special = ragged, .splits_rows = true});
     if (l->symmetric)
         add(l, SPX_FAMILY_DIAGONALS_TRIANGLE,
-            (load){(whole + l->rows) / 2 * l->size, whole, count, .special = ragged,
-                   .splits_rows = true});
+            (load){
+                (whole - mirrored_entries(l, &l->pattern->locality, l->rows) * whole / l->entries) *
+                    l->size,
+                whole, count, .special = ragged, .splits_rows = true});
 }
 
 static void add_tiles(listing *l)
@@ -237,10 +246,15 @@ static void add_tiles(listing *l)
     const bool multiplies = bytes >= l->entries * (sizeof(int32_t) + l->size);
     add(l, SPX_FAMILY_TILES,
         (load){bytes, l->entries, sweeps, .special = multiplies ? l->entries : 0, .reads = 1});
+    double *work = l->list[l->count - 1].work;
+    /* Only packing x reads at random beyond a tile. */
+    const double packed = fmin(1, l->cols / l->entries);
+    work[SPX_TERM_MISSES_L2] *= packed;
+    work[SPX_TERM_MISSES_L3] *= packed;
 }
 
 int spx_list_candidates(const sprax_csr *a, const spx_pattern_survey *pattern, int64_t sample,
-                        spx_candidate *candidates)
+                        bool thorough, spx_candidate *candidates)
 {
     listing l = {a,
                  pattern,
@@ -249,14 +263,18 @@ int spx_list_candidates(const sprax_csr *a, const spx_pattern_survey *pattern, i
                  (double)a->cols,
                  (double)spx_csr_entries(a),
                  (double)sprax_type_size(a->type),
+                 thorough,
                  spx_seems_symmetric(a, sample),
                  candidates,
                  0};
-    add_classic(&l);
+    add(&l, SPX_FAMILY_CSR,
+        (load){l.entries * (l.size + sizeof(int32_t)) + l.rows * sizeof(int64_t), l.entries, l.rows,
+               l.rows * pattern->surprises, .reads = 1});
+    if (add_dictionary(&l) && !thorough) return l.count;
     add_sell(&l);
-    add_blocks(&l);
-    add_dictionary(&l);
-    add_diagonals(&l);
-    add_tiles(&l);
+    if (thorough || pattern->twins > 0.25) add_blocks(&l);
+    if (thorough || pattern->locality.misses[0] < 0.1) add_diagonals(&l);
+    if (thorough || pattern->locality.misses[1] > 0.1) add_tiles(&l);
+    if (thorough) add_classic(&l);
     return l.count;
 }

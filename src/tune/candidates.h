@@ -20,8 +20,9 @@ typedef struct {
     bool refused;                       /* the sample misled: it cannot hold the matrix */
 } spx_candidate;
 
-/* Fills in all but the predictions, and returns how many there are. CSR comes first. */
+/* Fills in all but the predictions, and returns how many there are. CSR comes first. Unless it is
+ * to be `thorough`, it passes over formats that plainly cannot win. */
 int spx_list_candidates(const sprax_csr *a, const spx_pattern_survey *pattern, int64_t sample,
-                        spx_candidate *candidates);
+                        bool thorough, spx_candidate *candidates);
 
 #endif

@@ -8,7 +8,7 @@
 const char *spx_term_name(int term)
 {
     static const char *const names[] = {
-#define TERM(id, name) name,
+#define TERM(id, name, scale) name,
 #include "tune/terms.def"
 #undef TERM
     };

@@ -10,7 +10,7 @@
 enum { SPX_MODEL_VERSION = 1 };
 
 typedef enum {
-#define TERM(id, name) SPX_TERM_##id,
+#define TERM(id, name, scale) SPX_TERM_##id,
 #include "tune/terms.def"
 #undef TERM
     SPX_TERM_COUNT

@@ -15,6 +15,9 @@
  * multiplied costs 2.5% of the products. No conversion is repaid in fewer than FEWEST_PRODUCTS. */
 enum { SAMPLED_ONE_IN = 2000, LEAST_SAMPLE = 2048, MOST_SAMPLE = 65536, FEWEST_PRODUCTS = 8 };
 
+/* Beside this many, a pass or two over the matrix costs nothing. */
+enum { MANY_PRODUCTS = 1000 };
+
 /* How many entries the expected products justify reading; 0 where they justify no survey. */
 static int64_t sample_size(const sprax_csr *a, int64_t products)
 {
@@ -45,7 +48,8 @@ static sprax_status rank(const sprax_csr *a, int64_t sample, bool stays_reordere
     if (!list) return SPRAX_ERROR_MEMORY;
     spx_rates rates;
     spx_profile_load(options, &rates, plan->profile);
-    plan->count = spx_list_candidates(a, &plan->pattern, sample, list);
+    plan->count = spx_list_candidates(a, &plan->pattern, sample,
+                                      plan->expected_products >= MANY_PRODUCTS, list);
     for (int k = 0; k < plan->count; k++) {
         spx_candidate c = list[k];
         if (stays_reordered)

@@ -63,12 +63,19 @@ static void survey_balance(const sprax_csr *a, const int64_t *boundary, spx_patt
     }
 }
 
+static bool is_twin(const sprax_csr *a, int64_t i)
+{
+    const int64_t *start = a->start + i;
+    return i > 0 && start[-1] < start[0] && start[0] < start[1] &&
+           (a->col[start[-1]] == a->col[start[0]] || a->col[start[0] - 1] == a->col[start[1] - 1]);
+}
+
 /* Imitates a branch predictor: it guesses a row's length from the three before. */
 static void survey_lengths(const sprax_csr *a, int64_t sample, spx_pattern_survey *s)
 {
     uint16_t guess[HISTORIES] = {0};
     const int64_t windows = spx_max(1, spx_min(sample / 8, a->rows) / WINDOW_ROWS);
-    int64_t surprises = 0, seen = 0;
+    int64_t surprises = 0, twins = 0, seen = 0;
     for (int64_t w = 0; w < windows; w++) {
         const int64_t first = window_start(a->rows, WINDOW_ROWS, w, windows);
         uint32_t history = 0;
@@ -78,9 +85,11 @@ static void survey_lengths(const sprax_csr *a, int64_t sample, spx_pattern_surve
             surprises += *guessed != (uint16_t)length && (history & 0xff) != (length & 0xff);
             *guessed = (uint16_t)length;
             history = (history << 8 | (uint8_t)length) & 0xffffff;
+            twins += is_twin(a, i);
             s->longest_row = spx_max(s->longest_row, length);
         }
     }
+    s->twins = (double)twins / (double)seen;
     s->surprises = (double)surprises / (double)seen;
 }
 

@@ -17,6 +17,7 @@ typedef struct {
     double entry_share, row_share; /* of the busiest one */
     double surprises;              /* rows whose length the rows before do not foretell, a share */
     double at_edge;      /* the share of entries in rows that reach the first or last line of x */
+    double twins;        /* the share of rows that start or end where the one before does */
     int64_t longest_row; /* of those sampled */
     spx_locality locality;
     double reordered_band; /* the bandwidth that reordering would reach; or 0 for no gain */

@@ -15,7 +15,13 @@
 enum { ROUNDS = 6 };
 static const double OUTLIER = 0.25;     /* the log error at which a timing's weight halves */
 static const double FORGIVEN = 0.6;     /* the share of a common error */
-static const double PRIOR_WEIGHT = 0.3; /* against one typical timing */
+static const double PRIOR_WEIGHT = 0.1; /* the timing error that weighs as a rate one scale off */
+
+static const double SCALES[] = {
+#define TERM(id, name, scale) 1e-9 * (scale),
+#include "tune/terms.def"
+#undef TERM
+};
 
 typedef struct {
     const spx_observation *seen;
@@ -89,31 +95,27 @@ static void weigh_conversions(const training *t, bool is_first)
     }
 }
 
-/* Fits terms [first, first + n) of one family. Columns are scaled to a mean square of 1, and a last
- * row for each holds its rate near the prior's. */
+/* Fits terms [first, first + n) of one family, in units of their scales. A last row for each term
+ * holds its rate near the prior's: otherwise a term that is tiny in every timing would be fitted to
+ * their noise, and then misjudge a matrix in which it is large. */
 static sprax_status fit_family(const training *t, int family, int first, int n)
 {
-    double scale[SPX_TERM_COUNT] = {0}, x[SPX_TERM_COUNT];
+    const double *prior = t->prior->rate[family] + first, *scale = SCALES + first;
+    double x[SPX_TERM_COUNT];
     int64_t rows = 0;
     for (int64_t i = 0; i < t->count; i++) {
         if (t->seen[i].family != family) continue;
-        for (int j = 0; j < n; j++) {
-            t->a[rows * n + j] = t->weight[i] * t->seen[i].work[first + j];
-            scale[j] = hypot(scale[j], t->a[rows * n + j]);
-        }
+        for (int j = 0; j < n; j++)
+            t->a[rows * n + j] = t->weight[i] * t->seen[i].work[first + j] * scale[j];
         t->b[rows++] = t->weight[i] * t->target[i];
     }
-    const double *prior = t->prior->rate[family] + first;
     memset(t->a + rows * n, 0, (size_t)(n * n) * sizeof *t->a);
     for (int j = 0; j < n; j++) {
-        if (scale[j] > 0) scale[j] /= sqrt((double)rows);
-        for (int64_t i = 0; i < rows && scale[j] > 0; i++) t->a[i * n + j] /= scale[j];
         t->a[(rows + j) * n + j] = PRIOR_WEIGHT;
-        t->b[rows + j] = PRIOR_WEIGHT * fmin(1, prior[j] * scale[j]);
+        t->b[rows + j] = PRIOR_WEIGHT * prior[j] / scale[j];
     }
     const sprax_status status = spx_fit_nonnegative(rows + n, n, t->a, t->b, x);
-    for (int j = 0; j < n; j++)
-        t->rates->rate[family][first + j] = scale[j] > 0 ? x[j] / scale[j] : prior[j];
+    for (int j = 0; j < n; j++) t->rates->rate[family][first + j] = x[j] * scale[j];
     return status == SPRAX_OK ? spx_poll_interrupt() : status;
 }
 

@@ -1,6 +1,7 @@
 /* The generated matrices that calibration times. Kinds take turns and sizes follow a golden-ratio
  * sequence, so wherever the time runs out, all kinds and sizes are covered evenly. */
 #include "base/clock.h"
+#include "base/memory.h"
 #include "base/options.h"
 #include "base/scope.h"
 #include "base/status.h"
@@ -9,8 +10,11 @@
 
 #include <math.h>
 
-/* From the first-level cache to well beyond the last. */
-static const double FEWEST_ENTRIES = 2e3, MOST_ENTRIES = 16e6;
+/* Entries: from the first-level cache to the last, and for a share of the matrices well beyond. */
+static const double FEWEST = 2e3, MOST_CACHED = 3e6, MOST = 24e6, LARGE_SHARE = 0.25;
+
+/* What timing an entry in every format takes, at most. */
+static const double SECONDS_AN_ENTRY = 2e-7, BYTES_AN_ENTRY = 200;
 
 enum { KINDS = 17, SPEC_ROOM = 96 };
 
@@ -88,6 +92,13 @@ static void write_spec(int i, double entries, char *spec)
     }
 }
 
+static double entries_of(int i)
+{
+    const double u = spread(i, 0);
+    return u < LARGE_SHARE ? between(MOST_CACHED, MOST, sqrt(u / LARGE_SHARE))
+                           : between(FEWEST, MOST_CACHED, (u - LARGE_SHARE) / (1 - LARGE_SHARE));
+}
+
 /* Mostly double precision, as in use. */
 static sprax_type type_of(int i)
 {
@@ -104,10 +115,10 @@ static sprax_status add_matrices(sprax_bench *bench, double seconds, const sprax
     sprax_status status = SPRAX_OK;
     /* A later call goes on where the last one stopped. */
     for (int i = (int)bench->count; status == SPRAX_OK; i++) {
-        /* The largest would overrun the time that is left: they take about 0.3 s a million. */
-        const double affordable = fmax(FEWEST_ENTRIES, (deadline - spx_seconds()) * 3e6);
+        const double affordable = fmin((deadline - spx_seconds()) / SECONDS_AN_ENTRY,
+                                       spx_memory_available() / BYTES_AN_ENTRY);
         char spec[SPEC_ROOM];
-        write_spec(i, fmin(affordable, between(FEWEST_ENTRIES, MOST_ENTRIES, spread(i, 0))), spec);
+        write_spec(i, fmax(FEWEST, fmin(affordable, entries_of(i))), spec);
         if (progress) progress(data, 1 - (deadline - spx_seconds()) / seconds, spec);
         sprax_csr a = {0};
         status = spx_gallery_generate(spec, type_of(i), &a);
