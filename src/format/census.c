@@ -4,7 +4,6 @@
 #include "base/parallel.h"
 #include "base/scalar.h"
 #include "base/scope.h"
-#include "base/status.h"
 
 #include <stdatomic.h>
 
@@ -14,7 +13,16 @@ typedef struct {
     spx_census *census; /* with degrees and a table for each part, until they are merged */
     int counting_parts;
     atomic_bool has_failed; /* the coding on trial */
+    atomic_bool is_interrupted;
 } inquiry;
+
+static bool must_stop(inquiry *job, spx_part part, int64_t row)
+{
+    enum { ROWS_BETWEEN_POLLS = 1024 };
+    if (part.index == 0 && row % ROWS_BETWEEN_POLLS == 0 && spx_poll_interrupt() != SPRAX_OK)
+        job->is_interrupted = true;
+    return job->is_interrupted || job->has_failed;
+}
 
 /* Parts may write the same column at once. If they write different values, the coding fails its
  * trial whatever is left. */
@@ -30,12 +38,13 @@ static void note_column_value(const inquiry *job, int64_t k)
 
 static void count_columns(void *data, spx_part part)
 {
-    const inquiry *job = data;
+    inquiry *job = data;
     const sprax_csr *a = job->a;
     uint16_t *degree = job->census->degree + part.index * a->cols;
-    for (int64_t i = part.begin; i < part.end; i++)
+    for (int64_t i = part.begin; i < part.end && !must_stop(job, part, i); i++)
         for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
             const int32_t j = a->col[k];
+            __builtin_prefetch(&degree[spx_column_ahead(a, k)]);
             if (j == i || degree[j] == UINT16_MAX) continue;
             if (degree[j]++ == 0) note_column_value(job, k);
         }
@@ -58,6 +67,7 @@ static bool row_fits_coding(const inquiry *job, int part, int64_t i)
     bool fits = true;
     for (int64_t k = first; k < a->start[i + 1]; k++) {
         if (a->col[k] == i) continue;
+        __builtin_prefetch((char *)c->column_value + (size_t)spx_column_ahead(a, k) * job->size);
         const spx_bits value = spx_bits_load(job->size, a->value, k);
         if (c->coding == SPX_VALUE_A_COLUMN)
             fits &= spx_bits_equal(value, spx_bits_load(job->size, c->column_value, a->col[k]));
@@ -72,7 +82,7 @@ static bool row_fits_coding(const inquiry *job, int part, int64_t i)
 static void try_coding(void *data, spx_part part)
 {
     inquiry *job = data;
-    for (int64_t i = part.begin; i < part.end && !job->has_failed; i++)
+    for (int64_t i = part.begin; i < part.end && !must_stop(job, part, i); i++)
         if (!row_fits_coding(job, part.index, i)) job->has_failed = true;
 }
 
@@ -86,8 +96,9 @@ static bool merge_tables(spx_value_table *table, int parts)
 
 sprax_status spx_census_take(const sprax_csr *a, int parts, spx_census *census)
 {
-    inquiry job = {a, sprax_type_size(a->type), census,
-                   (int)spx_min(parts, 1 + spx_csr_entries(a) / spx_max(a->cols, 1)), false};
+    inquiry job = {a,      sprax_type_size(a->type),
+                   census, spx_counting_parts(spx_csr_entries(a), a->cols),
+                   false,  false};
     *census =
         (spx_census){.degree = spx_alloc_zeroed(job.counting_parts * a->cols, sizeof(uint16_t)),
                      .column_value = spx_alloc(a->cols, job.size),
@@ -97,9 +108,9 @@ sprax_status spx_census_take(const sprax_csr *a, int parts, spx_census *census)
     spx_parallel_for(parts, a->cols, merge_degrees, &job);
 
     for (; census->coding < SPX_VALUE_AN_ENTRY; census->coding++) {
-        SPX_TRY(spx_poll_interrupt());
         job.has_failed = false;
         spx_parallel_rows(parts, a->rows, a->start, try_coding, &job);
+        if (job.is_interrupted) return SPRAX_ERROR_INTERRUPTED;
         if (!job.has_failed && merge_tables(census->table, parts)) break;
     }
     return SPRAX_OK;

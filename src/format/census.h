@@ -3,6 +3,7 @@
 #ifndef SPX_FORMAT_CENSUS_H
 #define SPX_FORMAT_CENSUS_H
 
+#include "base/scalar.h"
 #include "format/csr.h"
 #include "format/value_table.h"
 
@@ -29,6 +30,12 @@ void spx_census_free(spx_census *census);
 static inline int64_t spx_first_off_diagonal(const sprax_csr *a, int64_t i)
 {
     return a->start[i] + (a->start[i] < a->start[i + 1] && a->col[a->start[i]] == i);
+}
+
+/* A column that a pass now at entry k will reach about when a cache miss has been served. */
+static inline int32_t spx_column_ahead(const sprax_csr *a, int64_t k)
+{
+    return a->col[spx_min(k + 32, spx_csr_entries(a) - 1)];
 }
 
 /* Whether ordering by degree pays: most are zero, or a few hubs hold much of the sum. */

@@ -10,6 +10,7 @@ typedef struct {
     /* A counting sort on the column's place, less its last `shift` bits. */
     int shift;
     uint32_t *next;
+    const int32_t *place; /* of the column of each of the panel's entries */
 } builder;
 
 static bool place_rows(const builder *b)
@@ -33,9 +34,12 @@ static bool place_rows(const builder *b)
     return p->scale != NULL;
 }
 
-static uint32_t place_of(const builder *b, int32_t col)
+/* For spx_free. A loop that does nothing else overlaps its cache misses. */
+static int32_t *look_up_places(const int32_t *column_place, const int32_t *col, int64_t entries)
 {
-    return (uint32_t)(b->source->column_place ? b->source->column_place[col] : col);
+    int32_t *place = spx_alloc(entries, sizeof *place);
+    for (int64_t k = 0; place && k < entries; k++) place[k] = column_place[col[k]];
+    return place;
 }
 
 /* Leaves each bucket's first entry in `next`, and returns the number of diagonal entries. */
@@ -45,7 +49,7 @@ static int64_t count_entries(const builder *b, int64_t buckets)
     const spx_panel *p = b->panel;
     for (int64_t i = p->begin; i < p->end; i++)
         for (int64_t k = a->start[i]; k < a->start[i + 1]; k++)
-            if (a->col[k] != i) b->next[(place_of(b, a->col[k]) >> b->shift) + 1]++;
+            if (a->col[k] != i) b->next[(b->place[k - a->start[p->begin]] >> b->shift) + 1]++;
     for (int64_t bucket = 0; bucket < buckets; bucket++) b->next[bucket + 1] += b->next[bucket];
     for (int64_t t = 0; t <= b->m->tiles; t++)
         p->start[t] =
@@ -67,7 +71,7 @@ static void write_entries(const builder *b)
                 p->diagonal.index[p->diagonal.count++] = (int32_t)i;
                 continue;
             }
-            const uint32_t place = place_of(b, a->col[k]);
+            const uint32_t place = (uint32_t)b->place[k - a->start[p->begin]];
             const int64_t e = p->start[0] + b->next[place >> b->shift]++;
             to.word[e] = place << SPX_TILE_ROW_BITS | slot;
             if (to.value) spx_bits_store(b->size, spx_bits_load(b->size, a->value, k), to.value, e);
@@ -80,19 +84,23 @@ static void write_entries(const builder *b)
 
 bool spx_panel_build(const spx_tile_source *source, const spx_tiles *m, spx_panel *panel)
 {
-    builder b = {source, m, panel, sprax_type_size(m->type), 0, NULL};
+    builder b = {source, m, panel, sprax_type_size(m->type), 0, NULL, NULL};
     panel->slots = panel->end - panel->begin;
     if (m->slot && !place_rows(&b)) return false;
 
     /* Hub columns want a bucket each, or a row's entries would follow, and wait for, each other.
      * Otherwise a bucket a cache line of x is enough. */
     const int64_t entries = source->a->start[panel->end] - source->a->start[panel->begin];
-    const int64_t most_buckets = source->column_place ? 3 * entries : entries;
+    const int64_t most_buckets = source->column_place && !m->entries.value ? 3 * entries : entries;
     while (m->width >> b.shift > most_buckets && b.shift < SPX_TILE_COLUMN_BITS) b.shift++;
     const int64_t buckets = (m->width >> b.shift) + 1;
     b.next = spx_alloc_zeroed(buckets + 1, sizeof *b.next);
     panel->start = spx_alloc(m->tiles + 1, sizeof *panel->start);
-    if (b.next && panel->start) {
+    const int32_t *col = source->a->col + source->a->start[panel->begin];
+    int32_t *places =
+        source->column_place ? look_up_places(source->column_place, col, entries) : NULL;
+    b.place = source->column_place ? places : col;
+    if (b.next && panel->start && (places || !source->column_place)) {
         const int64_t on_diagonal = count_entries(&b, buckets);
         panel->diagonal.index = spx_alloc(on_diagonal, sizeof(int32_t));
         panel->diagonal.value = spx_alloc(on_diagonal, b.size);
@@ -100,5 +108,6 @@ bool spx_panel_build(const spx_tile_source *source, const spx_tiles *m, spx_pane
     const bool has_memory = panel->diagonal.index && panel->diagonal.value;
     if (has_memory) write_entries(&b);
     spx_free(b.next);
+    spx_free(places);
     return has_memory;
 }

@@ -1,7 +1,7 @@
 #include "kernel/simd.h"
 #include "kernel/tile_kernels.h"
 
-enum { BATCH = 8, PREFETCH_BYTES = 768, CACHE_LINE = 64 };
+enum { BATCH = 8, PREFETCH_BYTES = 256, CACHE_LINE = 64 };
 
 typedef enum { ONES, CODES, VALUES } coding;
 
