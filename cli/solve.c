@@ -163,10 +163,13 @@ static void report_text(const job *j, FILE *stream)
     if (result->projected > 0)
         fprintf(stream, "the null space held %.1e of b, which was removed\n", result->projected);
     if (j->explanation) fprintf(stream, "\n%s\n", j->explanation);
-    fprintf(stream, "%s: relative residual %.2e after %" PRId64 " iteration%s, %.3g s (%s + %s)\n",
+    fprintf(stream, "%s: relative residual %.2e after %" PRId64 " iteration%s, %.3g s (%s",
             result->converged ? "converged" : "not converged", result->residual, result->iterations,
-            result->iterations == 1 ? "" : "s", result->seconds, result->method,
-            result->preconditioner);
+            result->iterations == 1 ? "" : "s", result->seconds, result->method);
+    if (strcmp(result->preconditioner, "none") != 0 &&
+        strcmp(result->preconditioner, result->method) != 0)
+        fprintf(stream, " + %s", result->preconditioner);
+    fputs(")\n", stream);
     if (result->reason == SPRAX_REASON_CRITERION) fprintf(stream, "%s\n", result->message);
 }
 

@@ -2,6 +2,7 @@
  */
 #include "io/matlab_check.h"
 
+#include "base/scalar.h"
 #include "base/status.h"
 #include "io/binary.h"
 #include "io/packing.h"
@@ -73,21 +74,66 @@ static sprax_status drain(spx_source *source, void *data)
     return spx_source_drain(source);
 }
 
+typedef struct {
+    int64_t type, bytes;
+    char *data, *next;
+} element;
+
+enum { MATRIX = 14, COMPRESSED = 15, MAX_NESTING = 64 };
+
+/* An element of up to four bytes shares the eight of its tag. False where it passes `end`. */
+static bool take_element(spx_encoding word, char *at, const char *end, element *e)
+{
+    if (end - at < 8) return false;
+    const int64_t first = spx_decode_integer(word, at, 0);
+    if (first >> 16) {
+        *e = (element){first & 0xFFFF, first >> 16, at + 4, at + 8};
+        return e->bytes <= 4;
+    }
+    const int64_t bytes = spx_decode_integer(word, at, 1), left = end - at - 8;
+    const int64_t padded = first == COMPRESSED ? bytes : (bytes + 7) / 8 * 8;
+    *e = (element){first, bytes, at + 8, at + 8 + spx_min(padded, left)};
+    return bytes <= left;
+}
+
+/* matio allocates and loops by the sizes that an array declares. Its parts are flags, sizes, a
+ * name, and then numbers or further arrays. */
+static bool sizes_agree(spx_encoding word, element array, int depth)
+{
+    enum { FLAGS, SIZES, NAME, CONTENTS, SPARSE = 5, LAST_NUMERIC = 15 };
+    static const int widths[MATRIX] = {0, 1, 1, 2, 2, 4, 4, 4, 0, 8, 0, 0, 8, 8}; /* by type */
+    const char *end = array.data + array.bytes;
+    int64_t class = 0, count = 1;
+    element part = {.next = array.data};
+    for (int64_t index = 0; part.next < end && class <= LAST_NUMERIC; index++) {
+        if (depth > MAX_NESTING || !take_element(word, part.next, end, &part)) return false;
+        if (index == FLAGS && part.bytes >= 4)
+            class = spx_decode_integer(word, part.data, 0) & 0xFF;
+        for (int64_t k = 0; index == SIZES && k < part.bytes / 4; k++)
+            count = spx_min(count, INT32_MAX) * spx_decode_integer(word, part.data, k);
+        if (index == NAME && class != SPARSE && count > array.bytes) return false;
+        if (index >= CONTENTS && class > SPARSE &&
+            (part.type >= MATRIX || part.bytes != count * widths[part.type]))
+            return false;
+        if (part.type == MATRIX && !sizes_agree(word, part, depth + 1)) return false;
+    }
+    return true;
+}
+
 sprax_status spx_check_matlab(const spx_source *source)
 {
-    enum { TAG_BYTES = 8, COMPRESSED = 15, VERSION_5 = 1 };
+    enum { VERSION_5 = 1 };
     if (!spx_is_matlab(source)) return check_version_4(source);
     const spx_encoding word = {'u', 4, source->at[HEADER_BYTES - 2] == 'M'};
     if (source->at[HEADER_BYTES - 3 - word.big_endian] != VERSION_5) return SPRAX_OK;
-    for (char *at = source->at + HEADER_BYTES; at < source->end;) {
-        const int64_t left = source->end - at - TAG_BYTES;
-        if (left < 0 || spx_decode_integer(word, at, 1) > left) return refuse_truncated(source);
-        spx_source variable = spx_source_preview(source);
-        variable.at = at + TAG_BYTES;
-        variable.end = variable.at + spx_decode_integer(word, at, 1);
-        if (spx_decode_integer(word, at, 0) == COMPRESSED)
-            SPX_TRY(spx_inflate(&variable, drain, NULL));
-        at = variable.end;
+    for (element e = {.next = source->at + HEADER_BYTES}; e.next < source->end;) {
+        if (!take_element(word, e.next, source->end, &e)) return refuse_truncated(source);
+        if (e.type == MATRIX && !sizes_agree(word, e, 0))
+            return spx_refuse(source, 0, "is corrupt: a variable's sizes do not fit its contents");
+        spx_source packed = spx_source_preview(source);
+        packed.at = e.data;
+        packed.end = e.data + e.bytes;
+        if (e.type == COMPRESSED) SPX_TRY(spx_inflate(&packed, drain, NULL));
     }
     return SPRAX_OK;
 }

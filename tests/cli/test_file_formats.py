@@ -161,7 +161,7 @@ def test_a_matlab_struct_with_a_damaged_size():
     scipy.io.savemat("a.mat", {"Problem": {"A": A}})
     data = bytearray(Path("a.mat").read_bytes())
     data[163] = 0x7F
-    refusal("convert", "-", "out.mtx", stdin=bytes(data))
+    assert "sizes do not fit" in refusal("convert", "-", "out.mtx", stdin=bytes(data))
 
 
 def test_matlab_choices():

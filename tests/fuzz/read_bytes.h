@@ -4,6 +4,7 @@
 
 #include "base/options.h"
 #include "base/scalar.h"
+#include "io/matlab_check.h"
 #include "io/reading.h"
 
 #include <stdlib.h>
@@ -53,6 +54,9 @@ static bool reads_or_refuses(spx_span bytes, spx_wanted wanted, const char *sett
 static bool survives(const char *bytes, size_t count)
 {
     const spx_span span = {bytes, bytes + count};
+    const spx_source whole = {
+        .name = "input", .at = (char *)bytes, .end = (char *)span.end, .ended = true};
+    spx_check_matlab(&whole); /* the fuzzer is built without matio, and would not get here */
     return reads_or_refuses(span, SPX_WANT_EITHER, "") &&
            reads_or_refuses(span, SPX_WANT_VECTOR, "precision=single") &&
            reads_or_refuses(span, SPX_WANT_MATRIX,
