@@ -27,17 +27,18 @@ static void reflect(const spx_columns *h, const void *taus, bool adjoint, void *
     }
 }
 
-static void solve(const spx_columns *r, bool adjoint, void *vector)
+static void solve(const spx_columns *r, const int32_t *pick, bool adjoint, void *vector)
 {
     const scalar *value = r->value;
     scalar *x = vector;
     for (int64_t step = 0; step < r->count; step++) {
-        const int64_t j = adjoint ? step : r->count - 1 - step, diagonal = r->start[j + 1] - 1;
+        const int64_t j = adjoint ? step : r->count - 1 - step;
+const int64_t first = r->start[pick[j]], diagonal = r->start[pick[j] + 1] - 1;
         if (adjoint) {
-            x[j] = (x[j] - dot(r, r->start[j], diagonal, x)) / conjugate(value[diagonal]);
+            x[j] = (x[j] - dot(r, first, diagonal, x)) / conjugate(value[diagonal]);
         } else if (x[j] != 0) {
             x[j] /= value[diagonal];
-            subtract(r, r->start[j], diagonal, x[j], x);
+            subtract(r, first, diagonal, x[j], x);
         }
     }
 }

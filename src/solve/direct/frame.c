@@ -221,3 +221,36 @@ sprax_status spx_frame_apply(const spx_frame *frame, spx_inner_solve solve, void
     if (open.status == SPRAX_OK) open.status = spx_frame_solve(frame, solve, self, op, from, to);
     return spx_close(&open);
 }
+
+double spx_frame_subtract_product(const sprax_csr *b, const double *x, double *r)
+{
+    const bool is_complex = b->type != SPRAX_DOUBLE;
+    const double *value = b->value;
+    double largest = 0;
+    for (int64_t i = 0; i < b->rows; i++) {
+        double re = 0, im = 0;
+        for (int64_t k = b->start[i]; k < b->start[i + 1]; k++) {
+            const int64_t j = b->col[k];
+            re += is_complex ? value[2 * k] * x[2 * j] - value[2 * k + 1] * x[2 * j + 1]
+                             : value[k] * x[j];
+            if (is_complex) im += value[2 * k] * x[2 * j + 1] + value[2 * k + 1] * x[2 * j];
+        }
+        r[is_complex ? 2 * i : i] -= re;
+        if (is_complex) r[2 * i + 1] -= im;
+        const double size = isfinite(re + im) ? spx_entry_size(r, is_complex, i) : INFINITY;
+        largest = size > largest ? size : largest;
+    }
+    return largest;
+}
+
+double spx_frame_probe(const spx_frame *frame, const sprax_csr *b)
+{
+    const double golden = 0.6180339887498949;
+    double *x = frame->out, turn = 0;
+    for (int64_t i = 0; i < b->cols * (b->type == SPRAX_DOUBLE ? 1 : 2); i++) {
+        turn += turn < 1 - golden ? golden : golden - 1;
+        x[i] = 0.5 + turn;
+    }
+    memset(frame->in, 0, (size_t)b->rows * sprax_type_size(b->type));
+    return spx_frame_subtract_product(b, x, frame->in);
+}

@@ -42,6 +42,12 @@ sprax_status spx_frame_solve(const spx_frame *frame, spx_inner_solve solve, void
 sprax_status spx_frame_apply(const spx_frame *frame, spx_inner_solve solve, void *self,
                              sprax_transpose op, const sprax_vector *r, sprax_vector *z);
 
+/* r -= B x. Returns the largest part of r, or infinity. */
+double spx_frame_subtract_product(const sprax_csr *b, const double *x, double *r);
+
+/* Puts B x in `in`, for a rough x with entries near 1, and returns its largest part. */
+double spx_frame_probe(const spx_frame *frame, const sprax_csr *b);
+
 /* max(|re|, |im|) of B's entry k. */
 static inline double spx_entry_size(const double *value, bool is_complex, int64_t k)
 {

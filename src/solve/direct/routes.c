@@ -79,43 +79,17 @@ sprax_status spx_plan_any(const spx_system *system, spx_routes *routes)
     return spx_plan_qr(system, routes);
 }
 
-/* r -= B x, and the largest part of r, or infinity. */
-static double subtract_product(const sprax_csr *b, const double *x, double *r)
-{
-    const bool is_complex = b->type != SPRAX_DOUBLE;
-    const double *value = b->value;
-    double largest = 0;
-    for (int64_t i = 0; i < b->rows; i++) {
-        double re = 0, im = 0;
-        for (int64_t k = b->start[i]; k < b->start[i + 1]; k++) {
-            const int64_t j = b->col[k];
-            re += is_complex ? value[2 * k] * x[2 * j] - value[2 * k + 1] * x[2 * j + 1]
-                             : value[k] * x[j];
-            if (is_complex) im += value[2 * k] * x[2 * j + 1] + value[2 * k + 1] * x[2 * j];
-        }
-        r[is_complex ? 2 * i : i] -= re;
-        if (is_complex) r[2 * i + 1] -= im;
-        const double size = isfinite(re + im) ? spx_entry_size(r, is_complex, i) : INFINITY;
-        largest = size > largest ? size : largest;
-    }
-    return largest;
-}
-
 /* Solves a system that is consistent by construction. Small residuals must come at once, because
  * refinement cannot shrink an x that has blown up along the null space. */
 static sprax_status test(const spx_factors *f, double *r)
 {
-    const double golden = 0.6180339887498949, passes = 1e-9, repairable = 1e-5;
+    const double passes = 1e-9, repairable = 1e-5;
     const sprax_csr *b = &f->system.a;
-    const int64_t reals = b->cols * (b->type == SPRAX_DOUBLE ? 1 : 2);
-    double *x = f->frame.out, turn = 0;
-    for (int64_t i = 0; i < reals; i++)
-        x[i] = 0.5 + (turn += turn < 1 - golden ? golden : golden - 1);
-    const double size = subtract_product(b, x, r);
-    memcpy(f->frame.in, r, (size_t)b->rows * sprax_type_size(b->type));
-    SPX_TRY(f->method->solve(f->state, false, f->frame.in, x));
-    if (subtract_product(b, x, r) <= (f->report.singular ? passes : repairable) * size)
-        return SPRAX_OK;
+    const double size = spx_frame_probe(&f->frame, b);
+    memcpy(r, f->frame.in, (size_t)b->rows * sprax_type_size(b->type));
+    SPX_TRY(f->method->solve(f->state, false, f->frame.in, f->frame.out));
+    const double left = spx_frame_subtract_product(b, f->frame.out, r);
+    if (left <= (f->report.singular ? passes : repairable) * size) return SPRAX_OK;
     return sprax_fail(SPRAX_ERROR_NUMERIC, "%s is unstable for this matrix: try 'qr'",
                       f->report.how);
 }
@@ -124,7 +98,7 @@ sprax_status spx_factors_compute_tested(spx_factors *f)
 {
     SPX_TRY(spx_factors_compute(f));
     if (f->report.cannot_fail || !(f->report.singular || f->report.doubtful)) return SPRAX_OK;
-    double *r = spx_alloc_zeroed(f->system.a.rows, sprax_type_size(f->system.a.type));
+    double *r = spx_alloc(f->system.a.rows, sprax_type_size(f->system.a.type));
     const sprax_status status = r ? test(f, r) : SPRAX_ERROR_MEMORY;
     spx_free(r);
     return status;

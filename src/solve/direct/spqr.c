@@ -31,7 +31,8 @@ typedef struct {
     void *work;
     double operations;
     int32_t *fill_order, *col_order, *row_place; /* E before and after dead columns go last */
-    cholmod_common common;
+    int32_t *stored_as; /* where `r` holds each column of [R S] */
+cholmod_common common;
     cholmod_sparse *r, *h;
     cholmod_dense *tau;
     spx_dense_qr null_space;
@@ -55,7 +56,8 @@ static void destroy(void *self)
     spx_free(f->fill_order);
     spx_free(f->col_order);
     spx_free(f->row_place);
-    spx_free(f->work);
+    spx_free(f->stored_as);
+spx_free(f->work);
     spx_free(f);
 }
 
@@ -95,7 +97,8 @@ static sprax_status analyse(const spx_system *system, double damping, void **sel
     f->height = f->m + (damping > 0 ? f->n : 0);
     f->row_place = spx_alloc(f->height, sizeof(int32_t));
     f->work = spx_alloc(f->height, sprax_type_size(f->type));
-    if (!f->work || !f->fill_order || !f->col_order || !f->row_place) return SPRAX_ERROR_MEMORY;
+    f->stored_as = spx_alloc(f->n, sizeof(int32_t));
+if (!f->work || !f->stored_as || !f->fill_order || !f->col_order || !f->row_place) return SPRAX_ERROR_MEMORY;
     if (!f->transposed) return order_columns(f, a, cost);
     sprax_csr m;
     SPX_TRY(spx_csr_transpose(a, false, &m));
@@ -171,6 +174,19 @@ static spx_columns first_columns(const cholmod_sparse *a, int64_t count)
     return (spx_columns){count, a->p, a->i, a->x};
 }
 
+/* Given a fixed order, SuiteSparseQR leaves R as a staircase: a dead column does not step down. */
+static void put_dead_columns_last(qr *f)
+{
+    const SuiteSparse_long *start = f->r->p, *row = f->r->i;
+    for (int32_t j = 0, live = 0; j < f->n; j++) {
+        const bool steps_down = start[j + 1] > start[j] && row[start[j + 1] - 1] == live;
+        f->stored_as[steps_down ? live : f->rank + j - live] = j;
+        live += steps_down;
+    }
+    int32_t *unsorted = memcpy(f->work, f->col_order, (size_t)f->n * sizeof *unsorted);
+    for (int64_t j = 0; j < f->n; j++) f->col_order[j] = unsorted[f->stored_as[j]];
+}
+
 static sprax_status find_null_space(qr *f)
 {
     const spx_columns_kernels *kernels = spx_kernels(&spx_columns_group, f->type);
@@ -190,9 +206,9 @@ static sprax_status find_null_space(qr *f)
     for (int64_t j = f->rank; j < f->n; j++) {
         SPX_TRY(spx_poll_interrupt());
         void *v = spx_element(f->type, f->null_space.a, (j - f->rank) * f->n);
-        for (int64_t k = r.start[j]; k < r.start[j + 1]; k++)
+        for (int64_t k = r.start[f->stored_as[j]]; k < r.start[f->stored_as[j] + 1]; k++)
             memcpy(spx_element(f->type, v, r.row[k]), spx_element(f->type, r.value, k), size);
-        kernels->solve(&r, false, v);
+        kernels->solve(&r, f->stored_as, false, v);
         spx_scalar_store(f->type, -1, v, j);
     }
     return dense->qr(&f->null_space, 0);
@@ -214,7 +230,8 @@ static sprax_status factorise(void *self, const spx_system *system, spx_factor_r
         .singular = f->rank < f->n || f->damping > 0,
         .doubtful = true,
         .cannot_fail = f->damping > 0};
-    return f->rank < f->n ? find_null_space(f) : SPRAX_OK;
+    put_dead_columns_last(f);
+return f->rank < f->n ? find_null_space(f) : SPRAX_OK;
 }
 
 static void clear(const qr *f, int64_t begin, int64_t end, void *x)
@@ -244,14 +261,14 @@ static sprax_status solve(void *self, bool adjoint, void *b, void *x)
         if (f->height > f->m) clear(f, 0, f->height, y);
         vector->scatter(f->m, f->row_place, b, y);
         kernels->reflect(&h, f->tau->x, true, y);
-        kernels->solve(&r, false, y);
+        kernels->solve(&r, f->stored_as, false, y);
         clear(f, f->rank, f->n, y);
         remove_null_part(f, y);
         vector->scatter(f->n, f->col_order, y, x);
     } else {
         vector->gather(f->n, f->col_order, b, y);
         remove_null_part(f, y);
-        kernels->solve(&r, true, y);
+        kernels->solve(&r, f->stored_as, true, y);
         clear(f, f->rank, f->height, y);
         kernels->reflect(&h, f->tau->x, false, y);
         vector->gather(f->m, f->row_place, y, x);

@@ -1,0 +1,131 @@
+/* Threshold ILU for hard matrices (Benzi, Haws and Tuma 2000): large entries are matched onto the
+ * diagonal and scaled to 1, the result is ordered by minimum degree, and ILUTP factorises that.
+ * Factors that turn out unstable (Chow and Saad 1997) are made again with a shifted diagonal. */
+#include "base/memory.h"
+#include "base/status.h"
+#include "format/ordering.h"
+#include "kernel/vector_kernels.h"
+#include "solve/direct/fill_order.h"
+#include "solve/direct/frame.h"
+#include "solve/direct/matching.h"
+#include "solve/incomplete/triangles.h"
+#include "solve/preconditioner.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    spx_frame frame;
+    spx_triangles *m;
+} ilut;
+
+static void destroy(void *self)
+{
+    ilut *f = self;
+    spx_frame_free(&f->frame);
+    spx_triangles_destroy(&f->m);
+    spx_free(f);
+}
+
+static sprax_status order_columns(const sprax_csr *b, const int32_t *matched, int32_t **order)
+{
+#ifdef SPX_HAVE_SUITESPARSE
+    spx_fill_graph graph;
+    sprax_status status = spx_fill_graph_create(b, matched, &graph);
+    *order = spx_alloc(b->rows, sizeof **order);
+    if (status == SPRAX_OK) status = *order ? spx_minimum_degree(&graph, *order) : SPRAX_ERROR_MEMORY;
+    spx_fill_graph_free(&graph);
+#else
+    sprax_csr moved;
+    SPX_TRY(spx_csr_permute(b, matched, NULL, &moved));
+    const sprax_status status = spx_order_rcm(&moved, 1, order);
+    spx_csr_free(&moved);
+#endif
+    return status;
+}
+
+/* Sets the frame's orders, and rescales B to suit. */
+static sprax_status arrange(spx_frame *frame, sprax_csr *b, int32_t *matched)
+{
+    SPX_TRY(spx_match_rows(b, matched, frame->in, frame->out));
+    spx_frame_rescale(frame, frame->in, frame->out, b);
+    SPX_TRY(order_columns(b, matched, &frame->col.order));
+    frame->row.order = spx_alloc(b->rows, sizeof *frame->row.order);
+    if (!frame->row.order) return SPRAX_ERROR_MEMORY;
+    for (int64_t k = 0; k < b->rows; k++) frame->row.order[k] = matched[frame->col.order[k]];
+    sprax_csr ordered;
+    SPX_TRY(spx_csr_permute(b, frame->row.order, frame->col.order, &ordered));
+    spx_csr_free(b);
+    *b = ordered;
+    return SPRAX_OK;
+}
+
+/* Stable factors take B x back to something not far larger than x, however ill-conditioned B is. */
+static bool is_stable(const ilut *f, const sprax_csr *b)
+{
+    const double most_growth = getenv("GROW") ? atof(getenv("GROW")) : 1e6;
+    const spx_vector_kernels *vector = spx_kernels(&spx_vector_group, b->type);
+    spx_frame_probe(&f->frame, b);
+    spx_triangles_solve(f->m, SPRAX_NO_TRANSPOSE, f->frame.in, f->frame.out);
+    return vector->largest(b->rows, f->frame.out) < most_growth;
+}
+
+static sprax_status factorise(ilut *f, const sprax_csr *b, spx_fill_rule rule)
+{
+    const double first_shift = 1e-3, growth = 10, last_shift = 5;
+    for (;;) {
+        SPX_TRY(spx_triangles_create(b, &rule, &f->m));
+        if (is_stable(f, b)) break;
+        if (f->m->shift > last_shift)
+            return sprax_fail(SPRAX_ERROR_NUMERIC, "the factors are unstable: lower drop_tolerance, or raise max_fill");
+        rule.least_shift = f->m->shift > 0 ? growth * f->m->shift : first_shift;
+        spx_triangles_destroy(&f->m);
+    }
+    for (int64_t j = 0; j < b->rows; j++) rule.exchanged[j] = f->frame.col.order[rule.exchanged[j]];
+    spx_parallel_copy(f->frame.col.order, rule.exchanged, (size_t)b->rows * sizeof *rule.exchanged);
+    return SPRAX_OK;
+}
+
+static sprax_status create(const sprax_problem *problem, void **self)
+{
+    const int64_t worth_threads = 1000000; /* entries: parts restrict the choice of pivots */
+    const sprax_csr *a = spx_matrix_csr(problem->a);
+    if (a->rows != a->cols) return sprax_fail(SPRAX_ERROR_INPUT, "ilut needs a square matrix");
+    spx_fill_rule rule = spx_fill_rule_of(problem->options, 1e-4);
+    rule.kind = SPX_SOME_FILL;
+    if (spx_csr_entries(a) < worth_threads) rule.most_parts = 1;
+
+    sprax_csr b = {0};
+    ilut *f = spx_alloc_zeroed(1, sizeof *f);
+    if (!f) return SPRAX_ERROR_MEMORY;
+    rule.exchanged = spx_alloc(a->rows, sizeof *rule.exchanged);
+    sprax_status status = rule.exchanged ? spx_frame_create(a, false, &f->frame, &b) : SPRAX_ERROR_MEMORY;
+    if (status == SPRAX_OK) status = arrange(&f->frame, &b, rule.exchanged);
+    rule.names = f->frame.row.order;
+    if (status == SPRAX_OK) status = factorise(f, &b, rule);
+    spx_csr_free(&b);
+    spx_free(rule.exchanged);
+    if (status == SPRAX_OK)
+        *self = f;
+    else
+        destroy(f);
+    return status == SPRAX_ERROR_NUMERIC ? spx_fail_within(status, "ilut") : status;
+}
+
+static sprax_status solve(void *self, bool adjoint, void *b, void *x)
+{
+    spx_triangles_solve(self, adjoint ? SPRAX_ADJOINT : SPRAX_NO_TRANSPOSE, b, x);
+    return SPRAX_OK;
+}
+
+static sprax_status apply(void *self, sprax_transpose op, const sprax_vector *r, sprax_vector *z)
+{
+    const ilut *f = self;
+    return spx_frame_apply(&f->frame, solve, f->m, op, r, z);
+}
+
+static void describe(const void *self, char *line, size_t size)
+{
+    spx_triangles_describe(((const ilut *)self)->m, line, size);
+}
+
+const sprax_preconditioner spx_ilut = {.name = "ilut", .create = create, .apply = apply, .describe = describe, .destroy = destroy};
