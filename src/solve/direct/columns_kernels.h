@@ -13,7 +13,8 @@ typedef struct {
 typedef struct {
     /* x = Q x, or Q^H x, where Q is the product of the reflections I - tau_k h_k h_k^H. */
     void (*reflect)(const spx_columns *h, const void *tau, bool adjoint, void *x);
-    /* x = R^-1 x, or R^-H x, where R's column j is r's pick[j], and ends with its diagonal entry. */
+    /* x = R^-1 x, or R^-H x, where R's column j is r's pick[j], and ends with its diagonal entry.
+     */
     void (*solve)(const spx_columns *r, const int32_t *pick, bool adjoint, void *x);
 } spx_columns_kernels;
 

@@ -33,7 +33,7 @@ static void solve(const spx_columns *r, const int32_t *pick, bool adjoint, void 
     scalar *x = vector;
     for (int64_t step = 0; step < r->count; step++) {
         const int64_t j = adjoint ? step : r->count - 1 - step;
-const int64_t first = r->start[pick[j]], diagonal = r->start[pick[j] + 1] - 1;
+        const int64_t first = r->start[pick[j]], diagonal = r->start[pick[j] + 1] - 1;
         if (adjoint) {
             x[j] = (x[j] - dot(r, first, diagonal, x)) / conjugate(value[diagonal]);
         } else if (x[j] != 0) {

@@ -31,8 +31,8 @@ typedef struct {
     void *work;
     double operations;
     int32_t *fill_order, *col_order, *row_place; /* E before and after dead columns go last */
-    int32_t *stored_as; /* where `r` holds each column of [R S] */
-cholmod_common common;
+    int32_t *stored_as;                          /* where `r` holds each column of [R S] */
+    cholmod_common common;
     cholmod_sparse *r, *h;
     cholmod_dense *tau;
     spx_dense_qr null_space;
@@ -57,7 +57,7 @@ static void destroy(void *self)
     spx_free(f->col_order);
     spx_free(f->row_place);
     spx_free(f->stored_as);
-spx_free(f->work);
+    spx_free(f->work);
     spx_free(f);
 }
 
@@ -98,7 +98,8 @@ static sprax_status analyse(const spx_system *system, double damping, void **sel
     f->row_place = spx_alloc(f->height, sizeof(int32_t));
     f->work = spx_alloc(f->height, sprax_type_size(f->type));
     f->stored_as = spx_alloc(f->n, sizeof(int32_t));
-if (!f->work || !f->stored_as || !f->fill_order || !f->col_order || !f->row_place) return SPRAX_ERROR_MEMORY;
+    if (!f->work || !f->stored_as || !f->fill_order || !f->col_order || !f->row_place)
+        return SPRAX_ERROR_MEMORY;
     if (!f->transposed) return order_columns(f, a, cost);
     sprax_csr m;
     SPX_TRY(spx_csr_transpose(a, false, &m));
@@ -231,7 +232,7 @@ static sprax_status factorise(void *self, const spx_system *system, spx_factor_r
         .doubtful = true,
         .cannot_fail = f->damping > 0};
     put_dead_columns_last(f);
-return f->rank < f->n ? find_null_space(f) : SPRAX_OK;
+    return f->rank < f->n ? find_null_space(f) : SPRAX_OK;
 }
 
 static void clear(const qr *f, int64_t begin, int64_t end, void *x)

@@ -26,7 +26,8 @@ typedef struct {
 } inversion;
 
 /* Writes the block's transpose, with each of A's rows scaled to a largest entry near 1. */
-static void gather_block(const inversion *job, int64_t first, int64_t n, void *block, long double *scale)
+static void gather_block(const inversion *job, int64_t first, int64_t n, void *block,
+                         long double *scale)
 {
     const sprax_csr *a = job->a;
     memset(block, 0, (size_t)(n * n) * sprax_type_size(job->inner));
@@ -34,7 +35,8 @@ static void gather_block(const inversion *job, int64_t first, int64_t n, void *b
         int64_t begin = a->start[first + i], end = a->start[first + i + 1];
         while (begin < end && a->col[begin] < first) begin++;
         while (begin < end && a->col[end - 1] >= first + n) end--;
-        scale[i] = 1 / job->outer_vector->largest(end - begin, spx_element(a->type, a->value, begin));
+        scale[i] =
+            1 / job->outer_vector->largest(end - begin, spx_element(a->type, a->value, begin));
         for (int64_t k = begin; k < end; k++)
             spx_scalar_store(job->inner, scale[i] * spx_scalar_load(a->type, a->value, k), block,
                              i * n + a->col[k] - first);
@@ -59,7 +61,8 @@ static bool invert_block(const inversion *job, int64_t first, char *block)
         job->dense->lu_solve(n, block, swap, false, row);
         for (int64_t j = 0; j < n; j++) {
             inverse->col[at + j] = (int32_t)(first + j);
-            spx_scalar_store(inverse->type, scale[j] * spx_scalar_load(job->inner, row, j), inverse->value, at + j);
+            spx_scalar_store(inverse->type, scale[j] * spx_scalar_load(job->inner, row, j),
+                             inverse->value, at + j);
         }
     }
     return true;
@@ -82,27 +85,39 @@ static sprax_status invert(inversion *job, int parts, const int32_t *names)
     if (!job->work) return SPRAX_ERROR_MEMORY;
     for (; job->first_block < blocks; job->first_block += between_polls) {
         SPX_TRY(spx_poll_interrupt());
-        spx_parallel_for(parts, spx_min(between_polls, blocks - job->first_block), invert_part, job);
+        spx_parallel_for(parts, spx_min(between_polls, blocks - job->first_block), invert_part,
+                         job);
         for (int part = 0; part < parts; part++) {
             const int64_t row = job->singular[part] - 1;
             if (row >= 0)
-                return sprax_fail(SPRAX_ERROR_NUMERIC, "block-jacobi: the block that holds row %lld is singular",
+                return sprax_fail(SPRAX_ERROR_NUMERIC,
+                                  "block-jacobi: the block that holds row %lld is singular",
                                   (long long)(names ? names[row] : row));
         }
     }
     return SPRAX_OK;
 }
 
+static int natural_size(const sprax_csr *a)
+{
+    const int size = spx_square_block_shape_of(a).rows;
+    return size > 1 ? size : 4;
+}
+
 static sprax_status create(const sprax_problem *problem, void **self)
 {
     const sprax_csr *a = spx_matrix_csr(problem->a);
-    if (a->rows != a->cols) return sprax_fail(SPRAX_ERROR_INPUT, "block-jacobi needs a square matrix");
+    if (a->rows != a->cols)
+        return sprax_fail(SPRAX_ERROR_INPUT, "block-jacobi needs a square matrix");
     int64_t size = spx_option_integer(problem->options, SPX_OPTION_JACOBI_BLOCK, 0);
-    if (size == 0) size = BLOCKSIZE;
+    if (size == 0) size = natural_size(a);
     const sprax_type inner = spx_type_with_precision(a->type, SPRAX_DOUBLE);
     const int64_t last = a->rows % size, entries = (a->rows - last) * size + last * last;
     const int parts = spx_parts_for(entries);
-    inversion job = {.a = a, .size = size, .inner = inner, .dense = spx_kernels(&spx_dense_group, inner),
+    inversion job = {.a = a,
+                     .size = size,
+                     .inner = inner,
+                     .dense = spx_kernels(&spx_dense_group, inner),
                      .outer_vector = spx_kernels(&spx_vector_group, a->type)};
     SPX_TRY(spx_csr_allocate(a->type, a->rows, a->cols, entries, &job.inverse));
     job.work = spx_alloc(parts * size * (size + 1), sprax_type_size(inner));
@@ -123,7 +138,8 @@ static sprax_status apply(void *self, sprax_transpose op, const sprax_vector *r,
 static void describe(const void *self, char *line, size_t size)
 {
     const sprax_csr *inverse = spx_matrix_csr(self);
-    spx_format(line, size, "inverses of diagonal blocks of order %d", inverse->rows ? (int)inverse->start[1] : 0);
+    spx_format(line, size, "inverses of diagonal blocks of order %d",
+               inverse->rows ? (int)inverse->start[1] : 0);
 }
 
 static void destroy(void *self)
@@ -132,4 +148,8 @@ static void destroy(void *self)
     sprax_matrix_destroy(&m);
 }
 
-const sprax_preconditioner spx_block_jacobi = {.name = "block-jacobi", .create = create, .apply = apply, .describe = describe, .destroy = destroy};
+const sprax_preconditioner spx_block_jacobi = {.name = "block-jacobi",
+                                               .create = create,
+                                               .apply = apply,
+                                               .describe = describe,
+                                               .destroy = destroy};

@@ -46,8 +46,10 @@ static bool reserve_triangle(const job *j, spx_triangle *t)
 static sprax_status reserve(job *j)
 {
     spx_triangles *m = j->shared.m;
-    if (!reserve_triangle(j, &m->lower) || !reserve_triangle(j, &m->upper)) return SPRAX_ERROR_MEMORY;
-    if (j->rule.kind != SPX_SOME_FILL || j->rule.level < 0 || j->shared.upper_level) return SPRAX_OK;
+    if (!reserve_triangle(j, &m->lower) || !reserve_triangle(j, &m->upper))
+        return SPRAX_ERROR_MEMORY;
+    if (j->rule.kind != SPX_SOME_FILL || j->rule.level < 0 || j->shared.upper_level)
+        return SPRAX_OK;
     j->shared.upper_level = spx_alloc(m->upper.end[m->parts], 1);
     return j->shared.upper_level ? SPRAX_OK : SPRAX_ERROR_MEMORY;
 }
@@ -87,11 +89,15 @@ static void make_segment(void *data, spx_part part)
     maker->lower_end = m->lower.begin[segment];
     maker->upper_end = m->upper.begin[segment];
     maker->spare_entries = 0;
-    maker->spare_work = 1e8 + work_an_entry * j->rule.max_fill * (double)spx_csr_entries(j->shared.a);
+    maker->spare_work =
+        1e8 + work_an_entry * j->rule.max_fill * (double)spx_csr_entries(j->shared.a);
     maker->tolerance = j->rule.tolerance;
     j->outcome[segment] = SPX_ROWS_DONE;
-    for (int32_t step = m->first_step[segment]; step < end && !j->interrupted && j->outcome[segment] == SPX_ROWS_DONE; step += POLLED_EVERY) {
-        j->outcome[segment] = j->kernels->make_rows(&j->shared, maker, step, (int32_t)spx_min(step + POLLED_EVERY, end));
+    for (int32_t step = m->first_step[segment];
+         step < end && !j->interrupted && j->outcome[segment] == SPX_ROWS_DONE;
+         step += POLLED_EVERY) {
+        j->outcome[segment] = j->kernels->make_rows(&j->shared, maker, step,
+                                                    (int32_t)spx_min(step + POLLED_EVERY, end));
         if (spx_poll_interrupt() != SPRAX_OK) j->interrupted = true;
     }
     m->lower.end[segment] = maker->lower_end;
@@ -137,7 +143,8 @@ static sprax_status make_with_shifts(job *j)
         if (outcome == SPX_ROWS_OVERFLOW && m->narrow) {
             m->narrow = false;
             SPX_TRY(reserve(j));
-        } else if (outcome == SPX_ROWS_TOO_DEAR || j->rule.kind < SPX_ZERO_FILL || m->shift > last_shift) {
+        } else if (outcome == SPX_ROWS_TOO_DEAR || j->rule.kind < SPX_ZERO_FILL ||
+                   m->shift > last_shift) {
             return refuse(j, segment);
         } else {
             m->shift = fmax(first_shift, growth * m->shift);
@@ -154,7 +161,8 @@ static void rename_columns(const job *j)
         for (int segment = 0; segment <= m->parts; segment++)
             for (int64_t k = both[side]->begin[segment]; k < both[side]->end[segment]; k++)
                 both[side]->col[k] = m->row[j->shared.step_of[both[side]->col[k]]];
-    for (int32_t step = 0; step < m->n; step++) j->rule.exchanged[m->row[step]] = j->shared.col_at[step];
+    for (int32_t step = 0; step < m->n; step++)
+        j->rule.exchanged[m->row[step]] = j->shared.col_at[step];
 }
 
 /* Dropping by size is not symmetric, so L is replaced by U's mirror image. That fits L's arrays,
@@ -189,7 +197,8 @@ static sprax_status make(job *j)
     m->upper.length = spx_alloc(m->n, sizeof(int32_t));
     s->step_of = spx_alloc(m->n * INT64_C(2), sizeof *s->step_of);
     s->upper_at = spx_alloc(m->n, sizeof *s->upper_at);
-    if (!m->row || !m->inverse || !m->lower.length || !m->upper.length || !s->step_of || !s->upper_at)
+    if (!m->row || !m->inverse || !m->lower.length || !m->upper.length || !s->step_of ||
+        !s->upper_at)
         return SPRAX_ERROR_MEMORY;
     s->col_at = j->rule.exchanged ? s->step_of + m->n : m->row;
     const int64_t parts = spx_min(j->rule.most_parts, spx_csr_entries(s->a) / entries_a_part);
@@ -209,9 +218,11 @@ sprax_status spx_triangles_create(const sprax_csr *a, const spx_fill_rule *rule,
     (*m)->n = (int32_t)a->rows;
     (*m)->narrow = rule->narrow && sprax_type_real(a->type) == SPRAX_DOUBLE;
     (*m)->shift = rule->least_shift;
-    job j = {.shared = {.a = a, .rule = &j.rule, .m = *m}, .rule = *rule,
+    job j = {.shared = {.a = a, .rule = &j.rule, .m = *m},
+             .rule = *rule,
              .kernels = spx_kernels(&spx_triangle_group, a->type)};
-    const double copy = 2.0 * (double)spx_csr_entries(a) * (double)(sprax_type_size(a->type) + sizeof(int32_t));
+    const double copy =
+        2.0 * (double)spx_csr_entries(a) * (double)(sprax_type_size(a->type) + sizeof(int32_t));
     if (rule->kind != SPX_SOME_FILL)
         j.rule.max_fill = 1;
     else if (!spx_memory_fits(rule->max_fill * copy))

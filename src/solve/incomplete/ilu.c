@@ -10,12 +10,14 @@
 #include "solve/incomplete/triangles.h"
 #include "solve/preconditioner.h"
 
-static sprax_status create(const char *name, const sprax_problem *problem, spx_fill_rule rule, void **self)
+static sprax_status create(const char *name, const sprax_problem *problem, spx_fill_rule rule,
+                           void **self)
 {
     const int64_t past_the_cache = 200000; /* entries */
     const sprax_csr *a = spx_matrix_csr(problem->a);
     if (a->rows != a->cols) return sprax_fail(SPRAX_ERROR_INPUT, "%s needs a square matrix", name);
-    if (rule.kind >= SPX_ZERO_FILL && spx_option_is(problem->options, SPX_OPTION_FACTOR_PRECISION, "auto"))
+    if (rule.kind >= SPX_ZERO_FILL &&
+        spx_option_is(problem->options, SPX_OPTION_FACTOR_PRECISION, "auto"))
         rule.narrow = spx_csr_entries(a) > past_the_cache;
     rule.names = problem->order;
     spx_triangles *m = NULL;

@@ -32,7 +32,8 @@ static sprax_status order_columns(const sprax_csr *b, const int32_t *matched, in
     spx_fill_graph graph;
     sprax_status status = spx_fill_graph_create(b, matched, &graph);
     *order = spx_alloc(b->rows, sizeof **order);
-    if (status == SPRAX_OK) status = *order ? spx_minimum_degree(&graph, *order) : SPRAX_ERROR_MEMORY;
+    if (status == SPRAX_OK)
+        status = *order ? spx_minimum_degree(&graph, *order) : SPRAX_ERROR_MEMORY;
     spx_fill_graph_free(&graph);
 #else
     sprax_csr moved;
@@ -76,7 +77,8 @@ static sprax_status factorise(ilut *f, const sprax_csr *b, spx_fill_rule rule)
         SPX_TRY(spx_triangles_create(b, &rule, &f->m));
         if (is_stable(f, b)) break;
         if (f->m->shift > last_shift)
-            return sprax_fail(SPRAX_ERROR_NUMERIC, "the factors are unstable: lower drop_tolerance, or raise max_fill");
+            return sprax_fail(SPRAX_ERROR_NUMERIC,
+                              "the factors are unstable: lower drop_tolerance, or raise max_fill");
         rule.least_shift = f->m->shift > 0 ? growth * f->m->shift : first_shift;
         spx_triangles_destroy(&f->m);
     }
@@ -98,7 +100,8 @@ static sprax_status create(const sprax_problem *problem, void **self)
     ilut *f = spx_alloc_zeroed(1, sizeof *f);
     if (!f) return SPRAX_ERROR_MEMORY;
     rule.exchanged = spx_alloc(a->rows, sizeof *rule.exchanged);
-    sprax_status status = rule.exchanged ? spx_frame_create(a, false, &f->frame, &b) : SPRAX_ERROR_MEMORY;
+    sprax_status status =
+        rule.exchanged ? spx_frame_create(a, false, &f->frame, &b) : SPRAX_ERROR_MEMORY;
     if (status == SPRAX_OK) status = arrange(&f->frame, &b, rule.exchanged);
     rule.names = f->frame.row.order;
     if (status == SPRAX_OK) status = factorise(f, &b, rule);
@@ -128,4 +131,5 @@ static void describe(const void *self, char *line, size_t size)
     spx_triangles_describe(((const ilut *)self)->m, line, size);
 }
 
-const sprax_preconditioner spx_ilut = {.name = "ilut", .create = create, .apply = apply, .describe = describe, .destroy = destroy};
+const sprax_preconditioner spx_ilut = {
+    .name = "ilut", .create = create, .apply = apply, .describe = describe, .destroy = destroy};

@@ -15,9 +15,11 @@ ALWAYS_INLINE void subtract_row(const spx_triangles *m, const spx_triangle *t, i
     const int32_t *col = t->col + first;
     const void *value = t->value;
     if (CAN_NARROW && m->narrow)
-        for (int32_t k = 0; k < length; k++) w[col[k]] -= times(alpha, entry(true, value, first + k));
+        for (int32_t k = 0; k < length; k++)
+            w[col[k]] -= times(alpha, entry(true, value, first + k));
     else
-        for (int32_t k = 0; k < length; k++) w[col[k]] -= times(alpha, entry(false, value, first + k));
+        for (int32_t k = 0; k < length; k++)
+            w[col[k]] -= times(alpha, entry(false, value, first + k));
 }
 
 ALWAYS_INLINE row_facts load_row(const spx_factoring *job, int32_t step, scalar *w)
@@ -48,12 +50,14 @@ ALWAYS_INLINE real append(const spx_triangles *m, const spx_triangle *t, int64_t
     return rough_magnitude(value);
 }
 
-/* Records the pivot's reciprocal, and says whether it will do. An empty row keeps its unknown at 0. */
+/* Records the pivot's reciprocal, and says whether it will do. An empty row keeps its unknown at 0.
+ */
 ALWAYS_INLINE bool set_pivot(const spx_factoring *job, const row_facts *row, scalar pivot,
                              scalar *inverse)
 {
     const spx_fill_rule *rule = job->rule;
-    const real cancelled = rule->exchanged ? 0 : 1000 * REAL_EPSILON * rough_magnitude(row->diagonal);
+    const real cancelled =
+        rule->exchanged ? 0 : 1000 * REAL_EPSILON * rough_magnitude(row->diagonal);
     if (rule->hermitian) pivot = real_part(pivot);
     *inverse = ((scalar *)job->m->inverse)[row->step] = row->size > 0 ? 1 / pivot : 0;
     if (row->size == 0) return true;
@@ -62,7 +66,8 @@ ALWAYS_INLINE bool set_pivot(const spx_factoring *job, const row_facts *row, sca
 }
 
 ALWAYS_INLINE spx_rows_outcome close_row(const spx_factoring *job, spx_row_maker *maker,
-                                         int32_t step, int64_t lower_end, int64_t upper_end, real total)
+                                         int32_t step, int64_t lower_end, int64_t upper_end,
+                                         real total)
 {
     job->m->lower.length[step] = (int32_t)(lower_end - maker->lower_end);
     job->m->upper.length[step] = (int32_t)(upper_end - maker->upper_end);
@@ -73,8 +78,8 @@ ALWAYS_INLINE spx_rows_outcome close_row(const spx_factoring *job, spx_row_maker
 }
 
 /* A long row of U, whose columns ascend, is searched for the few entries that this row holds. */
-static void subtract_long_row(const spx_factoring *job, int32_t index, int32_t earlier, scalar alpha,
-                              scalar *w)
+static void subtract_long_row(const spx_factoring *job, int32_t index, int32_t earlier,
+                              scalar alpha, scalar *w)
 {
     const spx_triangle *u = &job->m->upper;
     for (int64_t k = job->a->start[index]; k < job->a->start[index + 1]; k++) {
@@ -104,17 +109,21 @@ static spx_rows_outcome make_plain_row(const spx_factoring *job, spx_row_maker *
             const int32_t earlier = step_of[col[k]];
             if (earlier < from || earlier >= to) continue;
             const scalar alpha = w[col[k]];
-            total += append(m, &m->lower, &lower_end, col[k], times(alpha, ((scalar *)m->inverse)[earlier]));
+            total += append(m, &m->lower, &lower_end, col[k],
+                            times(alpha, ((scalar *)m->inverse)[earlier]));
             if (rule->kind != SPX_ZERO_FILL) continue;
             if (m->upper.length[earlier] > LONG_ROW * (last - first))
                 subtract_long_row(job, row.index, earlier, alpha, w);
             else
-                subtract_row(m, &m->upper, job->upper_at[earlier], m->upper.length[earlier], alpha, w);
+                subtract_row(m, &m->upper, job->upper_at[earlier], m->upper.length[earlier], alpha,
+                             w);
         }
     }
-    if (!set_pivot(job, &row, w[row.index] / (real)rule->omega, &inverse)) return SPX_ROWS_SMALL_PIVOT;
+    if (!set_pivot(job, &row, w[row.index] / (real)rule->omega, &inverse))
+        return SPX_ROWS_SMALL_PIVOT;
     for (int64_t k = first; k < last && rule->kind != SPX_SWEEP_FORWARD; k++)
-        if (step_of[col[k]] > step) total += append(m, &m->upper, &upper_end, col[k], times(inverse, w[col[k]]));
+        if (step_of[col[k]] > step)
+            total += append(m, &m->upper, &upper_end, col[k], times(inverse, w[col[k]]));
     return close_row(job, maker, step, lower_end, upper_end, total);
 }
 
@@ -134,7 +143,8 @@ ALWAYS_INLINE void add_column(const spx_factoring *job, int32_t step, int32_t co
         return;
     }
     int32_t at = p->waiting++;
-    for (; at > 0 && p->heap[(at - 1) / 2] > its_step; at = (at - 1) / 2) p->heap[at] = p->heap[(at - 1) / 2];
+    for (; at > 0 && p->heap[(at - 1) / 2] > its_step; at = (at - 1) / 2)
+        p->heap[at] = p->heap[(at - 1) / 2];
     p->heap[at] = its_step;
 }
 
@@ -156,8 +166,8 @@ static bool is_too_deep(const spx_fill_rule *rule, int level)
     return rule->level >= 0 && level > rule->level + 1;
 }
 
-static void eliminate_with_fill(const spx_factoring *job, spx_row_maker *maker, const row_facts *row,
-                                row_pattern *p)
+static void eliminate_with_fill(const spx_factoring *job, spx_row_maker *maker,
+                                const row_facts *row, row_pattern *p)
 {
     const spx_triangles *m = job->m;
     scalar *w = maker->w;
@@ -166,7 +176,8 @@ static void eliminate_with_fill(const spx_factoring *job, spx_row_maker *maker, 
         const int32_t earlier = take_earliest(p), col = job->col_at[earlier], depth = level[col];
         const scalar alpha = w[col];
         level[col] = 0;
-        if (is_too_deep(job->rule, depth) || rough_magnitude(alpha) < maker->tolerance * row->size) continue;
+        if (is_too_deep(job->rule, depth) || rough_magnitude(alpha) < maker->tolerance * row->size)
+            continue;
         p->lower[p->lowers++] = col;
         const int64_t first = job->upper_at[earlier], end = first + m->upper.length[earlier];
         const int32_t *upper_col = m->upper.col;
@@ -186,8 +197,8 @@ static void eliminate_with_fill(const spx_factoring *job, spx_row_maker *maker, 
 }
 
 /* Exchanges the pivot's column for a much larger one of the same segment, if there is one. */
-static scalar choose_pivot(const spx_factoring *job, const spx_row_maker *maker, const row_facts *row,
-                           const row_pattern *p)
+static scalar choose_pivot(const spx_factoring *job, const spx_row_maker *maker,
+                           const row_facts *row, const row_pattern *p)
 {
     const real much_larger = 20, noise = 1000 * REAL_EPSILON;
     const int32_t own = job->col_at[row->step], end = job->m->first_step[maker->segment + 1];
@@ -196,7 +207,8 @@ static scalar choose_pivot(const spx_factoring *job, const spx_row_maker *maker,
     real size = much_larger * rough_magnitude(w[own]);
     for (int32_t k = 0; k < p->uppers; k++) {
         const int32_t col = p->upper[k];
-        if (rough_magnitude(w[col]) > size && job->step_of[col] < end) size = rough_magnitude(w[col]), best = col;
+        if (rough_magnitude(w[col]) > size && job->step_of[col] < end)
+            size = rough_magnitude(w[col]), best = col;
     }
     /* A row that has vanished depends on the others, or would but for what was dropped. */
     if (!(rough_magnitude(w[best]) > noise * row->size)) return row->size;
@@ -218,10 +230,12 @@ static int32_t keep_large(const scalar *w, real least, int32_t count, int32_t *l
 
 /* Drops ever larger entries until the row fits its share of the room. While rows do not fit, the
  * tolerance rises, which saves computing entries that would be dropped. */
-static void fit_row(const spx_factoring *job, spx_row_maker *maker, const row_facts *row, row_pattern *p)
+static void fit_row(const spx_factoring *job, spx_row_maker *maker, const row_facts *row,
+                    row_pattern *p)
 {
     const double share_of_spare = 1.0 / 16, rise = 1.2, loosest = 0.1;
-    const double own = job->rule->max_fill * (double)(job->a->start[row->index + 1] - job->a->start[row->index]);
+    const double own =
+        job->rule->max_fill * (double)(job->a->start[row->index + 1] - job->a->start[row->index]);
     const double room = fmax(0, own - 1 + share_of_spare * maker->spare_entries);
     const bool fits = p->lowers + p->uppers <= room;
     real least = (real)fmax(maker->tolerance, REAL_EPSILON) * row->size;
@@ -231,7 +245,8 @@ static void fit_row(const spx_factoring *job, spx_row_maker *maker, const row_fa
         p->uppers = keep_large(maker->w, least, p->uppers, p->upper);
     }
     maker->spare_entries += fmax(0, own - 1) - p->lowers - p->uppers;
-    maker->tolerance = fmax(job->rule->tolerance, fits ? maker->tolerance / rise : fmin(maker->tolerance * rise, loosest));
+    maker->tolerance = fmax(job->rule->tolerance, fits ? maker->tolerance / rise
+                                                       : fmin(maker->tolerance * rise, loosest));
 }
 
 static spx_rows_outcome store_row(const spx_factoring *job, spx_row_maker *maker, int32_t step,
@@ -254,7 +269,8 @@ static spx_rows_outcome store_row(const spx_factoring *job, spx_row_maker *maker
     return close_row(job, maker, step, lower_end, upper_end, total);
 }
 
-static spx_rows_outcome make_filled_row(const spx_factoring *job, spx_row_maker *maker, int32_t step)
+static spx_rows_outcome make_filled_row(const spx_factoring *job, spx_row_maker *maker,
+                                        int32_t step)
 {
     const sprax_csr *a = job->a;
     scalar *w = maker->w, inverse;
@@ -268,14 +284,16 @@ static spx_rows_outcome make_filled_row(const spx_factoring *job, spx_row_maker 
     }
     eliminate_with_fill(job, maker, &row, &p);
     const scalar pivot = job->rule->exchanged ? choose_pivot(job, maker, &row, &p) : w[row.index];
-    const real least = (real)maker->tolerance * REAL_FUNCTION(fmin)(row.size, rough_magnitude(pivot));
+    const real least =
+        (real)maker->tolerance * REAL_FUNCTION(fmin)(row.size, rough_magnitude(pivot));
     int32_t kept = 0;
     for (int32_t k = 0; k < p.uppers; k++) {
         const int32_t col = p.upper[k], depth = maker->level[col];
         maker->level[col] = 0;
         if (job->upper_level) p.heap[col] = depth;
         p.upper[kept] = col;
-        kept += col != job->col_at[step] && !is_too_deep(job->rule, depth) && rough_magnitude(w[col]) >= least;
+        kept += col != job->col_at[step] && !is_too_deep(job->rule, depth) &&
+                rough_magnitude(w[col]) >= least;
     }
     p.uppers = kept;
     if (maker->spare_work < 0) return SPX_ROWS_TOO_DEAR;
@@ -289,8 +307,9 @@ static spx_rows_outcome make_rows(const spx_factoring *job, spx_row_maker *maker
 {
     for (int32_t step = begin; step < end; step++) {
         maker->row = job->m->row[step];
-        const spx_rows_outcome outcome = job->rule->kind == SPX_SOME_FILL ? make_filled_row(job, maker, step)
-                                                                          : make_plain_row(job, maker, step);
+        const spx_rows_outcome outcome = job->rule->kind == SPX_SOME_FILL
+                                             ? make_filled_row(job, maker, step)
+                                             : make_plain_row(job, maker, step);
         if (outcome != SPX_ROWS_DONE) return outcome;
     }
     return SPX_ROWS_DONE;

@@ -86,7 +86,8 @@ spx_fill_rule spx_fill_rule_of(const sprax_options *options, double tolerance)
                           .omega = 1,
                           .tolerance = isnan(asked) ? tolerance : asked,
                           .max_fill = spx_option_number(options, SPX_OPTION_MAX_FILL)};
-    rule.level = (int)spx_option_integer(options, SPX_OPTION_FILL_LEVEL, isnan(asked) && tolerance == 0 ? 0 : -1);
+    rule.level = (int)spx_option_integer(options, SPX_OPTION_FILL_LEVEL,
+                                         isnan(asked) && tolerance == 0 ? 0 : -1);
     rule.kind = rule.level == 0 && rule.tolerance == 0 ? SPX_ZERO_FILL : SPX_SOME_FILL;
     return rule;
 }
