@@ -7,7 +7,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND SPRAX_ISAS avx2 avx512)
 endif()
 set(SPRAX_FLAGS_portable "")
-set(SPRAX_FLAGS_avx2 -mavx2 -mfma -mf16c -mbmi2)
+set(SPRAX_FLAGS_avx2 -mavx2 -mfma -mf16c -mbmi2 -mprfchw)
 set(SPRAX_FLAGS_avx512 ${SPRAX_FLAGS_avx2} -mavx512f -mavx512vl -mavx512bw -mavx512dq)
 
 # sprax_template(DIR/NAME_kernels.inc [SIMD] [TYPES s d e c z w])

@@ -3,13 +3,18 @@
 /* A shape's sample: so many nodes, evenly spread, but at most a share of a small matrix. */
 enum { SAMPLED_NODES = 128, LEAST_SAMPLED_NODES = 8, SAMPLED_SHARE = 32, BLOCKS_A_SAMPLE = 256 };
 
+/* Besides its values, a block takes about as long as reading this many bytes. Past the greatest
+ * fill, a shape is no structure of the matrix at all. */
+enum { BLOCK_COST = 12 };
+static const double greatest_fill = 1.8, greatest_square_fill = 1.4;
+
 static const spx_block_shape shapes[] = {
 #define SHAPE(height, width) {height, width, 1},
     SPX_BLOCK_SHAPES(SHAPE)
 #undef SHAPE
 };
 
-static double sampled_fill(const sprax_csr *a, int height, int width)
+static double sampled_fill(const sprax_csr *a, int height, int width, bool aligned)
 {
     const int64_t nodes = a->rows / height;
     const int64_t samples =
@@ -18,7 +23,8 @@ static double sampled_fill(const sprax_csr *a, int height, int width)
     for (int64_t s = 0; s < samples; s++) {
         /* The shift keeps the sample from falling in step with a grid. */
         const int64_t low = s * nodes / samples, span = (s + 1) * nodes / samples - low;
-        spx_block_walk walk = spx_block_walk_start(a, low + s * 7919 % span, height, width);
+        spx_block_walk walk =
+            spx_block_walk_start(a, low + s * 7919 % span, height, width, aligned);
         for (int b = 0; b < BLOCKS_A_SAMPLE && spx_block_walk_next(&walk) >= 0; b++, blocks++)
             for (int r = 0; r < height; r++) entries += walk.last[r] - walk.first[r];
     }
@@ -28,7 +34,7 @@ static double sampled_fill(const sprax_csr *a, int height, int width)
 static double bytes_an_entry(spx_block_shape shape, sprax_type type)
 {
     return shape.fill *
-           ((double)sprax_type_size(type) + (double)sizeof(int32_t) / (shape.rows * shape.cols));
+           ((double)sprax_type_size(type) + (double)BLOCK_COST / (shape.rows * shape.cols));
 }
 
 static spx_block_shape best_shape(const sprax_csr *a, bool square)
@@ -36,10 +42,13 @@ static spx_block_shape best_shape(const sprax_csr *a, bool square)
     spx_block_shape best = shapes[0];
     for (size_t s = 1; s < sizeof shapes / sizeof *shapes; s++) {
         spx_block_shape shape = shapes[s];
-        if (a->rows % shape.rows || a->cols % shape.cols || (square && shape.rows != shape.cols))
+        if (a->rows % shape.rows || a->cols < shape.cols ||
+            (square && (shape.rows != shape.cols || a->cols % shape.cols)))
             continue;
-        shape.fill = sampled_fill(a, shape.rows, shape.cols);
-        if (bytes_an_entry(shape, a->type) < bytes_an_entry(best, a->type)) best = shape;
+        shape.fill = sampled_fill(a, shape.rows, shape.cols, square);
+        if (shape.fill < (square ? greatest_square_fill : greatest_fill) &&
+            bytes_an_entry(shape, a->type) < bytes_an_entry(best, a->type))
+            best = shape;
     }
     return best;
 }

@@ -21,18 +21,25 @@ typedef struct {
     const int32_t *col;
     const int64_t *end;
     int height, width;
+    int32_t last_start; /* the last column that a block may start at, or -1 to align blocks */
     int64_t first[SPX_LARGEST_BLOCK], last[SPX_LARGEST_BLOCK]; /* each row's run in this block */
 } spx_block_walk;
 
 static inline spx_block_walk spx_block_walk_start(const sprax_csr *a, int64_t node, int height,
-                                                  int width)
+                                                  int width, bool aligned)
 {
-    spx_block_walk walk = {a->col, a->start + node * height + 1, height, width, {0}, {0}};
+    spx_block_walk walk = {a->col,
+                           a->start + node * height + 1,
+                           height,
+                           width,
+                           aligned ? -1 : (int32_t)a->cols - width,
+                           {0},
+                           {0}};
     for (int r = 0; r < height; r++) walk.last[r] = a->start[node * height + r];
     return walk;
 }
 
-/* Moves to the next block and returns its column among blocks, or -1 at the end. */
+/* Moves to the next block and returns its first column, or -1 at the end. */
 static inline int32_t spx_block_walk_next(spx_block_walk *walk)
 {
     int64_t least = INT32_MAX;
@@ -40,7 +47,9 @@ static inline int32_t spx_block_walk_next(spx_block_walk *walk)
         if (walk->last[r] < walk->end[r]) least = spx_min(least, walk->col[walk->last[r]]);
     if (least == INT32_MAX) return -1;
 
-    const int32_t block = (int32_t)least / walk->width, limit = (block + 1) * walk->width;
+    const int32_t block = walk->last_start < 0 ? (int32_t)least / walk->width * walk->width
+                                               : (int32_t)spx_min(least, walk->last_start);
+    const int32_t limit = block + walk->width;
     for (int r = 0; r < walk->height; r++) {
         int64_t k = walk->first[r] = walk->last[r];
         const int64_t if_full = k + walk->width;

@@ -1,7 +1,8 @@
 /* Block CSR (Saad 2003, section 3.4): one column index for each small dense block.
  *
- * The shape is found from the matrix, and blocks need not be full. "blocks+triangle" stores the
- * diagonal blocks whole, and mirrors the others as carry.h describes. */
+ * The shape is found from the matrix, blocks need not be full, and nodes are taken in order of
+ * length (window.h). In "blocks" a block may start at any column. "blocks+triangle" aligns them,
+ * stores the diagonal ones whole, and mirrors the others as carry.h describes. */
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/scope.h"
@@ -9,21 +10,20 @@
 #include "format/block_shape.h"
 #include "format/carry.h"
 #include "format/formats.h"
-#include "format/schedule.h"
 #include "format/symmetry.h"
+#include "format/window.h"
 #include "kernel/csr_kernels.h"
 
 #include <string.h>
 
-enum { GRANULE_NODES = 32 };
-
 /* With more values an entry than this, the sample has misled, and 1 x 1 blocks are taken. */
-enum { MOST_FILL = 2 };
+enum { MOST_FILL = 3 };
 
 typedef struct {
     spx_blocks stored;
     const spx_block_kernels *kernels;
     int64_t size; /* of a scalar */
+    int64_t window_nodes;
     spx_carry *carry;
 } blocks;
 
@@ -40,39 +40,67 @@ static void skip_to_column(spx_block_walk *walk, int64_t col)
 }
 
 /* Stores a node's plain blocks from next[0] and its mirrored ones from next[1], advancing both.
- * Before the values are allocated, it only advances. The part's nodes are [low, high). */
-static void convert_node(const conversion *job, int64_t node, int64_t low, int64_t high,
+ * Before the values are allocated, it only advances. `boundary` is the part's. */
+static void convert_node(const conversion *job, int64_t node, const int64_t *boundary,
                          int64_t *next)
 {
     const spx_blocks *stored = &job->m->stored;
-    spx_block_walk walk = spx_block_walk_start(job->a, node, stored->height, stored->width);
+    spx_block_walk walk =
+        spx_block_walk_start(job->a, node, stored->height, stored->width, stored->triangle);
+    const int64_t row = node * stored->height;
     for (int32_t col; (col = spx_block_walk_next(&walk)) >= 0;) {
-        const bool in_triangle = stored->triangle && col >= low && col < high;
-        if (in_triangle && col < node) {
-            skip_to_column(&walk, node * stored->width);
+        const bool in_triangle = stored->triangle && col >= boundary[0] && col < boundary[1];
+        if (in_triangle && col < row) {
+            skip_to_column(&walk, row);
             continue;
         }
-        const int64_t block = next[in_triangle && col > node]++;
+        const int64_t block = next[in_triangle && col > row]++;
         if (!stored->value) continue;
         stored->col[block] = col;
         job->m->kernels->fill(job->a, walk.first, walk.last, block, stored);
     }
 }
 
+/* Orders the window's nodes, and leaves the length of each run of blocks where its end will be. */
+static void count_window(const conversion *job, const int64_t *boundary, int64_t first, int nodes)
+{
+    const spx_blocks *stored = &job->m->stored;
+    int64_t plain[SPX_WINDOW_ROWS] = {0}, all[SPX_WINDOW_ROWS] = {0};
+    static const int64_t none[SPX_WINDOW_ROWS];
+    for (int n = 0; n < nodes; n++) {
+        int64_t next[2] = {0, 0};
+        convert_node(job, first + n, boundary, next);
+        plain[n] = next[0];
+        all[n] = next[0] + next[1];
+    }
+    spx_sorted_row sorted[SPX_WINDOW_ROWS];
+    spx_sort_by_length(nodes, stored->triangle ? plain : none, all, sorted);
+    for (int p = 0; p < nodes; p++) {
+        int64_t *start = spx_place_start(stored, first + p);
+        stored->node[first + p] = (uint8_t)sorted[p].row;
+        start[1] = plain[sorted[p].row];
+        if (stored->triangle) start[2] = sorted[p].length;
+    }
+}
+
+static void fill_window(const conversion *job, const int64_t *boundary, int64_t first, int nodes)
+{
+    const spx_blocks *stored = &job->m->stored;
+    int64_t next[SPX_WINDOW_ROWS][2];
+    for (int64_t place = first; place < first + nodes; place++)
+        memcpy(next[stored->node[place]], spx_place_start(stored, place), sizeof *next);
+    for (int n = 0; n < nodes; n++) convert_node(job, first + n, boundary, next[n]);
+}
+
 static void convert_part(void *data, spx_part part)
 {
     const conversion *job = data;
-    const spx_blocks *stored = &job->m->stored;
-    const int64_t low = job->schedule->boundary[part.index] / stored->height;
-    const int64_t high = job->schedule->boundary[part.index + 1] / stored->height;
-    for (int64_t node = low; node < high; node++) {
-        int64_t *start = stored->start + (node << stored->triangle), next[2] = {0, 0};
-        if (stored->value) next[0] = start[0], next[1] = start[1];
-        convert_node(job, node, low, high, next);
-        if (stored->value) continue;
-        start[1] = next[0];
-        if (stored->triangle) start[2] = next[1];
-    }
+    const blocks *m = job->m;
+    const int64_t *boundary = job->schedule->boundary + part.index,
+                  end = boundary[1] / m->stored.height;
+    for (int64_t first = boundary[0] / m->stored.height; first < end; first += m->window_nodes)
+        (m->stored.value ? fill_window : count_window)(job, boundary, first,
+                                                       (int)spx_min(m->window_nodes, end - first));
 }
 
 /* Sets the shape and `start`, and counts the blocks. */
@@ -80,16 +108,17 @@ static sprax_status lay_out(const sprax_csr *a, spx_block_shape shape, sprax_sch
                             blocks *m, int64_t *count)
 {
     spx_blocks *stored = &m->stored;
-    const int64_t runs = a->rows / shape.rows << stored->triangle;
+    stored->stream_places = a->rows / shape.rows / SPX_BLOCK_STREAMS + 1;
+    const int64_t runs = stored->stream_places * SPX_BLOCK_STREAMS << stored->triangle;
     stored->height = shape.rows;
     stored->width = shape.cols;
-    spx_schedule_align(schedule, (int64_t)GRANULE_NODES * shape.rows);
+    m->window_nodes = spx_schedule_windows(schedule, shape.rows);
     spx_free(stored->start);
-    stored->start = spx_alloc(runs + 1, sizeof *stored->start);
+    stored->start = spx_alloc_zeroed(runs + 1, sizeof *stored->start);
     if (!stored->start) return SPRAX_ERROR_MEMORY;
 
     spx_parallel_for(schedule->parts, schedule->parts, convert_part, &(conversion){a, schedule, m});
-    stored->start[0] = 0;
+
     for (int64_t r = 0; r < runs; r++) stored->start[r + 1] += stored->start[r];
     *count = stored->start[runs];
     schedule->bytes = runs * (int64_t)sizeof *stored->start +
@@ -108,6 +137,9 @@ static sprax_status convert(const sprax_csr *a, spx_symmetry symmetry, sprax_sch
         .kernels = spx_kernels(&spx_block_group, a->type),
         .size = (int64_t)sprax_type_size(a->type)};
     spx_blocks *stored = &m->stored;
+
+    stored->node = spx_alloc(a->rows, sizeof *stored->node);
+    if (!stored->node) return SPRAX_ERROR_MEMORY;
 
     int64_t count;
     const spx_block_shape shape =
@@ -145,8 +177,8 @@ static void blocks_rows(const void *self, int64_t begin, int64_t end, const void
     const blocks *m = self;
     const int64_t height = m->stored.height, last = end / height;
     char *result = y;
-    for (int64_t node = begin / height; node < last; node += GRANULE_NODES) {
-        const int64_t nodes = spx_min(GRANULE_NODES, last - node);
+    for (int64_t node = begin / height; node < last; node += m->window_nodes) {
+        const int64_t nodes = spx_min(m->window_nodes, last - node);
         void *sums = m->carry ? spx_carry_advance(m->carry, node * height) : NULL;
         m->kernels->multiply(&m->stored, node, node + nodes, x, sums, result);
         result += nodes * height * m->size;
@@ -157,6 +189,7 @@ static void blocks_destroy(void *self)
 {
     blocks *m = self;
     spx_carry_destroy(&m->carry);
+    spx_free(m->stored.node);
     spx_free(m->stored.start);
     spx_free(m->stored.col);
     spx_free(m->stored.value);

@@ -20,17 +20,15 @@
 #include "format/slices.h"
 #include "format/storage.h"
 #include "format/symmetry.h"
+#include "format/window.h"
 #include "kernel/csr_kernels.h"
 
 #include <stdatomic.h>
 #include <string.h>
 
-/* Windows shrink until a part has enough of them to be balanced, but not to where sorting fails. */
-enum { WINDOWS_A_PART = 12, LEAST_WINDOW_ROWS = 32 };
-
 typedef struct {
-    int64_t heads, steps; /* where its slices and values start */
-    bool has_diagonal;    /* all of it, in `diagonal`; otherwise what there is lies in slices */
+    spx_slice_place start;
+    bool has_diagonal; /* all of it, in `diagonal`; otherwise what there is lies in slices */
 } window;
 
 typedef struct {
@@ -74,31 +72,31 @@ static bool slice_triangle(spx_slicer *slicer, const int64_t *boundary, int64_t 
         cut[ROW_END][r] = end;
         whole &= cut[UPPER][r] > k;
     }
-    spx_slice_rows(slicer, rows, cut[ROW_START], cut[PART_START], false);
-    if (!whole) spx_slice_rows(slicer, rows, cut[DIAGONAL], cut[UPPER], false);
-    spx_slice_rows(slicer, rows, cut[UPPER], cut[PART_END], true);
-    spx_slice_rows(slicer, rows, cut[PART_END], cut[ROW_END], false);
+    spx_slice_rows(slicer, rows, cut[ROW_START], cut[PART_START], SPX_PIECES);
+    if (!whole) spx_slice_rows(slicer, rows, cut[DIAGONAL], cut[UPPER], SPX_PIECES);
+    spx_slice_rows(slicer, rows, cut[UPPER], cut[PART_END], SPX_MIRRORED_PIECES);
+    spx_slice_rows(slicer, rows, cut[PART_END], cut[ROW_END], SPX_PIECES);
     if (whole && diagonal)
         slicer->kernels->pick(rows, cut[DIAGONAL], a->value, spx_element(a->type, diagonal, first));
     return whole;
 }
 
-/* Slices the window at row `first` from position `at`, and returns where it ends. Before the
+/* Slices the window at row `first` from `at`, and returns where the next would start. Before the
  * streams are allocated, it only measures. */
-static window slice_window(const conversion *job, int64_t first, window at)
+static window slice_window(const conversion *job, int64_t first, spx_slice_place at)
 {
     const sprax_csr *a = job->a;
     const sell *m = job->m;
     const int rows = (int)spx_min(m->window_rows, a->rows - first);
-    spx_slicer slicer = {a, m->kernels, m->floats, m->slices, m->values, at.heads, at.steps};
+    spx_slicer slicer = {a, m->kernels, m->floats, m->slices, m->values, at, 0};
     bool has_diagonal = false;
     if (job->triangle) {
         const int64_t *boundary = job->schedule->boundary + spx_schedule_part(job->schedule, first);
         has_diagonal = slice_triangle(&slicer, boundary, first, rows, m->diagonal);
     } else {
-        spx_slice_rows(&slicer, rows, a->start + first, a->start + first + 1, false);
+        spx_slice_rows(&slicer, rows, a->start + first, a->start + first + 1, SPX_WHOLE_ROWS);
     }
-    return (window){slicer.heads, slicer.steps, has_diagonal};
+    return (window){slicer.at, has_diagonal};
 }
 
 static void measure_part(void *data, spx_part part)
@@ -108,7 +106,7 @@ static void measure_part(void *data, spx_part part)
     const int64_t *boundary = job->schedule->boundary + part.index, step = job->m->window_rows;
     for (int64_t i = boundary[0]; i < boundary[1]; i += step) {
         const int64_t first = a->start[i], last = a->start[spx_min(i + step, a->rows)];
-        job->m->windows[i / step] = slice_window(job, i, (window){0});
+        job->m->windows[i / step] = slice_window(job, i, (spx_slice_place){0});
         if (!job->needs_doubles &&
             !job->m->kernels->exact_as_floats(last - first, spx_element(a->type, a->value, first)))
             job->needs_doubles = true;
@@ -120,32 +118,29 @@ static void fill_part(void *data, spx_part part)
     const conversion *job = data;
     const int64_t *boundary = job->schedule->boundary + part.index, step = job->m->window_rows;
     for (int64_t i = boundary[0]; i < boundary[1]; i += step)
-        slice_window(job, i, job->m->windows[i / step]);
+        slice_window(job, i, job->m->windows[i / step].start);
 }
 
-/* Turns the windows' sizes into their positions, and returns the totals. */
-static window place_windows(window *windows, int64_t count)
+/* Turns the windows' sizes into their places, with one stream after the other. */
+static void place_windows(window *windows, int64_t count, int64_t *heads, int64_t *steps)
 {
-    window total = {0};
-    for (window *w = windows; w < windows + count; w++) {
-        const window size = *w;
-        *w = (window){total.heads, total.steps, size.has_diagonal};
-        total.heads += size.heads;
-        total.steps += size.steps;
-    }
-    return windows[count] = total;
+    windows[count] = (window){0};
+    *heads = *steps = 0;
+    for (int s = -1; s < SPX_SLICE_STREAMS; s++)
+        for (window *w = windows; w <= windows + count; w++) {
+            int64_t *place = s < 0 ? &w->start.heads : &w->start.steps[s],
+                    *total = s < 0 ? heads : steps;
+            const int64_t size = *place;
+            *place = *total;
+            *total += size;
+        }
 }
 
 static sell empty_sell(const sprax_csr *a, sprax_schedule *schedule)
 {
-    int64_t rows = SPX_WINDOW_ROWS;
-    while (schedule->parts > 1 && rows > LEAST_WINDOW_ROWS &&
-           a->rows < rows * schedule->parts * WINDOWS_A_PART)
-        rows /= 2;
-    spx_schedule_align(schedule, rows);
     return (sell){.kernels = spx_kernels(&spx_sell_group, a->type),
                   .size = (int64_t)sprax_type_size(a->type),
-                  .window_rows = rows};
+                  .window_rows = spx_schedule_windows(schedule, 1)};
 }
 
 static sprax_status convert(const sprax_csr *a, spx_symmetry symmetry, sprax_schedule *schedule,
@@ -162,21 +157,22 @@ static sprax_status convert(const sprax_csr *a, spx_symmetry symmetry, sprax_sch
     m->windows = spx_alloc(count + 1, sizeof *m->windows);
     if (!m->windows) return SPRAX_ERROR_MEMORY;
     spx_parallel_for(schedule->parts, schedule->parts, measure_part, &job);
-    const window total = place_windows(m->windows, count);
+    int64_t heads, steps;
+    place_windows(m->windows, count, &heads, &steps);
     SPX_TRY(spx_poll_interrupt());
 
     m->floats = !job.needs_doubles;
     m->step_bytes = spx_step_bytes(a->type, m->floats);
     const int64_t diagonal_bytes = job.triangle ? a->rows * m->size : 0;
-    m->slices = spx_alloc(total.heads, sizeof *m->slices);
-    m->values = spx_alloc(total.steps * m->step_bytes + diagonal_bytes, 1);
+    m->slices = spx_alloc(heads, sizeof *m->slices);
+    m->values = spx_alloc(steps * m->step_bytes + diagonal_bytes, 1);
     if (!m->slices || !m->values) return SPRAX_ERROR_MEMORY;
-    m->diagonal = m->values + total.steps * m->step_bytes;
+    m->diagonal = m->values + steps * m->step_bytes;
     if (job.triangle) SPX_TRY(spx_carry_create(a, schedule, 1, (size_t)m->size, &m->carry));
     spx_parallel_for(schedule->parts, schedule->parts, fill_part, &job);
 
-    schedule->bytes = total.heads * (int64_t)sizeof(spx_slice) + total.steps * m->step_bytes +
-                      diagonal_bytes + count * (int64_t)sizeof(window);
+    schedule->bytes = heads * (int64_t)sizeof(spx_slice) + steps * m->step_bytes + diagonal_bytes +
+                      count * (int64_t)sizeof(window);
     return SPRAX_OK;
 }
 
@@ -198,12 +194,15 @@ static void sell_rows(const void *self, int64_t begin, int64_t end, const void *
     const window *w = m->windows + begin / m->window_rows;
     for (int64_t i = begin; i < end; i += m->window_rows, w++) {
         const int64_t rows = spx_min(m->window_rows, end - i);
-        const spx_window view = {m->slices + w->heads,
-                                 m->slices + w[1].heads,
-                                 m->values + w->steps * m->step_bytes,
-                                 i,
-                                 m->floats,
-                                 m->conjugate};
+        spx_window view = {m->slices + w->start.heads,
+                           m->slices + w[1].start.heads,
+                           {0},
+                           0,
+                           i,
+                           m->floats,
+                           m->conjugate};
+        for (int s = 0; s < SPX_SLICE_STREAMS; s++)
+            view.values[s] = m->values + w->start.steps[s] * m->step_bytes;
         char *result = (char *)y + (i - begin) * m->size;
         void *sums =
             m->carry ? spx_carry_advance(m->carry, i) : memset(result, 0, (size_t)(rows * m->size));
@@ -242,21 +241,22 @@ spx_sell_size spx_sell_estimate(const sprax_csr *a, bool triangle, int64_t sampl
     const int64_t samples =
         spx_min(sample_entries / (spx_csr_entries(a) / spx_max(count, 1) + 1) + 1, count);
 
-    window total = {0};
-    int64_t work = 0;
+    int64_t heads = 0, steps = 0, work = 0;
     bool floats = m.kernels != NULL;
     for (int64_t s = 0; s < samples; s++) {
         const int64_t i = (2 * s + 1) * count / (2 * samples) * m.window_rows;
         const int64_t end = spx_min(i + m.window_rows, a->rows),
                       entries = a->start[end] - a->start[i];
-        total = slice_window(&job, i, total);
+        const spx_slice_place size = slice_window(&job, i, (spx_slice_place){0}).start;
+        heads += size.heads;
+        for (int t = 0; t < SPX_SLICE_STREAMS; t++) steps += size.steps[t];
         work += entries + end - i;
         floats = floats &&
                  m.kernels->exact_as_floats(entries, spx_element(a->type, a->value, a->start[i]));
     }
     const double scale = (double)(spx_csr_entries(a) + a->rows) / (double)spx_max(work, 1);
     const int64_t bytes =
-        total.heads * (int64_t)sizeof(spx_slice) + total.steps * spx_step_bytes(a->type, floats);
-    return (spx_sell_size){scale * (double)(total.steps * SPX_SLICE_LANES),
+        heads * (int64_t)sizeof(spx_slice) + steps * spx_step_bytes(a->type, floats);
+    return (spx_sell_size){scale * (double)(steps * SPX_SLICE_LANES),
                            scale * (double)bytes + (double)(triangle ? a->rows * m.size : 0)};
 }

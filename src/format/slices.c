@@ -1,17 +1,15 @@
 #include "format/slices.h"
 
+#include "format/window.h"
+
 #include <string.h>
 
-enum { LANES = SPX_SLICE_LANES, BUCKETS = 128, MOST_STEPS = 1 << 29 };
+enum { LANES = SPX_SLICE_LANES, MOST_STEPS = 1 << 27 };
 
 /* Starting and ending a slice takes about as long as this many steps. */
 enum { SLICE_OVERHEAD = 3 };
 
 _Static_assert(sizeof(spx_slice) == LANES * sizeof(uint16_t), "a step of offsets is a head long");
-
-typedef struct {
-    int32_t length, row;
-} piece;
 
 int64_t spx_step_bytes(sprax_type type, bool floats)
 {
@@ -19,48 +17,34 @@ int64_t spx_step_bytes(sprax_type type, bool floats)
            (int64_t)sprax_type_size(floats ? spx_type_with_precision(type, SPRAX_FLOAT) : type);
 }
 
-/* The rows that are not empty, longest first and otherwise in order. Returns how many. */
-static int sort_by_length(int rows, const int64_t *first, const int64_t *last, piece *sorted)
-{
-    int next[BUCKETS] = {0}, placed = 0;
-    for (int r = 0; r < rows; r++) next[spx_min(last[r] - first[r], BUCKETS - 1)]++;
-    const int long_rows = next[BUCKETS - 1], filled = rows - next[0];
-    for (int b = BUCKETS - 1; b >= 0; b--) {
-        const int count = next[b];
-        next[b] = placed;
-        placed += count;
-    }
-    for (int r = 0; r < rows; r++) {
-        const int64_t length = last[r] - first[r];
-        sorted[next[spx_min(length, BUCKETS - 1)]++] = (piece){(int32_t)length, r};
-    }
-    for (int i = 1; i < long_rows; i++) {
-        const piece moved = sorted[i];
-        int j = i;
-        for (; j > 0 && sorted[j - 1].length < moved.length; j--) sorted[j] = sorted[j - 1];
-        sorted[j] = moved;
-    }
-    return filled;
-}
-
 /* Whether these rows take fewer steps with a slice each than padded to the first in one. */
-static bool better_apart(const piece *pieces, int count)
+static bool better_apart(const spx_sorted_row *rows, int count)
 {
     int64_t entries = 0;
-    for (int l = 0; l < count; l++) entries += pieces[l].length;
-    return pieces[0].length > spx_min(entries / LANES + SLICE_OVERHEAD * (count - 1), MOST_STEPS);
+    for (int l = 0; l < count; l++) entries += rows[l].length;
+    return rows[0].length > spx_min(entries / LANES + SLICE_OVERHEAD * (count - 1), MOST_STEPS);
+}
+
+static spx_slice_ending ending_of(const spx_sorted_row *rows, int count)
+{
+    if (count < LANES) return SPX_SLICE_ADDS;
+    for (int l = 1; l < LANES; l++)
+        if (rows[l].row != rows[0].row + l) return SPX_SLICE_SETS;
+    return SPX_SLICE_SETS_CONSECUTIVE;
 }
 
 /* Gives each of `count` rows a lane or, if there is just one, deals it out to all the lanes. */
-static void append_slice(spx_slicer *slicer, const piece *pieces, int count, const int64_t *first,
-                         bool mirrored)
+static void append_slice(spx_slicer *slicer, const spx_sorted_row *rows, int count,
+                         const int64_t *first, spx_slice_contents contents)
 {
     const int32_t *col = slicer->a->col;
     spx_slice_source source = {.stride = count == 1 ? LANES : 1};
-    spx_slice head = {.mirrored = mirrored, .base = INT32_MAX};
+    spx_slice head = {.ending =
+                          contents == SPX_WHOLE_ROWS ? ending_of(rows, count) : SPX_SLICE_ADDS,
+                      .base = INT32_MAX};
     int32_t highest = 0;
     for (int l = 0; l < LANES; l++) {
-        const piece p = pieces[spx_min(l, count - 1)];
+        const spx_sorted_row p = rows[spx_min(l, count - 1)];
         const int64_t begin = first[p.row], end = begin + p.length;
         head.row[l] = (uint8_t)p.row;
         head.base = (int32_t)spx_min(head.base, col[begin]);
@@ -68,29 +52,32 @@ static void append_slice(spx_slicer *slicer, const piece *pieces, int count, con
         source.first[l] = count == 1 ? begin + l : l < count ? begin : end;
         source.last[l] = end - 1;
     }
-    const int64_t steps = count == 1 ? (pieces[0].length - 1) / LANES + 1 : pieces[0].length;
+    const int64_t steps = count == 1 ? (rows[0].length - 1) / LANES + 1 : rows[0].length;
     head.steps = (uint32_t)steps;
-    head.wide = highest - head.base > UINT16_MAX;
+    const bool wide = highest - head.base > UINT16_MAX;
+    head.kind =
+        (wide ? SPX_SLICE_WIDE : 0) | (contents == SPX_MIRRORED_PIECES ? SPX_SLICE_MIRRORED : 0);
+    int64_t *stream = &slicer->at.steps[slicer->turn++ % SPX_SLICE_STREAMS];
     if (slicer->slices) {
-        spx_slice *slice = slicer->slices + slicer->heads;
+        spx_slice *slice = slicer->slices + slicer->at.heads;
         *slice = head;
         slicer->kernels->fill(slicer->a, &source, slicer->floats, slice,
                               slicer->values +
-                                  slicer->steps * spx_step_bytes(slicer->a->type, slicer->floats));
+                                  *stream * spx_step_bytes(slicer->a->type, slicer->floats));
     }
-    slicer->heads += 1 + (steps << head.wide);
-    slicer->steps += steps;
+    slicer->at.heads += 1 + (steps << wide);
+    *stream += steps;
 }
 
 void spx_slice_rows(spx_slicer *slicer, int rows, const int64_t *first, const int64_t *last,
-                    bool mirrored)
+                    spx_slice_contents contents)
 {
     if (memcmp(first, last, (size_t)rows * sizeof *first) == 0) return;
-    piece sorted[SPX_WINDOW_ROWS];
-    const int filled = sort_by_length(rows, first, last, sorted);
+    spx_sorted_row sorted[SPX_WINDOW_ROWS];
+    const int filled = spx_sort_by_length(rows, first, last, sorted);
     for (int i = 0, count; i < filled; i += count) {
         count = (int)spx_min(filled - i, LANES);
         if (better_apart(sorted + i, count)) count = 1;
-        append_slice(slicer, sorted + i, count, first, mirrored);
+        append_slice(slicer, sorted + i, count, first, contents);
     }
 }

@@ -13,10 +13,7 @@
 
 #define VECS_FOR(scalars) (((scalars) + VEC_SCALARS - 1) / VEC_SCALARS)
 
-#ifndef AHEAD
-#define AHEAD 2048
-#endif
-enum { CACHE_LINE = 64, VALUES_AHEAD = AHEAD };
+enum { CACHE_LINE = 64, VALUES_AHEAD = 2560, INDICES_AHEAD = 256 };
 
 static int carried_size(int height)
 {
@@ -27,7 +24,7 @@ static void fill(const sprax_csr *a, const int64_t *first, const int64_t *last, 
                  const spx_blocks *m)
 {
     const scalar *value = a->value;
-    const int width = m->width, first_col = m->col[block] * width;
+    const int width = m->width, first_col = m->col[block];
     scalar *row = (scalar *)m->value + block * m->height * width;
     for (int r = 0; r < m->height; r++, row += width) {
         if (last[r] - first[r] < width)
@@ -45,10 +42,11 @@ static bool is_hole(scalar a)
 
 static bool all_finite(int64_t n, const scalar *x)
 {
-    vec zeros = {0};
+    vec_mask spoilt = {0};
     int64_t i = 0;
-    for (; i + VEC_SCALARS <= n; i += VEC_SCALARS) zeros += vec_load(x + i) * 0;
-    return vec_sum(zeros + vec_load_first(x + i, (int)(n - i)) * 0) == 0;
+    for (; i + VEC_SCALARS <= n; i += VEC_SCALARS) spoilt |= vec_load(x + i) * 0 != 0;
+    spoilt |= vec_load_first(x + i, (int)(n - i)) * 0 != 0;
+    return vec_sum((vec)spoilt) == 0; /* a lane of ones is a NaN */
 }
 
 /* The plain loop. Without `add_mirrors`, the sums are taken to hold them already. */
@@ -56,17 +54,17 @@ static void multiply_skipping_holes(const spx_blocks *m, int64_t begin, int64_t 
                                     const scalar *x, bool add_mirrors, scalar *sums, scalar *y)
 {
     const int height = m->height, width = m->width, padded = carried_size(height);
-    for (int64_t row = begin * height; row < end * height; row++) {
-        const int64_t node = row / height, r = row % height,
-                      *start = m->start + (node << m->triangle);
-        scalar sum = m->triangle ? sums[(node - begin) * padded + r] : 0;
+    for (int64_t i = begin * height; i < end * height; i++) {
+        const int64_t *start = spx_place_start(m, i / height), r = i % height;
+        const int64_t row = (begin + m->node[i / height]) * height + r;
+        scalar sum = 0;
         for (int64_t k = start[0]; k < start[1 + m->triangle]; k++)
             for (int c = 0; c < width; c++) {
                 const scalar a = ((const scalar *)m->value)[(k * height + r) * width + c];
                 if (is_hole(a)) continue;
-                sum += times(a, x[m->col[k] * width + c]);
+                sum += times(a, x[m->col[k] + c]);
                 if (add_mirrors && k >= start[1])
-                    sums[(m->col[k] - begin) * padded + c] +=
+                    sums[(m->col[k] / width - begin) * padded + c] +=
                         times(m->conjugate ? conjugate(a) : a, x[row]);
             }
         y[row - begin * height] = sum;
@@ -78,23 +76,24 @@ static void multiply_skipping_holes(const spx_blocks *m, int64_t begin, int64_t 
 ALWAYS_INLINE void add_block(const scalar *block, const scalar *x, const vec *x_own, vec flip,
                              vec *own, scalar *mirror, int height, int width)
 {
+    const size_t bytes = sizeof(scalar) * height * width;
+    const size_t fetched = bytes - bytes / 8; /* the processor fills small gaps itself */
     UNROLLED
-    for (size_t line = 0; line < sizeof(scalar) * height * width; line += CACHE_LINE)
+    for (size_t line = 0; line < fetched; line += CACHE_LINE)
         prefetch_ahead(block, VALUES_AHEAD + line);
     UNROLLED
     for (int c = 0; c < width; c += VEC_SCALARS) {
         const vec x_part =
             width - c < VEC_SCALARS ? vec_load_first(x + c, width - c) : vec_load(x + c);
-        vec mirrored = {0};
+        vec mirrored = -(vec){0};
         UNROLLED
         for (int r = 0; r < height; r++) {
-            const vec a = vec_load(block + r * width + c);
+            const scalar *row = block + r * width + c;
+            const vec a = x_own ? vec_load_once(row) : vec_load(row);
             own[r] = vec_add_product(own[r], a, x_part);
-            if (x_own)
-                mirrored = vec_add_product(r ? mirrored : vec_load(mirror + c),
-                                           SPX_COMPLEX ? a * flip : a, x_own[r]);
+            if (x_own) mirrored = vec_add_product(mirrored, SPX_COMPLEX ? a * flip : a, x_own[r]);
         }
-        if (x_own) vec_store(mirrored, mirror + c);
+        if (x_own) vec_store(vec_load(mirror + c) + mirrored, mirror + c);
     }
 }
 
@@ -105,25 +104,38 @@ ALWAYS_INLINE void multiply_shape(spx_blocks m, int64_t begin, int64_t end, cons
     const bool triangle = height == width && m.triangle;
     const int64_t padded = carried_size(height);
     const vec flip = vec_splat(make_scalar(1, m.conjugate ? -1 : 1));
-    const int64_t *start = m.start + (begin << triangle);
-    const int32_t *col = m.col + *start;
-    const scalar *block = (const scalar *)m.value + *start * height * width;
-    for (int64_t i = begin; i < end; i++, y += height) {
+
+    for (int64_t place = begin; place < end; place++) {
+        const int64_t node = m.node[place];
+        const int64_t *start = spx_place_start(&m, place);
+        const int32_t *col = m.col + *start;
+        const scalar *block = (const scalar *)m.value + *start * height * width;
+        prefetch_ahead(start, INDICES_AHEAD);
+        prefetch_ahead(col, INDICES_AHEAD);
         vec own[SPX_LARGEST_BLOCK], x_own[SPX_LARGEST_BLOCK];
         UNROLLED
         for (int r = 0; r < height; r++) own[r] = (vec){0};
         for (const int32_t *last = m.col + *++start; col < last; col++, block += height * width)
-            add_block(block, x + (int64_t)*col * width, NULL, flip, own, NULL, height, width);
+            add_block(block, x + *col, NULL, flip, own, NULL, height, width);
         if (triangle) {
             UNROLLED
-            for (int r = 0; r < height; r++) x_own[r] = vec_splat(x[i * height + r]);
+            for (int r = 0; r < height; r++) x_own[r] = vec_splat(x[(begin + node) * height + r]);
             for (const int32_t *last = m.col + *++start; col < last; col++, block += height * width)
-                add_block(block, x + (int64_t)*col * width, x_own, flip, own,
-                          sums + (*col - begin) * padded, height, width);
+                add_block(block, x + *col, x_own, flip, own,
+                          sums + ((uint32_t)*col / (uint32_t)width - begin) * padded, height,
+                          width);
         }
         UNROLLED
-        for (int r = 0; r < height; r++)
-            y[r] = triangle ? vec_sum(own[r]) + sums[(i - begin) * padded + r] : vec_sum(own[r]);
+        for (int r = 0; r < height; r++) y[node * height + r] = vec_sum(own[r]);
+    }
+}
+
+ALWAYS_INLINE void add_carried(int64_t nodes, const scalar *restrict sums, scalar *restrict y,
+                               int height)
+{
+    for (int64_t node = 0; node < nodes; node++, sums += carried_size(height), y += height) {
+        UNROLLED
+        for (int r = 0; r < height; r++) y[r] += sums[r];
     }
 }
 
@@ -132,14 +144,16 @@ static void multiply(const spx_blocks *m, int64_t begin, int64_t end, const void
 {
     const scalar *x = input;
     const int64_t rows = (end - begin) * m->height;
-    if (m->triangle && !all_finite(rows, x + begin * m->height)) {
-        multiply_skipping_holes(m, begin, end, x, true, sums, y);
-        return;
-    }
-#define SHAPE(h, w)                                                                                \
-    if (m->height == (h) && m->width == (w)) multiply_shape(*m, begin, end, x, sums, y, h, w);
-    SPX_BLOCK_SHAPES(SHAPE)
-    if (!all_finite(rows, y)) multiply_skipping_holes(m, begin, end, x, false, sums, y);
+    const bool spreads = m->triangle && !all_finite(rows, x + begin * m->height);
+#define MULTIPLY(h, w)                                                                             \
+    if (!spreads && m->height == (h) && m->width == (w))                                           \
+        multiply_shape(*m, begin, end, x, sums, y, h, w);
+    SPX_BLOCK_SHAPES(MULTIPLY)
+    if (spreads || !all_finite(rows, y))
+        multiply_skipping_holes(m, begin, end, x, spreads, sums, y);
+#define ADD_CARRIED(h, w)                                                                          \
+    if ((h) == (w) && m->triangle && m->height == (h)) add_carried(end - begin, sums, y, h);
+    SPX_BLOCK_SHAPES(ADD_CARRIED)
 }
 
 const spx_block_kernels SPX_INSTANCE = {carried_size, fill, multiply};

@@ -6,14 +6,22 @@
 
 #include <sprax/format.h>
 
-enum { SPX_SLICE_LANES = 8 };
+/* Successive slices of a window take turns between two streams of values: a core draws far more
+ * from memory along two than along one. */
+enum { SPX_SLICE_LANES = 8, SPX_SLICE_STREAMS = 2 };
+
+/* How the lanes' sums reach y. Only a slice that holds the whole of eight rows can set them. */
+typedef enum { SPX_SLICE_ADDS, SPX_SLICE_SETS, SPX_SLICE_SETS_CONSECUTIVE } spx_slice_ending;
+
+/* Offsets take 4 bytes, not 2; each entry stands for its mirror too. */
+enum { SPX_SLICE_WIDE = 1, SPX_SLICE_MIRRORED = 2 };
 
 /* The head of a slice. After it come `steps` times SPX_SLICE_LANES column offsets from `base`, step
- * by step; as many values lie in a stream of their own. */
+ * by step; as many values lie in one of the streams. */
 typedef struct {
-    uint32_t steps : 30;
-    uint32_t wide : 1;     /* offsets take 4 bytes, not 2 */
-    uint32_t mirrored : 1; /* each entry stands for its mirror too */
+    uint32_t kind : 2;
+    uint32_t ending : 2;
+    uint32_t steps : 28;
     int32_t base;
     uint8_t row[SPX_SLICE_LANES]; /* within the window; lanes may share one */
 } spx_slice;
@@ -28,7 +36,8 @@ typedef struct {
 /* The slices of some consecutive rows. */
 typedef struct {
     const spx_slice *slices, *end;
-    const void *values;
+    const char *values[SPX_SLICE_STREAMS];
+    unsigned turn; /* the stream of the first slice */
     int64_t first_row;
     bool floats;    /* values are held in single precision */
     bool conjugate; /* a mirror is the conjugate */
@@ -41,8 +50,9 @@ typedef struct {
                  void *values);
     /* picked[i] = values[position[i]] */
     void (*pick)(int n, const int64_t *position, const void *values, void *picked);
-    /* Adds the window's terms of A x to y, whose element 0 is the window's first row. */
-    void (*add)(const spx_window *window, const void *x, void *y);
+    /* Adds the window's terms of A x to y, whose element 0 is the window's first row. Rows that
+     * a slice sets must come as zeros. It uses the window up. */
+    void (*add)(spx_window *window, const void *x, void *y);
     /* y_i = sums_i + diagonal_i x_i */
     void (*finish)(int64_t n, const void *sums, const void *diagonal, const void *x, void *y);
 } spx_sell_kernels;

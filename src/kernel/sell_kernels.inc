@@ -10,7 +10,7 @@
 enum { LANES = SPX_SLICE_LANES, VECS = LANES / VEC_SCALARS, CACHE_LINE = 64 };
 
 /* How far ahead of its use a stream is fetched, in bytes. */
-enum { VALUES_AHEAD = 3072, OFFSETS_AHEAD = VALUES_AHEAD / 4 };
+enum { VALUES_AHEAD = 2560, OFFSETS_AHEAD = 768 };
 
 static bool exact_as_floats(int64_t n, const void *values)
 {
@@ -51,8 +51,9 @@ ALWAYS_INLINE void fill_as(const sprax_csr *a, spx_slice_source source, bool flo
 static void fill(const sprax_csr *a, const spx_slice_source *source, bool floats, spx_slice *slice,
                  void *values)
 {
-    if (floats || slice->wide)
-        fill_as(a, *source, floats, slice->wide, slice, values);
+    const bool wide = slice->kind & SPX_SLICE_WIDE;
+    if (floats || wide)
+        fill_as(a, *source, floats, wide, slice, values);
     else
         fill_as(a, *source, false, false, slice, values);
 }
@@ -62,87 +63,120 @@ static void pick(int n, const int64_t *position, const void *values, void *picke
     for (int i = 0; i < n; i++) ((scalar *)picked)[i] = ((const scalar *)values)[position[i]];
 }
 
-/* A step's 16-bit offsets by two loads, not eight: loads are what a gather runs short of. */
-ALWAYS_INLINE void unpack(const char *packed, uint32_t *offset)
+/* A slice's worth of indices. Narrow ones come by wide loads: those are what a gather runs short
+ * of. */
+ALWAYS_INLINE void unpack(const void *packed, size_t width, uint32_t *index)
 {
+    const bool little_endian = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
     UNROLLED
-    for (int l = 0; l < LANES; l++) {
-        const int place = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? l % 4 : 3 - l % 4;
-        uint64_t four;
-        memcpy(&four, packed + l / 4 * sizeof four, sizeof four);
-        const uint32_t two = (uint32_t)(place < 2 ? four : four >> 32);
-        offset[l] = place % 2 ? two >> 16 : two & UINT16_MAX;
+    for (size_t l = 0; l < LANES; l++) {
+        const size_t byte = l * width, bit = byte % 8 * 8;
+        uint64_t word;
+        memcpy(&word, (const char *)packed + byte / 8 * 8, sizeof word);
+        const uint32_t half = (uint32_t)(bit < 32 ? word : word >> 32);
+        index[l] = width < 4 && little_endian ? half >> bit % 32 & ((1U << 8 * width % 32) - 1)
+                                              : (uint32_t)index_at(packed, width, (int64_t)l);
     }
 }
 
-/* One slice. The last three arguments are constants, so that each case has a loop of its own. */
-ALWAYS_INLINE void add_slice(const spx_window *window, const spx_slice *slice, const char *value,
-                             const scalar *x, scalar *y, bool floats, bool mirrored, size_t width)
+ALWAYS_INLINE void end_slice(const spx_slice *slice, const vec *sum, bool mirrored, scalar *y)
 {
-    const size_t vec_bytes = floats ? VEC_LANES * sizeof(float) : sizeof(vec);
-    const vec flip = vec_splat(make_scalar(1, window->conjugate ? -1 : 1));
-    const scalar *x_base = pinned(x + slice->base);
-    scalar *y_base = mirrored ? pinned(y + (slice->base - window->first_row)) : y;
-    vec sum[VECS], x_own[VECS];
-    UNROLLED
-    for (int v = 0; v < VECS; v++) {
-        sum[v] = (vec){0};
-        if (mirrored) x_own[v] = vec_gather(x + window->first_row, slice->row + v * VEC_SCALARS, 1);
-    }
-
-    const char *offset = (const char *)(slice + 1), *end = offset + width * LANES * slice->steps;
-    do {
-        uint32_t col[LANES];
-        prefetch_ahead(offset, OFFSETS_AHEAD);
-        if (width == 2) {
-            unpack(offset, col);
-        } else {
-            UNROLLED
-            for (int l = 0; l < LANES; l++) col[l] = (uint32_t)index_at(offset, width, l);
-        }
-        offset += width * LANES;
+    uint32_t row[LANES];
+    unpack(slice->row, 1, row);
+    if (mirrored || slice->ending == SPX_SLICE_ADDS) {
         UNROLLED
-        for (int v = 0; v < VECS; v++, value += vec_bytes) {
-            if (v * vec_bytes % CACHE_LINE == 0) prefetch_ahead(value, VALUES_AHEAD);
-            const vec a =
-                floats ? vec_load_floats((const float *)value) : vec_load((const scalar *)value);
-            const uint32_t *at = col + v * VEC_SCALARS;
-            sum[v] = vec_add_product(sum[v], a, vec_gather(x_base, at, sizeof *at));
-            if (mirrored)
-                vec_scatter_add(vec_times(SPX_COMPLEX ? a * flip : a, x_own[v]), y_base, at,
-                                sizeof *at);
-        }
-    } while (offset < end);
-
-    UNROLLED
-    for (int v = 0; v < VECS; v++) vec_scatter_add(sum[v], y, slice->row + v * VEC_SCALARS, 1);
-}
-
-ALWAYS_INLINE void add_slices(spx_window window, const scalar *x, scalar *y, bool floats)
-{
-    const size_t step_bytes = LANES * (floats ? REALS_PER_SCALAR * sizeof(float) : sizeof(scalar));
-    const char *value = window.values;
-    for (const spx_slice *slice = window.slices; slice < window.end;) {
-        const size_t steps = slice->steps, wide = slice->wide;
-        if (!slice->mirrored && !wide)
-            add_slice(&window, slice, value, x, y, floats, false, 2);
-        else if (!slice->mirrored)
-            add_slice(&window, slice, value, x, y, floats, false, 4);
-        else if (!wide)
-            add_slice(&window, slice, value, x, y, floats, true, 2);
-        else
-            add_slice(&window, slice, value, x, y, floats, true, 4);
-        value += steps * step_bytes;
-        slice += 1 + (steps << wide);
+        for (int l = 0; l < LANES; l += VEC_SCALARS)
+            vec_scatter_add(*sum++, y, row + l, sizeof *row);
+    } else if (slice->ending == SPX_SLICE_SETS) {
+        UNROLLED
+        for (int l = 0; l < LANES; l++) y[row[l]] = vec_at(sum[l / VEC_SCALARS], l % VEC_SCALARS);
+    } else {
+        UNROLLED
+        for (int l = 0; l < LANES; l += VEC_SCALARS) vec_store(*sum++, y + row[0] + l);
     }
 }
 
-static void add(const spx_window *window, const void *x, void *y)
+/* Takes slices from the window while they are of this kind. The last two arguments are constants.
+ */
+ALWAYS_INLINE void add_slices(spx_window *window, const scalar *x, scalar *y, bool floats, int kind)
 {
-    if (SPX_PRECISION > 1 && window->floats)
-        add_slices(*window, x, y, true);
-    else
-        add_slices(*window, x, y, false);
+    const bool mirrored = kind & SPX_SLICE_MIRRORED;
+    const size_t width = kind & SPX_SLICE_WIDE ? 4 : 2;
+    const size_t vec_bytes = floats ? VEC_LANES * sizeof(float) : sizeof(vec);
+
+    const spx_slice *slice = window->slices;
+    do {
+        const char *value = window->values[window->turn];
+        const scalar *x_base = pinned(x + slice->base);
+        scalar *y_base = mirrored ? pinned(y + (slice->base - window->first_row)) : y;
+        uint32_t index[LANES];
+        vec sum[VECS];
+        vec_factor x_own[VECS];
+        unpack(slice->row, 1, index);
+        UNROLLED
+        for (int v = 0; v < VECS; v++) {
+            sum[v] = (vec){0};
+            if (!mirrored) continue;
+            const vec own =
+                vec_gather(pinned(x + window->first_row), &index[v * VEC_SCALARS], sizeof *index);
+            x_own[v] = vec_factor_of(own, window->conjugate);
+        }
+
+        const char *offset = (const char *)(slice + 1),
+                   *end = offset + width * LANES * slice->steps;
+        do {
+            prefetch_ahead(offset, OFFSETS_AHEAD);
+            unpack(offset, width, index);
+            offset += width * LANES;
+            UNROLLED
+            for (int v = 0; v < VECS; v++, value += vec_bytes) {
+                if (v * vec_bytes % CACHE_LINE == 0) prefetch_ahead(value, VALUES_AHEAD);
+                const vec a = floats ? vec_load_floats((const float *)value)
+                                     : vec_load((const scalar *)value);
+                const uint32_t *at = &index[v * VEC_SCALARS];
+                sum[v] = vec_add_scaled(sum[v], a,
+                                        vec_factor_of(vec_gather(x_base, at, sizeof *at), false));
+                if (mirrored)
+                    vec_scatter_add(vec_add_scaled(-(vec){0}, a, x_own[v]), y_base, at, sizeof *at);
+            }
+        } while (offset != end);
+        window->values[window->turn] = value;
+        window->turn = (window->turn + 1) % SPX_SLICE_STREAMS;
+        /* Pinning keeps the rows from being unpacked before the loop, and spilt. */
+        end_slice((const spx_slice *)pinned((const scalar *)slice), sum, mirrored, y);
+        slice = (const spx_slice *)offset;
+    } while (slice < window->end && slice->kind == kind);
+    window->slices = slice;
+}
+
+/* A function for each case, so that each has the registers to itself. */
+#define ADDER(name, floats, kind)                                                                  \
+    static void name(spx_window *window, const scalar *x, scalar *y)                               \
+    {                                                                                              \
+        add_slices(window, x, y, floats, kind);                                                    \
+    }
+
+ADDER(add_narrow, false, 0)
+ADDER(add_wide, false, SPX_SLICE_WIDE)
+ADDER(mirror_narrow, false, SPX_SLICE_MIRRORED)
+ADDER(mirror_wide, false, SPX_SLICE_MIRRORED | SPX_SLICE_WIDE)
+#if SPX_PRECISION > 1
+ADDER(add_narrow_floats, true, 0)
+ADDER(add_wide_floats, true, SPX_SLICE_WIDE)
+ADDER(mirror_narrow_floats, true, SPX_SLICE_MIRRORED)
+ADDER(mirror_wide_floats, true, SPX_SLICE_MIRRORED | SPX_SLICE_WIDE)
+#endif
+
+static void (*const adders[][4])(spx_window *, const scalar *, scalar *) = {
+    {add_narrow, add_wide, mirror_narrow, mirror_wide},
+#if SPX_PRECISION > 1
+    {add_narrow_floats, add_wide_floats, mirror_narrow_floats, mirror_wide_floats},
+#endif
+};
+
+static void add(spx_window *window, const void *x, void *y)
+{
+    while (window->slices < window->end) adders[window->floats][window->slices->kind](window, x, y);
 }
 
 static void finish(int64_t n, const void *carried, const void *diagonal, const void *input,

@@ -33,6 +33,13 @@
 
 typedef real vec __attribute__((vector_size(VEC_LANES * sizeof(real))));
 
+/* What comparing vectors gives: lanes of all ones or all zeros. */
+#if SPX_PRECISION == 1
+typedef int32_t vec_mask __attribute__((vector_size(sizeof(vec))));
+#else
+typedef int64_t vec_mask __attribute__((vector_size(sizeof(vec))));
+#endif
+
 /* f(0), f(1) and so on, n times: vectors built from such lists compile to the best code. */
 #define LIST_2(f) f(0), f(1)
 #define LIST_4(f) LIST_2(f), f(2), f(3)
@@ -63,6 +70,16 @@ ALWAYS_INLINE vec vec_load(const scalar *p)
 {
     vec v;
     memcpy(&v, p, sizeof v);
+    return v;
+}
+
+/* For a vector with several uses, each of which the compiler would otherwise load afresh. */
+ALWAYS_INLINE vec vec_load_once(const scalar *p)
+{
+    vec v = vec_load(p);
+#ifdef X86_KEEP_IN_REGISTER
+    X86_KEEP_IN_REGISTER(v);
+#endif
     return v;
 }
 
@@ -195,6 +212,32 @@ ALWAYS_INLINE vec vec_add_product(vec sum, vec a, vec b)
     return sum + a * VEC_PERMUTE(b, REAL_LANE) + VEC_PERMUTE(a, OTHER_LANE) * b_imaginary;
 #else
     return sum + a * b;
+#endif
+}
+
+/* b made ready for products a b, or conj(a) b: as Re(a) b + Im(a) (+-i b). Where one a meets
+ * several factors, or a factor several a, this shuffles least. */
+typedef struct {
+    vec plain, turned;
+} vec_factor;
+
+ALWAYS_INLINE vec_factor vec_factor_of(vec b, bool conjugate_a)
+{
+#if SPX_COMPLEX
+    const real sign = conjugate_a ? -1 : 1;
+    return (vec_factor){b, VEC_PERMUTE(b, OTHER_LANE) * vec_splat(make_scalar(-sign, sign))};
+#else
+    (void)conjugate_a;
+    return (vec_factor){b, b};
+#endif
+}
+
+ALWAYS_INLINE vec vec_add_scaled(vec sum, vec a, vec_factor b)
+{
+#if SPX_COMPLEX
+    return sum + VEC_PERMUTE(a, REAL_LANE) * b.plain + VEC_PERMUTE(a, IMAGINARY_LANE) * b.turned;
+#else
+    return sum + a * b.plain;
 #endif
 }
 

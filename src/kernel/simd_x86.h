@@ -11,13 +11,12 @@
 
 #define X86_BITS (VEC_LANES * SPX_PRECISION * 32)
 
-#define X86_LANE_NUMBER(l) (l)
-#if SPX_PRECISION == 1
-typedef int32_t x86_mask __attribute__((vector_size(X86_BITS / 8)));
-#else
-typedef int64_t x86_mask __attribute__((vector_size(X86_BITS / 8)));
+#ifndef SPX_EMULATE_X86
+#define X86_KEEP_IN_REGISTER(v) __asm__("" : "+v"(v))
 #endif
-#define X86_FIRST(n) ((x86_mask){EACH_LANE(X86_LANE_NUMBER)} < (n))
+
+#define X86_LANE_NUMBER(l) (l)
+#define X86_FIRST(n) ((vec_mask){EACH_LANE(X86_LANE_NUMBER)} < (n))
 
 #if X86_BITS == 512 && SPX_PRECISION == 1
 #define X86_LOAD_FIRST(p, n) (vec) _mm512_maskz_loadu_ps((__mmask16)((1U << (n)) - 1), p)
