@@ -112,10 +112,11 @@ static sprax_status lay_out(const sprax_csr *a, spx_block_shape shape, sprax_sch
     const int64_t runs = stored->stream_places * SPX_BLOCK_STREAMS << stored->triangle;
     stored->height = shape.rows;
     stored->width = shape.cols;
-    m->window_nodes = spx_schedule_windows(schedule, shape.rows);
+    m->window_nodes = spx_schedule_windows(a, schedule, shape.rows);
     spx_free(stored->start);
-    stored->start = spx_alloc_zeroed(runs + 1, sizeof *stored->start);
+    stored->start = spx_alloc_stream(runs + 1, sizeof *stored->start);
     if (!stored->start) return SPRAX_ERROR_MEMORY;
+    spx_parallel_clear(stored->start, (size_t)(runs + 1) * sizeof *stored->start);
 
     spx_parallel_for(schedule->parts, schedule->parts, convert_part, &(conversion){a, schedule, m});
 
@@ -149,10 +150,10 @@ static sprax_status convert(const sprax_csr *a, spx_symmetry symmetry, sprax_sch
         SPX_TRY(lay_out(a, (spx_block_shape){1, 1, 1}, schedule, m, &count));
 
     const int64_t values = count * stored->height * stored->width;
-    stored->col = spx_alloc(count, sizeof *stored->col);
-    stored->value = spx_alloc(values + SPX_BLOCK_OVERRUN, (size_t)m->size);
+    stored->col = spx_alloc_stream(count, sizeof *stored->col);
+    stored->value = spx_alloc_stream(values, (size_t)m->size);
     if (!stored->col || !stored->value) return SPRAX_ERROR_MEMORY;
-    memset(spx_element(a->type, stored->value, values), 0, (size_t)(SPX_BLOCK_OVERRUN * m->size));
+
     spx_parallel_for(schedule->parts, schedule->parts, convert_part, &(conversion){a, schedule, m});
 
     if (!stored->triangle) return SPRAX_OK;

@@ -140,7 +140,7 @@ static sell empty_sell(const sprax_csr *a, sprax_schedule *schedule)
 {
     return (sell){.kernels = spx_kernels(&spx_sell_group, a->type),
                   .size = (int64_t)sprax_type_size(a->type),
-                  .window_rows = spx_schedule_windows(schedule, 1)};
+                  .window_rows = spx_schedule_windows(a, schedule, 1)};
 }
 
 static sprax_status convert(const sprax_csr *a, spx_symmetry symmetry, sprax_schedule *schedule,
@@ -164,8 +164,8 @@ static sprax_status convert(const sprax_csr *a, spx_symmetry symmetry, sprax_sch
     m->floats = !job.needs_doubles;
     m->step_bytes = spx_step_bytes(a->type, m->floats);
     const int64_t diagonal_bytes = job.triangle ? a->rows * m->size : 0;
-    m->slices = spx_alloc(heads, sizeof *m->slices);
-    m->values = spx_alloc(steps * m->step_bytes + diagonal_bytes, 1);
+    m->slices = spx_alloc_stream(heads, sizeof *m->slices);
+    m->values = spx_alloc_stream(steps * m->step_bytes + diagonal_bytes, 1);
     if (!m->slices || !m->values) return SPRAX_ERROR_MEMORY;
     m->diagonal = m->values + steps * m->step_bytes;
     if (job.triangle) SPX_TRY(spx_carry_create(a, schedule, 1, (size_t)m->size, &m->carry));

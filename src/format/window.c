@@ -1,23 +1,45 @@
 #include "format/window.h"
 
+#include "base/memory.h"
+#include "base/parallel.h"
 #include "base/scalar.h"
 #include "format/schedule.h"
 
-/* Windows shrink until a part has enough of them to be balanced, but not to where sorting fails. */
-enum { WINDOWS_A_PART = 12, LEAST_WINDOW_ROWS = 32 };
+#include <string.h>
+
+/* Windows shrink until the parts balance to one part in BALANCE, but not to where sorting fails. */
+enum { BALANCE = 32, LEAST_WINDOW_ROWS = 32, WINDOW_STEP = 8 };
 
 /* Lengths below this are sorted by counting. */
 enum { BUCKETS = 128 };
 
-int spx_schedule_windows(sprax_schedule *schedule, int node_rows)
+enum { PAGE = 4096 };
+
+/* The most entries and rows that a part gets if the boundaries move to multiples of `granule`. */
+static int64_t heaviest_part(const sprax_csr *a, const sprax_schedule *schedule, int64_t granule)
 {
-    const int64_t part_rows = schedule->boundary[schedule->parts] / schedule->parts;
-    int nodes = SPX_WINDOW_ROWS;
-    while (schedule->parts > 1 && nodes * node_rows >= 2 * LEAST_WINDOW_ROWS &&
-           part_rows < (int64_t)nodes * node_rows * WINDOWS_A_PART)
-        nodes /= 2;
-    spx_schedule_align(schedule, (int64_t)nodes * node_rows);
-    return nodes;
+    int64_t boundary[SPX_MAX_THREADS + 1], heaviest = 0;
+    memcpy(boundary, schedule->boundary, (size_t)(schedule->parts + 1) * sizeof *boundary);
+    spx_schedule_align(&(sprax_schedule){.parts = schedule->parts, .boundary = boundary}, granule);
+    for (const int64_t *b = boundary; b < boundary + schedule->parts; b++)
+        heaviest = spx_max(heaviest, a->start[b[1]] - a->start[b[0]] + b[1] - b[0]);
+    return heaviest;
+}
+
+int spx_schedule_windows(const sprax_csr *a, sprax_schedule *schedule, int node_rows)
+{
+    const int64_t ideal = heaviest_part(a, schedule, 1);
+    int64_t best = SPX_WINDOW_ROWS, least = INT64_MAX;
+    for (int64_t nodes = SPX_WINDOW_ROWS;
+         nodes * node_rows >= LEAST_WINDOW_ROWS && least - ideal > ideal / BALANCE;
+         nodes -= WINDOW_STEP) {
+        const int64_t heaviest = heaviest_part(a, schedule, nodes * node_rows);
+        if (heaviest >= least) continue;
+        least = heaviest;
+        best = nodes;
+    }
+    spx_schedule_align(schedule, best * node_rows);
+    return (int)best;
 }
 
 int spx_sort_by_length(int rows, const int64_t *first, const int64_t *last, spx_sorted_row *sorted)
@@ -41,4 +63,11 @@ int spx_sort_by_length(int rows, const int64_t *first, const int64_t *last, spx_
         sorted[j] = moved;
     }
     return filled;
+}
+
+void *spx_alloc_stream(int64_t count, size_t size)
+{
+    char *stream = spx_alloc(count + PAGE / (int64_t)size + 1, size);
+    if (stream) memset(stream + (size_t)count * size, 0, PAGE);
+    return stream;
 }

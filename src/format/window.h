@@ -12,10 +12,14 @@ typedef struct {
 } spx_sorted_row;
 
 /* Chooses how many nodes of `node_rows` rows make a window, and aligns the schedule to that. */
-int spx_schedule_windows(sprax_schedule *schedule, int node_rows);
+int spx_schedule_windows(const sprax_csr *a, sprax_schedule *schedule, int node_rows);
 
 /* Sorts rows of length last[r] - first[r], the longest first and otherwise in order. Returns how
  * many are not empty. */
 int spx_sort_by_length(int rows, const int64_t *first, const int64_t *last, spx_sorted_row *sorted);
+
+/* For an array that kernels read or prefetch past the end of, by less than a page. That much more
+ * is taken and cleared: a prefetch from a page never touched walks the page tables every time. */
+void *spx_alloc_stream(int64_t count, size_t size);
 
 #endif

@@ -13,8 +13,7 @@
     f(1, 1) f(2, 2) f(3, 3) f(4, 4) f(5, 5) f(6, 6) f(2, 3) f(3, 2) f(3, 6) f(6, 3) f(1, 4)        \
         f(2, 4) f(3, 4)
 
-/* Vector loads read less than SPX_BLOCK_OVERRUN scalars past the last block. */
-enum { SPX_LARGEST_BLOCK = 6, SPX_BLOCK_OVERRUN = 4 };
+enum { SPX_LARGEST_BLOCK = 6 };
 
 typedef struct {
     int height, width;
@@ -25,7 +24,7 @@ typedef struct {
     int64_t stream_places; /* in each stream; the last may be empty */
     int64_t *start;        /* see spx_place_start */
     int32_t *col;          /* each block's first column; in a triangle, a multiple of `width` */
-    void *value;           /* each block by rows */
+    void *value;           /* each block by rows, then zeros for vector loads to run into */
 } spx_blocks;
 
 /* Successive places take turns between two streams: a core draws far more from memory along two
