@@ -102,7 +102,6 @@ static sprax_status make_matrix(const spx_source *source, conventions c, spx_tab
     for (int side = 0; side < 2; side++)
         table->size[side] =
             1 + (c.bipartite && !c.undirected ? c.most[side] : spx_max(c.most[0], c.most[1]));
-    if (spx_option_is(reading->options, SPX_OPTION_EDGE_WEIGHTS, "off")) table->numbers = 0;
     return spx_table_assemble(source, table, c.undirected ? SPX_SYMMETRIC : SPX_GENERAL, reading);
 }
 
@@ -121,7 +120,8 @@ sprax_status spx_read_edges(spx_source *source, spx_reading *reading)
 
     const conventions c = conventions_of(&survey, reading->options);
     spx_table table = {.indices = 2,
-                       .numbers = survey.fields - 2,
+                       .numbers = unweighted ? 0 : survey.fields - 2,
+                       .skips_rest = unweighted,
                        .real = reading->real,
                        .delimiter = survey.delimiter,
                        .base = c.base == 1,

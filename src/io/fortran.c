@@ -43,6 +43,7 @@ static bool parse_format(const char *at, spx_fortran_format *format)
             format->width += take_count(&at, MAX_WIDTH + 1);
             if (*at == '.') at++, format->decimals = take_count(&at, 0);
             if (*at == 'e') at++, take_count(&at, 0);
+            format->is_fixed_point = letter == 'f';
             if (letter == 'i') format->decimals = 0;
         } else if (letter != ',' && letter != ')') {
             return false;
@@ -159,21 +160,21 @@ sprax_status spx_fortran_read_indices(spx_source *source, spx_fortran_format for
     return SPRAX_OK;
 }
 
-/* Writes out the point and the scale that the format implies. */
+/* Writes out the point and the scale that the format implies for a number with no exponent. */
 static spx_span make_explicit(spx_span field, spx_fortran_format format, char *text, size_t size)
 {
     const char *digits = field.begin + (*field.begin == '-' || *field.begin == '+');
-    const char *tail = digits + strspn(digits, "0123456789.");
-    const int length = (int)(tail - digits);
-    const bool has_point = memchr(digits, '.', (size_t)length);
-    if (length == 0 || (has_point && (*tail || format.scale == 0))) return field;
-    int64_t exponent = -format.scale;
-    if (*tail &&
-        (!strchr("eEdDqQ", *tail) || spx_scan_integer(tail + 1, field.end, &exponent) != field.end))
-        return field;
-    return (spx_span){text,
-                      text + spx_format(text, size, "%.*se%" PRId64, (int)(tail - field.begin),
-                                        field.begin, exponent - (has_point ? 0 : format.decimals))};
+    if (digits[strspn(digits, "0123456789.")]) return field;
+    const int shift = format.scale + (strchr(digits, '.') ? 0 : format.decimals);
+    return (spx_span){text, text + spx_format(text, size, "%se%d", field.begin, -shift)};
+}
+
+/* Fortran always writes the point of an E field, so one without it comes from a program that may
+ * not know that Fortran would imply one. */
+static bool point_is_in_doubt(spx_span field, spx_fortran_format format)
+{
+    return !format.is_fixed_point && format.decimals > 0 && !strchr(field.begin, '.') &&
+           field.begin[strspn(field.begin, "+-0")];
 }
 
 sprax_status spx_fortran_read_values(spx_source *source, spx_fortran_format format,
@@ -192,6 +193,11 @@ sprax_status spx_fortran_read_values(spx_source *source, spx_fortran_format form
         if (spx_scan_real(real, number.begin, number.end, spx_element(real, *values, k)) !=
             number.end)
             return spx_refuse_number(source, source->line, real, field);
+        if (point_is_in_doubt(field, format))
+            return spx_refuse(source, source->line,
+                              "'%s' has no decimal point, so Fortran and C would read it "
+                              "differently: add one",
+                              spx_quote(field).text);
     }
     return SPRAX_OK;
 }

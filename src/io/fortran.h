@@ -5,9 +5,10 @@
 #include "io/source.h"
 
 typedef struct {
-    int repeat, width; /* fields a line; 0 fields where there is no format */
-    int decimals;      /* implied in a number that has no point */
-    int scale;         /* a number that has no exponent is divided by this power of 10 */
+    int repeat, width;   /* fields a line; 0 fields where there is no format */
+    int decimals;        /* implied in a number that has no point */
+    bool is_fixed_point; /* an F descriptor */
+    int scale;           /* a number that has no exponent is divided by this power of 10 */
 } spx_fortran_format;
 
 /* Takes the next parenthesised format off the front of `text`. */

@@ -3,14 +3,13 @@
 #include "base/scalar.h"
 #include "base/scope.h"
 #include "base/status.h"
+#include "format/arrays.h"
 #include "io/packing.h"
 #include "io/reading.h"
 #include "io/words.h"
 #include "linalg/matrix.h"
 
-#include <complex.h>
 #include <inttypes.h>
-#include <math.h>
 #include <sprax/io.h>
 #include <string.h>
 
@@ -101,14 +100,11 @@ sprax_status spx_read_nested(spx_source *source, spx_reading *reading)
 /* Not every reader can tell: a binary file's values are converted in bulk. */
 static sprax_status check_finite(const spx_source *source, const spx_dense *x)
 {
-    for (int64_t k = 0; k < x->rows * x->columns; k++) {
-        const sprax_scalar value = spx_scalar_load(x->type, x->value, k);
-        if (!isfinite(creall(value)) || !isfinite(cimagl(value)))
-            return spx_refuse(source, 0,
-                              "the value in row %" PRId64 ", column %" PRId64 " is not finite",
-                              k % x->rows + 1, k / x->rows + 1);
-    }
-    return SPRAX_OK;
+    const int64_t count = x->rows * x->columns;
+    const int64_t k = count > 0 ? spx_first_not_finite(x->type, count, x->value) : 0;
+    if (k >= count) return SPRAX_OK;
+    return spx_refuse(source, 0, "the value in row %" PRId64 ", column %" PRId64 " is not finite",
+                      k % x->rows + 1, k / x->rows + 1);
 }
 
 static sprax_status read_source(spx_source *source, spx_reading *reading)

@@ -142,6 +142,7 @@ static inline sprax_status parse_line(const place *here, const char **cursor, in
         if (!at) return spx_refuse(here->source, here->line, "a '%c' is missing", delimiter);
     }
     *cursor = at;
+    if (table->skips_rest) return SPRAX_OK;
     return *at == '\n' || spx_starts_comment(at, here->end) ? SPRAX_OK
                                                             : refuse_width(here, fields + 1);
 }

@@ -8,6 +8,7 @@
 typedef struct {
     int indices;     /* a line starts with this many: 0, 1 or 2 */
     int64_t numbers; /* and goes on with this many */
+    bool skips_rest; /* and whatever follows is no fault */
     sprax_type real;
     char delimiter;   /* between fields, or 0 for blanks alone */
     int64_t base;     /* the least index, which is stored as 0 */

@@ -39,7 +39,7 @@ static const example matrices[] = {
     {"# Nodes: 2 Edges: 1\n1 2\n", "", "0 0 0; 0 0 1; 0 0 0"},
     {"% sym unweighted\n1 2\n", "", "0 1; 1 0"},
     {"% bip unweighted\n1 3\n", "", "0 0 1"},
-    {"0 1 7 1234\n", "edges=undirected edge_weights=off", "0 1; 1 0"},
+    {"0 1 {'colour': 'red'}\n", "edges=undirected edge_weights=off", "0 1; 1 0"},
     {"1;2\n3;4\n", "file_format=columns", "1 2; 3 4"},
 };
 
@@ -69,6 +69,8 @@ static const example bad_matrices[] = {
     {"t\n3 1 1 1\nRUA 1 1 1\n(2I2) (1I2) (1E9.2)\n 1 2\n 2\n 1.\n", "", "f:6: '2', among the row"},
     {"t\n3 1 1 1\nRUA 1 1 1\n(2I2) (1I2) (1A9)\n", "", "f:4: the Fortran format '(1A9)'"},
 
+    {"t\n3 1 1 1\nRUA 1 1 1\n(2I2) (1I2) (1E9.2)\n 1 2\n 1\n 4\n", "",
+     "f:7: '4' has no decimal point"},
     {"3 3\n2 3\n1 3\n1 2\n", "", "both as a METIS graph and as an edge list"},
     {"4 3\n2\n1 3\n2\n", "", "lists 4 neighbours"},
     {"4 2\n2\n\n1 3\n2\n", "", "which does not list it"},
