@@ -209,35 +209,36 @@ def test_another_packages_openmp_is_left_alone(runtime, first):
 
 
 @pytest.mark.parametrize(
-    "work",
+    ("spec", "work", "delay", "aftermath"),
     [
-        "a.tune(10**12, trial_seconds=1000)",
-        "sprax.Solver(sprax.gallery('poisson7', 60), method='direct')",
-        "solver.solve(b, rtol=0, max_iterations=10**12)",
+        ("random:3000000:3000000:8", "a.tune(10**9, trial_seconds=100)", 0.05, "a.format == 'csr'"),
+        ("poisson7:70", "sprax.Solver(a, method='direct')", 1, "True"),
+        ("poisson5:300", "solver.solve(b, rtol=0, max_iterations=10**12)", 0.3, "True"),
     ],
     ids=["tuning", "set-up", "solve"],
 )
-def test_ctrl_c(work):
+def test_ctrl_c(spec, work, delay, aftermath):
     """Promptness is counted in the child's CPU time, which a busy machine does not stretch."""
     code = f"""
         import signal, time, numpy as np, sprax
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        a, b = sprax.gallery("poisson5", 300), np.ones(90_000)
+        a = sprax.gallery("{spec}", threads=1)
+        b = np.ones(a.shape[0])
         solver = sprax.Solver(a, method="gmres", preconditioner="none", restart=2)
         try:
             print(flush=True)
             {work}
         except KeyboardInterrupt:
-            print(time.thread_time())
+            print(time.process_time())
+        assert {aftermath}
         assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
         assert solver.solve(b, max_iterations=2, check=False).iterations == 2
-        assert (a @ b)[0] == 2
     """
     with subprocess.Popen(**child_command(code), stdout=subprocess.PIPE) as child:
         try:
             child.stdout.readline()
-            start = main_thread_seconds(child.pid)
-            while child.poll() is None and (sent := main_thread_seconds(child.pid)) < start + 0.3:
+            start = cpu_seconds(child.pid)
+            while child.poll() is None and (sent := cpu_seconds(child.pid)) < start + delay:
                 time.sleep(0.02)
             child.send_signal(signal.SIGINT)
             stopped = child.communicate(timeout=120)[0]
@@ -247,8 +248,8 @@ def test_ctrl_c(work):
     assert float(stopped) - sent < 1
 
 
-def main_thread_seconds(pid):
-    with open(f"/proc/{pid}/task/{pid}/stat") as file:
+def cpu_seconds(pid):
+    with open(f"/proc/{pid}/stat") as file:
         user, system = file.read().rpartition(")")[2].split()[11:13]
     return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
