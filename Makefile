@@ -59,10 +59,14 @@ test-core: test-packages
 	    build/core/venv/bin/python -m pip install --quiet --disable-pip-version-check .
 	build/core/venv/bin/python tests/install/check_core_wheel.py
 
-test-sanitize: test-packages
+# Python never frees all its memory, so its part runs without the leak check.
+test-sanitize: test-venv
 	cmake --preset sanitize --log-level=NOTICE
 	cmake --build build/sanitize --parallel $(JOBS)
 	ctest --test-dir build/sanitize --parallel $(JOBS) --output-on-failure --no-tests=error
+	LD_PRELOAD="$$(gcc -print-file-name=libasan.so) libstdc++.so.6" ASAN_OPTIONS=detect_leaks=0 \
+	    $(VENV)/python -m pytest --quiet --capture=sys -o pythonpath=build/sanitize/python \
+	    tests/python/test_inputs.py tests/python/test_matrix.py tests/python/test_solve.py
 
 lint: test-build test-venv
 	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)

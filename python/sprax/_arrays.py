@@ -14,7 +14,7 @@ DTYPES = tuple(np.dtype(letter) for letter in "fdgFDG")
 CSR, CSC, TRIPLETS = range(3)
 NO_TRANSPOSE, TRANSPOSE, ADJOINT = range(3)
 
-_TYPE_CODES = {dtype.char: code for code, dtype in enumerate(DTYPES)}
+_TYPE_CODES: dict[str, int] = {dtype.char: code for code, dtype in enumerate(DTYPES)}
 _TYPE_CODES |= dict.fromkeys("?" + np.typecodes["AllInteger"], _TYPE_CODES["d"])
 _TYPE_CODES["e"] = _TYPE_CODES["f"]
 _INDEX_DTYPES = (np.dtype(np.int32), np.dtype(np.int64))
