@@ -73,8 +73,8 @@ static void check_pseudo_inverse(const sprax_preconditioner *how)
                          *a = deficient(type, shapes[s][0], shapes[s][1], shapes[s][2], spread);
             assert_ok(factorise(a, GENERAL, how, "", &m));
             assert_inverts(a, m);
-            assert_projects(a, m, 1e-13 * spread);
-            assert_projects(m, a, 1e-13 * spread);
+            assert_projects(a, m, 1e-10 * spread);
+            assert_projects(m, a, 1e-10 * spread);
             sprax_matrix_destroy(&m);
             sprax_matrix_destroy(&a);
         }

@@ -195,10 +195,16 @@ TEST(matching_scales_its_entries_to_the_top)
     sprax_matrix_destroy(&matrix);
 }
 
-TEST(ilut_takes_a_singular_matrix)
+TEST(ilut_takes_singular_matrices)
 {
-    assert_exact(random_matrix(SPRAX_DOUBLE, 60, 60, 3, 4, ""), GENERAL, &spx_ilut,
-                 "drop_tolerance=0", "");
+    sprax_matrix *m = NULL, *all[] = {grid_matrix(SPRAX_DOUBLE, 12, -4, 0),
+                                      random_matrix(SPRAX_DOUBLE, 60, 60, 8, 4, "")};
+    for (int k = 0; k < COUNT(all); k++) {
+        assert_ok(factorise(all[k], GENERAL, &spx_ilut, "drop_tolerance=1e-10 max_fill=20", &m));
+        assert_near(inversion_error(all[k], m), 0, 1e-3);
+        sprax_matrix_destroy(&m);
+        sprax_matrix_destroy(&all[k]);
+    }
 }
 
 TEST(every_allocation_may_fail)
@@ -218,5 +224,5 @@ RUN_TESTS(cmocka_unit_test(each_is_exact_where_nothing_is_dropped),
           cmocka_unit_test(factors_too_large_for_single_precision_are_widened),
           cmocka_unit_test(a_dense_first_row_is_searched_not_scanned),
           cmocka_unit_test(matching_scales_its_entries_to_the_top),
-          cmocka_unit_test(ilut_takes_a_singular_matrix),
+          cmocka_unit_test(ilut_takes_singular_matrices),
           cmocka_unit_test(every_allocation_may_fail))

@@ -8,6 +8,7 @@
 #include "base/scope.h"
 #include "base/status.h"
 #include "format/csr.h"
+#include "solve/direct/fill_order.h"
 #include "solve/direct/frame.h"
 
 #include <inttypes.h>
@@ -209,9 +210,9 @@ sprax_status spx_match_rows(const sprax_csr *a, int32_t *row_order, double *row_
     return status;
 }
 
-double spx_weak_diagonal_share(const sprax_csr *a, double ratio)
+static bool has_gaps(const sprax_csr *a)
 {
-    int64_t weak = 0;
+    const double far_smaller = 1e-6;
     for (int64_t i = 0; i < a->rows; i++) {
         double diagonal = 0, largest = 0;
         for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
@@ -219,7 +220,18 @@ double spx_weak_diagonal_share(const sprax_csr *a, double ratio)
             diagonal = a->col[k] == i ? size : diagonal;
             largest = size > largest ? size : largest;
         }
-        weak += !(diagonal > ratio * largest);
+        if (!(diagonal > far_smaller * largest)) return true;
     }
-    return weak ? (double)weak / (double)a->rows : 0;
+    return false;
+}
+
+sprax_status spx_inspect_diagonal(const sprax_csr *a, spx_diagonal_state *state)
+{
+    const double nearly_symmetric = 0.9;
+    double symmetry = 0;
+    *state = SPX_FULL_DIAGONAL;
+    if (!has_gaps(a)) return SPRAX_OK;
+    SPX_TRY(spx_pattern_symmetry(a, &symmetry));
+    *state = symmetry > nearly_symmetric ? SPX_GAPS_IN_SYMMETRIC_PATTERN : SPX_GAPS_TO_MATCH;
+    return SPRAX_OK;
 }

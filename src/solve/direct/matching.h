@@ -12,7 +12,14 @@
 sprax_status spx_match_rows(const sprax_csr *a, int32_t *row_order, double *row_scale,
                             double *col_scale);
 
-/* The share of rows whose diagonal entry is less than `ratio` times their largest, or absent. */
-double spx_weak_diagonal_share(const sprax_csr *a, double ratio);
+/* Moving rows spoils a symmetric pattern, which costs more fill than other cures for gaps do. */
+typedef enum {
+    SPX_FULL_DIAGONAL,
+    SPX_GAPS_IN_SYMMETRIC_PATTERN,
+    SPX_GAPS_TO_MATCH
+} spx_diagonal_state;
+
+/* An entry far smaller than the rest of its row counts as a gap. */
+sprax_status spx_inspect_diagonal(const sprax_csr *a, spx_diagonal_state *state);
 
 #endif

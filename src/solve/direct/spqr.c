@@ -17,6 +17,7 @@
 #include "kernel/vector_kernels.h"
 #include "solve/direct/columns_kernels.h"
 #include "solve/direct/dense_kernels.h"
+#include "solve/direct/frame.h"
 #include "solve/direct/suitesparse.h"
 
 #include <SuiteSparseQR_C.h>
@@ -151,15 +152,15 @@ static sprax_status ordered_columns(const qr *f, const sprax_csr *a, sprax_csr *
     return status;
 }
 
-static sprax_status run_spqr(qr *f, const sprax_csr *columns)
+static sprax_status run_spqr(qr *f, const sprax_csr *columns, double tolerance)
 {
+    free_factors(f);
     cholmod_sparse view;
     SPX_TRY(spx_suitesparse_view(columns, &view));
     SuiteSparse_long *e = NULL, *place = NULL;
     const spx_blas_setting outer = spx_blas_enter(f->operations);
-    f->rank = SuiteSparseQR_C(SPQR_ORDERING_FIXED, f->damping > 0 ? SPQR_NO_TOL : SPQR_DEFAULT_TOL,
-                              0, 0, &view, NULL, NULL, NULL, NULL, &f->r, &e, &f->h, &place,
-                              &f->tau, &f->common);
+    f->rank = SuiteSparseQR_C(SPQR_ORDERING_FIXED, tolerance, 0, 0, &view, NULL, NULL, NULL, NULL,
+                              &f->r, &e, &f->h, &place, &f->tau, &f->common);
     spx_blas_leave(outer);
     spx_free(view.i);
     if (f->rank < 0) return spx_cholmod_failure(&f->common);
@@ -186,6 +187,29 @@ static void put_dead_columns_last(qr *f)
     }
     int32_t *unsorted = memcpy(f->work, f->col_order, (size_t)f->n * sizeof *unsorted);
     for (int64_t j = 0; j < f->n; j++) f->col_order[j] = unsorted[f->stored_as[j]];
+}
+
+/* Among dependent columns, rounding can leave one that looks just alive. */
+static bool has_pivot_below(const qr *f, double least)
+{
+    const SuiteSparse_long *start = f->r->p;
+    for (int64_t j = 0; j < f->rank; j++)
+        if (spx_entry_size(f->r->x, f->type != SPRAX_DOUBLE, start[f->stored_as[j] + 1] - 1) <
+            least)
+            return true;
+    return false;
+}
+
+static sprax_status decompose(qr *f, sprax_csr *columns)
+{
+    const double suspect = 1e-10;
+    if (f->damping > 0) SPX_TRY(append_damping(f, columns));
+    SPX_TRY(run_spqr(f, columns, f->damping > 0 ? SPQR_NO_TOL : SPQR_DEFAULT_TOL));
+    put_dead_columns_last(f);
+    if (f->rank == f->n || !has_pivot_below(f, suspect)) return SPRAX_OK;
+    SPX_TRY(run_spqr(f, columns, suspect));
+    put_dead_columns_last(f);
+    return SPRAX_OK;
 }
 
 static sprax_status find_null_space(qr *f)
@@ -218,11 +242,9 @@ static sprax_status find_null_space(qr *f)
 static sprax_status factorise(void *self, const spx_system *system, spx_factor_report *report)
 {
     qr *f = self;
-    free_factors(f);
     sprax_csr columns;
     SPX_TRY(ordered_columns(f, &system->a, &columns));
-    sprax_status status = f->damping > 0 ? append_damping(f, &columns) : SPRAX_OK;
-    if (status == SPRAX_OK) status = run_spqr(f, &columns);
+    const sprax_status status = decompose(f, &columns);
     spx_csr_free(&columns);
     SPX_TRY(status);
     *report = (spx_factor_report){
@@ -231,7 +253,6 @@ static sprax_status factorise(void *self, const spx_system *system, spx_factor_r
         .singular = f->rank < f->n || f->damping > 0,
         .doubtful = true,
         .cannot_fail = f->damping > 0};
-    put_dead_columns_last(f);
     return f->rank < f->n ? find_null_space(f) : SPRAX_OK;
 }
 

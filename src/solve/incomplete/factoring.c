@@ -108,11 +108,6 @@ static void make_segment(void *data, spx_part part)
 static int attempt(job *j)
 {
     const spx_triangles *m = j->shared.m;
-    if (j->rule.exchanged)
-        for (int32_t step = 0; step < m->n; step++) {
-            j->shared.col_at[step] = m->row[step];
-            j->shared.step_of[m->row[step]] = step;
-        }
     spx_parallel_for(m->parts, m->parts, make_segment, j);
     for (int segment = 0; segment < m->parts; segment++)
         if (j->outcome[segment] != SPX_ROWS_DONE) return segment;
@@ -133,7 +128,7 @@ static sprax_status refuse(const job *j, int segment)
 
 static sprax_status make_with_shifts(job *j)
 {
-    const double first_shift = 1e-3, growth = 4, last_shift = 100;
+    const double growth = 4, last_shift = 100;
     spx_triangles *m = j->shared.m;
     for (;;) {
         const int segment = attempt(j);
@@ -147,22 +142,9 @@ static sprax_status make_with_shifts(job *j)
                    m->shift > last_shift) {
             return refuse(j, segment);
         } else {
-            m->shift = fmax(first_shift, growth * m->shift);
+            m->shift = fmax(j->rule.least_shift, growth * m->shift);
         }
     }
-}
-
-/* Gives each column the number of the row that it was the pivot of. */
-static void rename_columns(const job *j)
-{
-    spx_triangles *m = j->shared.m;
-    spx_triangle *both[] = {&m->lower, &m->upper};
-    for (int side = 0; side < 2; side++)
-        for (int segment = 0; segment <= m->parts; segment++)
-            for (int64_t k = both[side]->begin[segment]; k < both[side]->end[segment]; k++)
-                both[side]->col[k] = m->row[j->shared.step_of[both[side]->col[k]]];
-    for (int32_t step = 0; step < m->n; step++)
-        j->rule.exchanged[m->row[step]] = j->shared.col_at[step];
 }
 
 /* Dropping by size is not symmetric, so L is replaced by U's mirror image. That fits L's arrays,
@@ -195,17 +177,17 @@ static sprax_status make(job *j)
     m->inverse = spx_alloc(m->n, sprax_type_size(m->type));
     m->lower.length = spx_alloc(m->n, sizeof(int32_t));
     m->upper.length = spx_alloc(m->n, sizeof(int32_t));
-    s->step_of = spx_alloc(m->n * INT64_C(2), sizeof *s->step_of);
+    s->step_of = spx_alloc(m->n, sizeof *s->step_of);
     s->upper_at = spx_alloc(m->n, sizeof *s->upper_at);
     if (!m->row || !m->inverse || !m->lower.length || !m->upper.length || !s->step_of ||
         !s->upper_at)
         return SPRAX_ERROR_MEMORY;
-    s->col_at = j->rule.exchanged ? s->step_of + m->n : m->row;
+
     const int64_t parts = spx_min(j->rule.most_parts, spx_csr_entries(s->a) / entries_a_part);
     SPX_TRY(spx_cut_into_segments(s->a, (int)spx_max(parts, 1), m, s->step_of));
     SPX_TRY(equip(j));
     SPX_TRY(make_with_shifts(j));
-    if (j->rule.exchanged) rename_columns(j);
+
     if (j->rule.symmetric && j->rule.kind == SPX_SOME_FILL) mirror_upper(j);
     return SPRAX_OK;
 }
@@ -217,7 +199,7 @@ sprax_status spx_triangles_create(const sprax_csr *a, const spx_fill_rule *rule,
     (*m)->type = a->type;
     (*m)->n = (int32_t)a->rows;
     (*m)->narrow = rule->narrow && sprax_type_real(a->type) == SPRAX_DOUBLE;
-    (*m)->shift = rule->least_shift;
+    (*m)->shift = rule->shift;
     job j = {.shared = {.a = a, .rule = &j.rule, .m = *m},
              .rule = *rule,
              .kernels = spx_kernels(&spx_triangle_group, a->type)};

@@ -1,6 +1,10 @@
 /* Threshold ILU for hard matrices (Benzi, Haws and Tuma 2000): large entries are matched onto the
- * diagonal and scaled to 1, the result is ordered by minimum degree, and ILUTP factorises that.
- * Factors that turn out unstable (Chow and Saad 1997) are made again with a shifted diagonal. */
+ * diagonal and scaled to 1, the result is ordered by minimum degree, and ILUT factorises that.
+ * Factors that turn out unstable (Chow and Saad 1997) are made again with a shifted diagonal.
+ *
+ * Where the pattern is symmetric and the diagonal has gaps, moving rows multiplies the fill, as
+ * pivoting would. There the diagonal is shifted from the start instead: by far more than what is
+ * dropped, so that singular matrices are served too. */
 #include "base/memory.h"
 #include "base/status.h"
 #include "format/ordering.h"
@@ -11,7 +15,7 @@
 #include "solve/incomplete/triangles.h"
 #include "solve/preconditioner.h"
 
-#include <stdlib.h>
+#include <math.h>
 
 typedef struct {
     spx_frame frame;
@@ -44,15 +48,18 @@ static sprax_status order_columns(const sprax_csr *b, const int32_t *matched, in
     return status;
 }
 
-/* Sets the frame's orders, and rescales B to suit. */
+/* Sets the frame's orders, and rescales and permutes B to suit. NULL asks for no matching. */
 static sprax_status arrange(spx_frame *frame, sprax_csr *b, int32_t *matched)
 {
-    SPX_TRY(spx_match_rows(b, matched, frame->in, frame->out));
-    spx_frame_rescale(frame, frame->in, frame->out, b);
+    if (matched) {
+        SPX_TRY(spx_match_rows(b, matched, frame->in, frame->out));
+        spx_frame_rescale(frame, frame->in, frame->out, b);
+    }
     SPX_TRY(order_columns(b, matched, &frame->col.order));
-    frame->row.order = spx_alloc(b->rows, sizeof *frame->row.order);
+    frame->row.order = spx_duplicate(frame->col.order, b->rows, sizeof *frame->row.order);
     if (!frame->row.order) return SPRAX_ERROR_MEMORY;
-    for (int64_t k = 0; k < b->rows; k++) frame->row.order[k] = matched[frame->col.order[k]];
+    for (int64_t k = 0; matched && k < b->rows; k++)
+        frame->row.order[k] = matched[frame->col.order[k]];
     sprax_csr ordered;
     SPX_TRY(spx_csr_permute(b, frame->row.order, frame->col.order, &ordered));
     spx_csr_free(b);
@@ -63,7 +70,7 @@ static sprax_status arrange(spx_frame *frame, sprax_csr *b, int32_t *matched)
 /* Stable factors take B x back to something not far larger than x, however ill-conditioned B is. */
 static bool is_stable(const ilut *f, const sprax_csr *b)
 {
-    const double most_growth = getenv("GROW") ? atof(getenv("GROW")) : 1e6;
+    const double most_growth = 1e7;
     const spx_vector_kernels *vector = spx_kernels(&spx_vector_group, b->type);
     spx_frame_probe(&f->frame, b);
     spx_triangles_solve(f->m, SPRAX_NO_TRANSPOSE, f->frame.in, f->frame.out);
@@ -72,41 +79,47 @@ static bool is_stable(const ilut *f, const sprax_csr *b)
 
 static sprax_status factorise(ilut *f, const sprax_csr *b, spx_fill_rule rule)
 {
-    const double first_shift = 1e-3, growth = 10, last_shift = 5;
+    const double growth = 30, last_shift = 5;
+    rule.names = f->frame.row.order;
     for (;;) {
         SPX_TRY(spx_triangles_create(b, &rule, &f->m));
-        if (is_stable(f, b)) break;
+        if (is_stable(f, b)) return SPRAX_OK;
         if (f->m->shift > last_shift)
             return sprax_fail(SPRAX_ERROR_NUMERIC,
                               "the factors are unstable: lower drop_tolerance, or raise max_fill");
-        rule.least_shift = f->m->shift > 0 ? growth * f->m->shift : first_shift;
+        rule.shift = fmax(rule.least_shift, growth * f->m->shift);
         spx_triangles_destroy(&f->m);
     }
-    for (int64_t j = 0; j < b->rows; j++) rule.exchanged[j] = f->frame.col.order[rule.exchanged[j]];
-    spx_parallel_copy(f->frame.col.order, rule.exchanged, (size_t)b->rows * sizeof *rule.exchanged);
-    return SPRAX_OK;
+}
+
+static sprax_status build(const sprax_problem *problem, ilut *f, sprax_csr *b)
+{
+    const double usual_tolerance = 1e-4, rounding = 1e-12;
+    spx_fill_rule rule = spx_fill_rule_of(problem->options, usual_tolerance);
+    rule.least_shift = pow(fmax(rule.tolerance, rounding), 0.625);
+    SPX_TRY(spx_frame_create(spx_matrix_csr(problem->a), problem->hermitian || problem->symmetric,
+                             &f->frame, b));
+    spx_diagonal_state diagonal;
+    SPX_TRY(spx_inspect_diagonal(b, &diagonal));
+    int32_t *matched = NULL;
+    if (diagonal == SPX_GAPS_IN_SYMMETRIC_PATTERN)
+        rule.shift = rule.least_shift;
+    else if (!(matched = spx_alloc(b->rows, sizeof *matched)))
+        return SPRAX_ERROR_MEMORY;
+    const sprax_status status = arrange(&f->frame, b, matched);
+    spx_free(matched);
+    return status == SPRAX_OK ? factorise(f, b, rule) : status;
 }
 
 static sprax_status create(const sprax_problem *problem, void **self)
 {
-    const int64_t worth_threads = 1000000; /* entries: parts restrict the choice of pivots */
-    const sprax_csr *a = spx_matrix_csr(problem->a);
-    if (a->rows != a->cols) return sprax_fail(SPRAX_ERROR_INPUT, "ilut needs a square matrix");
-    spx_fill_rule rule = spx_fill_rule_of(problem->options, 1e-4);
-    rule.kind = SPX_SOME_FILL;
-    if (spx_csr_entries(a) < worth_threads) rule.most_parts = 1;
-
+    if (sprax_matrix_rows(problem->a) != sprax_matrix_cols(problem->a))
+        return sprax_fail(SPRAX_ERROR_INPUT, "ilut needs a square matrix");
     sprax_csr b = {0};
     ilut *f = spx_alloc_zeroed(1, sizeof *f);
     if (!f) return SPRAX_ERROR_MEMORY;
-    rule.exchanged = spx_alloc(a->rows, sizeof *rule.exchanged);
-    sprax_status status =
-        rule.exchanged ? spx_frame_create(a, false, &f->frame, &b) : SPRAX_ERROR_MEMORY;
-    if (status == SPRAX_OK) status = arrange(&f->frame, &b, rule.exchanged);
-    rule.names = f->frame.row.order;
-    if (status == SPRAX_OK) status = factorise(f, &b, rule);
+    const sprax_status status = build(problem, f, &b);
     spx_csr_free(&b);
-    spx_free(rule.exchanged);
     if (status == SPRAX_OK)
         *self = f;
     else

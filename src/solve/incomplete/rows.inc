@@ -1,5 +1,5 @@
 /* Incomplete elimination row by row, in a dense work row (Saad 2003, chapter 10: algorithms 10.4,
- * 10.5 and 10.6, and section 10.4.4 for pivoting). Unlike ILUT's fixed count a row, the limit on
+ * 10.5 and 10.6). Unlike ILUT's fixed count a row, the limit on
  * fill is a running total, so that sparse early rows save room for the dense late ones. */
 
 /* The work row on its way to the factors. */
@@ -26,17 +26,19 @@ ALWAYS_INLINE row_facts load_row(const spx_factoring *job, int32_t step, scalar 
 {
     const sprax_csr *a = job->a;
     const scalar *value = a->value;
-    const int32_t pivot_col = job->col_at[step];
+
     row_facts row = {step, job->m->row[step], 0, 0};
-    w[pivot_col] = 0;
+    w[row.index] = 0;
     for (int64_t k = a->start[row.index]; k < a->start[row.index + 1]; k++) {
         w[a->col[k]] = value[k];
         row.size = rough_magnitude(value[k]) > row.size ? rough_magnitude(value[k]) : row.size;
     }
-    row.diagonal = w[pivot_col];
+    row.diagonal = w[row.index];
     if (job->m->shift > 0) {
-        const real size = magnitude(row.diagonal);
-        w[pivot_col] += (real)job->m->shift * row.size * (size > 0 ? row.diagonal / size : 1);
+        /* A zero moves down, which makes a saddle point's matrix quasi-definite. */
+        const real size = magnitude(row.diagonal), from_zero = job->rule->hermitian ? 1 : -1;
+        w[row.index] +=
+            (real)job->m->shift * row.size * (size > 0 ? row.diagonal / size : from_zero);
     }
     return row;
 }
@@ -56,8 +58,7 @@ ALWAYS_INLINE bool set_pivot(const spx_factoring *job, const row_facts *row, sca
                              scalar *inverse)
 {
     const spx_fill_rule *rule = job->rule;
-    const real cancelled =
-        rule->exchanged ? 0 : 1000 * REAL_EPSILON * rough_magnitude(row->diagonal);
+    const real cancelled = 1000 * REAL_EPSILON * rough_magnitude(row->diagonal);
     if (rule->hermitian) pivot = real_part(pivot);
     *inverse = ((scalar *)job->m->inverse)[row->step] = row->size > 0 ? 1 / pivot : 0;
     if (row->size == 0) return true;
@@ -173,7 +174,7 @@ static void eliminate_with_fill(const spx_factoring *job, spx_row_maker *maker,
     scalar *w = maker->w;
     uint8_t *level = maker->level;
     while (p->waiting > 0) {
-        const int32_t earlier = take_earliest(p), col = job->col_at[earlier], depth = level[col];
+        const int32_t earlier = take_earliest(p), col = m->row[earlier], depth = level[col];
         const scalar alpha = w[col];
         level[col] = 0;
         if (is_too_deep(job->rule, depth) || rough_magnitude(alpha) < maker->tolerance * row->size)
@@ -194,27 +195,6 @@ static void eliminate_with_fill(const spx_factoring *job, spx_row_maker *maker,
         subtract_row(m, &m->upper, first, m->upper.length[earlier], alpha, w);
         maker->spare_work -= m->upper.length[earlier];
     }
-}
-
-/* Exchanges the pivot's column for a much larger one of the same segment, if there is one. */
-static scalar choose_pivot(const spx_factoring *job, const spx_row_maker *maker,
-                           const row_facts *row, const row_pattern *p)
-{
-    const real much_larger = 20, noise = 1000 * REAL_EPSILON;
-    const int32_t own = job->col_at[row->step], end = job->m->first_step[maker->segment + 1];
-    const scalar *w = maker->w;
-    int32_t best = own;
-    real size = much_larger * rough_magnitude(w[own]);
-    for (int32_t k = 0; k < p->uppers; k++) {
-        const int32_t col = p->upper[k];
-        if (rough_magnitude(w[col]) > size && job->step_of[col] < end)
-            size = rough_magnitude(w[col]), best = col;
-    }
-    /* A row that has vanished depends on the others, or would but for what was dropped. */
-    if (!(rough_magnitude(w[best]) > noise * row->size)) return row->size;
-    job->col_at[job->step_of[own] = job->step_of[best]] = own;
-    job->col_at[job->step_of[best] = row->step] = best;
-    return w[best];
 }
 
 /* Keeps the listed columns whose entries reach `least`. Returns how many. */
@@ -276,14 +256,14 @@ static spx_rows_outcome make_filled_row(const spx_factoring *job, spx_row_maker 
     scalar *w = maker->w, inverse;
     const row_facts row = load_row(job, step, w);
     row_pattern p = {.heap = maker->heap, .lower = maker->list, .upper = maker->list + a->rows};
-    add_column(job, step, job->col_at[step], &p);
-    maker->level[job->col_at[step]] = 1;
+    add_column(job, step, row.index, &p);
+    maker->level[row.index] = 1;
     for (int64_t k = a->start[row.index]; k < a->start[row.index + 1]; k++) {
         if (maker->level[a->col[k]] == 0) add_column(job, step, a->col[k], &p);
         maker->level[a->col[k]] = 1;
     }
     eliminate_with_fill(job, maker, &row, &p);
-    const scalar pivot = job->rule->exchanged ? choose_pivot(job, maker, &row, &p) : w[row.index];
+    const scalar pivot = w[row.index];
     const real least =
         (real)maker->tolerance * REAL_FUNCTION(fmin)(row.size, rough_magnitude(pivot));
     int32_t kept = 0;
@@ -292,8 +272,8 @@ static spx_rows_outcome make_filled_row(const spx_factoring *job, spx_row_maker 
         maker->level[col] = 0;
         if (job->upper_level) p.heap[col] = depth;
         p.upper[kept] = col;
-        kept += col != job->col_at[step] && !is_too_deep(job->rule, depth) &&
-                rough_magnitude(w[col]) >= least;
+        kept +=
+            col != row.index && !is_too_deep(job->rule, depth) && rough_magnitude(w[col]) >= least;
     }
     p.uppers = kept;
     if (maker->spare_work < 0) return SPX_ROWS_TOO_DEAR;

@@ -17,9 +17,9 @@ typedef struct {
     const sprax_csr *a;
     const spx_fill_rule *rule;
     spx_triangles *m;
-    int32_t *step_of, *col_at; /* between columns and steps */
-    int64_t *upper_at;         /* where each step's row of U begins */
-    uint8_t *upper_level;      /* by entry, where the level of fill is limited */
+    int32_t *step_of;     /* by row */
+    int64_t *upper_at;    /* where each step's row of U begins */
+    uint8_t *upper_level; /* by entry, where the level of fill is limited */
 } spx_factoring;
 
 /* A segment's progress, and its work arrays of n. All but `w` serve only where there is fill. */

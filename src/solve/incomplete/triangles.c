@@ -84,6 +84,7 @@ spx_fill_rule spx_fill_rule_of(const sprax_options *options, double tolerance)
     spx_fill_rule rule = {.narrow = spx_option_is(options, SPX_OPTION_FACTOR_PRECISION, "single"),
                           .most_parts = spx_threads(),
                           .omega = 1,
+                          .least_shift = 1e-3,
                           .tolerance = isnan(asked) ? tolerance : asked,
                           .max_fill = spx_option_number(options, SPX_OPTION_MAX_FILL)};
     rule.level = (int)spx_option_integer(options, SPX_OPTION_FILL_LEVEL,

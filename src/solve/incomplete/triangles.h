@@ -47,11 +47,8 @@ typedef struct {
     double omega;
     int level; /* negative for no limit */
     double tolerance, max_fill;
-    double least_shift;
-    /* Unless NULL, columns are exchanged to avoid small pivots, and those that remain are replaced.
-     * The factors' column j is then A's column exchanged[j]. */
-    int32_t *exchanged;
-    const int32_t *names; /* of the rows, for messages; or NULL */
+    double shift, least_shift; /* to start with, and the least after a small pivot */
+    const int32_t *names;      /* of the rows, for messages; or NULL */
 } spx_fill_rule;
 
 /* Shifts the diagonal as far as is needed to get past small pivots. `a` is square. */

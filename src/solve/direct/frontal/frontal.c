@@ -31,14 +31,11 @@ static void destroy(void *self)
     spx_free(f);
 }
 
-/* Moving rows spoils a symmetric pattern, which costs more fill than delayed pivots do. */
 static sprax_status match_if_needed(const sprax_csr *a, spx_frontal_plan *plan)
 {
-    const double weak = 1e-6, nearly_symmetric = 0.9;
-    double symmetry;
-    if (spx_weak_diagonal_share(a, weak) == 0) return SPRAX_OK;
-    SPX_TRY(spx_pattern_symmetry(a, &symmetry));
-    if (symmetry > nearly_symmetric) return SPRAX_OK;
+    spx_diagonal_state diagonal;
+    SPX_TRY(spx_inspect_diagonal(a, &diagonal));
+    if (diagonal != SPX_GAPS_TO_MATCH) return SPRAX_OK;
     plan->row_order = spx_alloc(a->rows, sizeof *plan->row_order);
     plan->row_place = spx_alloc(a->rows, sizeof *plan->row_place);
     if (!plan->row_order || !plan->row_place) return SPRAX_ERROR_MEMORY;
