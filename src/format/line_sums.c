@@ -2,8 +2,8 @@
  *
  *     sum_l sum_t v[t] x[i + o_l + t] = sum_t (v[t] / c) s[i + t],  s[j] = sum_l c x[j + o_l].
  *
- * c is the power of two just below the largest |v[t]|. So the scaling is exact, s is of the size of
- * the plain loop's products, and it overflows or underflows no sooner than they do. */
+ * c is the power of two just below the least |v[t]|. So the scaling is exact, and s overflows no
+ * sooner than the plain loop's sums do. */
 #include "format/line_sums.h"
 
 #include <complex.h>
@@ -41,17 +41,19 @@ static int find_lines(const rewrite *r, int k, int *first)
     return lines;
 }
 
-/* c for the line at k, or 0 where some v[t] / c could underflow. */
+/* c for the line at k; or 0 if its values differ so widely that c x could underflow long before
+ * the largest of them times x. */
 static long double scale_of(const rewrite *r, int k)
 {
+    enum { WIDEST_RATIO = 1024 };
     long double largest = 0, least = HUGE_VALL;
-    for (int t = 0; t < 2 * SPX_LINE_TAPS; t++) {
-        const sprax_scalar v = spx_scalar_load(r->type, r->value, k + t / 2);
-        const long double size = fabsl(t % 2 ? cimagl(v) : creall(v));
+    for (int t = 0; t < SPX_LINE_TAPS; t++) {
+        const sprax_scalar v = spx_scalar_load(r->type, r->value, k + t);
+        const long double size = fmaxl(fabsl(creall(v)), fabsl(cimagl(v)));
         largest = fmaxl(largest, size);
-        if (size > 0) least = fminl(least, size);
+        least = fminl(least, size);
     }
-    return largest > 0 && least > largest * 0x1p-100L ? ldexpl(1, ilogbl(largest)) : 0;
+    return least * WIDEST_RATIO > largest ? ldexpl(1, ilogbl(least)) : 0;
 }
 
 static void append(rewrite *r, int32_t offset, sprax_scalar value)

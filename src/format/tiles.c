@@ -37,6 +37,15 @@ static void pack_share(void *data, spx_part part)
     m->kernels->pack(&m->columns, m->place, part.begin, part.end, job->x, m->packed);
 }
 
+static void sum_panel(const product *job, const spx_panel *p, void *values_by_slot, void *sums)
+{
+    const spx_tiles *m = job->m;
+    spx_tile_entries entries = m->entries;
+    entries.by_slot = values_by_slot;
+    memset(sums, 0, (size_t)p->slots * sprax_type_size(m->type));
+    m->kernels->add_panel(&entries, p->start, m->tiles, m->packed ? m->packed : job->x, sums);
+}
+
 static void multiply_share(void *data, spx_part part)
 {
     const product *job = data;
@@ -45,10 +54,10 @@ static void multiply_share(void *data, spx_part part)
         const spx_panel *p = &m->panels[k];
         void *y = spx_element(m->type, job->y, p->begin);
         void *sums = m->slot ? spx_element(m->type, m->sums, part.index * m->sums_stride) : y;
-        memset(sums, 0, (size_t)p->slots * sprax_type_size(m->type));
-        m->kernels->add_panel(&m->entries, p->start, m->tiles, m->packed ? m->packed : job->x,
-                              sums);
-        if (p->scale) m->kernels->scale(p->slots, p->scale, sums);
+        sum_panel(job, p, NULL, sums);
+        /* A sum of x alone can overflow where the sum of the products does not. */
+        if (p->scale && !m->kernels->scale(p->slots, p->scale, sums))
+            sum_panel(job, p, p->scale, sums);
         if (m->slot) m->kernels->unpack(p->end - p->begin, m->slot + p->begin, sums, y);
         m->kernels->add_diagonal(&p->diagonal, job->x, job->y);
     }

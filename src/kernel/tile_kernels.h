@@ -7,12 +7,12 @@
 /* An entry is one word: its column within the tile, above its row's slot within the panel. */
 enum { SPX_TILE_ROW_BITS = 17, SPX_TILE_COLUMN_BITS = 32 - SPX_TILE_ROW_BITS };
 
-/* Entry k has the value table[code[k]] if there are codes, else value[k] if there are values, else
- * 1: the values are then applied to x or to the sums. */
+/* Entry k has the value table[code[k]] if there are codes, value[k] if there are values, or that
+ * of its row's slot if there are those. Otherwise it is 1: values are applied to x or the sums. */
 typedef struct {
     uint32_t *word;
     uint8_t *code;
-    void *table, *value;
+    void *table, *value, *by_slot;
 } spx_tile_entries;
 
 /* Indices that go with values, or with 1 where `value` is NULL. */
@@ -29,8 +29,8 @@ typedef struct {
     /* Adds a panel's terms to `sums`. Tile t has entries [start[t], start[t + 1]). */
     void (*add_panel)(const spx_tile_entries *entries, const int64_t *start, int64_t tiles,
                       const void *x, void *sums);
-    /* sums[s] *= scale[s] */
-    void (*scale)(int64_t n, const void *scale, void *sums);
+    /* sums[s] *= scale[s]. False if a sum was not finite. */
+    bool (*scale)(int64_t n, const void *scale, void *sums);
     /* y[i] = sums[slot[i]] */
     void (*unpack)(int64_t n, const uint16_t *slot, const void *sums, void *y);
     /* y[index[k]] += value[k] x[index[k]] */

@@ -3,7 +3,7 @@
 
 enum { BATCH = 8, PREFETCH_BYTES = 256, CACHE_LINE = 64 };
 
-typedef enum { ONES, CODES, VALUES } coding;
+typedef enum { ONES, CODES, VALUES, BY_SLOT } coding;
 
 static void pack(const spx_indexed *columns, const int32_t *place, int64_t begin, int64_t end,
                  const void *input, void *output)
@@ -18,11 +18,12 @@ static void pack(const spx_indexed *columns, const int32_t *place, int64_t begin
 ALWAYS_INLINE void add_entry(const spx_tile_entries *e, coding how, int64_t k,
                              const scalar *restrict x, scalar *restrict sums)
 {
-    const uint32_t word = e->word[k];
+    const uint32_t word = e->word[k], slot = word & ((1U << SPX_TILE_ROW_BITS) - 1);
     scalar term = x[word >> SPX_TILE_ROW_BITS];
     if (how == CODES) term = times(((const scalar *)e->table)[e->code[k]], term);
     if (how == VALUES) term = times(((const scalar *)e->value)[k], term);
-    sums[word & ((1U << SPX_TILE_ROW_BITS) - 1)] += term;
+    if (how == BY_SLOT) term = times(((const scalar *)e->by_slot)[slot], term);
+    sums[slot] += term;
 }
 
 ALWAYS_INLINE void add_tiles(const spx_tile_entries *e, coding how, const int64_t *start,
@@ -50,15 +51,22 @@ static void add_panel(const spx_tile_entries *entries, const int64_t *start, int
         add_tiles(&e, CODES, start, tiles, x, sums);
     else if (e.value)
         add_tiles(&e, VALUES, start, tiles, x, sums);
+    else if (e.by_slot)
+        add_tiles(&e, BY_SLOT, start, tiles, x, sums);
     else
         add_tiles(&e, ONES, start, tiles, x, sums);
 }
 
-static void scale(int64_t n, const void *factors, void *output)
+static bool scale(int64_t n, const void *factors, void *output)
 {
     const scalar *restrict factor = factors;
     scalar *restrict sums = output;
-    for (int64_t s = 0; s < n; s++) sums[s] = times(factor[s], sums[s]);
+    bool is_finite = true;
+    for (int64_t s = 0; s < n; s++) {
+        is_finite &= isfinite(rough_magnitude(sums[s])) != 0;
+        sums[s] = times(factor[s], sums[s]);
+    }
+    return is_finite;
 }
 
 static void unpack(int64_t n, const uint16_t *slot, const void *input, void *output)

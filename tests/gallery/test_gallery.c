@@ -1,16 +1,10 @@
+#include "support/generated.h"
 #include "support/support.h"
 
 #include "gallery/gallery.h"
 
 #include <stdio.h>
 #include <string.h>
-
-static sprax_csr generated(const char *spec)
-{
-    sprax_csr a;
-    assert_ok(spx_gallery_generate(spec, SPRAX_DOUBLE, &a));
-    return a;
-}
 
 static double entry(const sprax_csr *a, int64_t row, int32_t col)
 {

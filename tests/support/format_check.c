@@ -158,21 +158,41 @@ static void check_each_format(trial *t, int parts, const char *const *names, int
     }
 }
 
+/* Takes over `a`. To save time, a large matrix takes its sharings in turn. */
+static void check_matrix(const char *name, sprax_csr a, int turn, const char *const *names,
+                         int count, bool *held)
+{
+    trial t = trial_start(name, a);
+    for (int isa = 0; sprax_instruction_set(isa) && !(isa && spx_type_is_long(a.type)); isa++)
+        for (int k = 0; k < COUNT(sharings); k++) {
+            if (a.rows > LARGE && k != (turn + isa) % COUNT(sharings)) continue;
+            const spx_scope outer = enter(sprax_instruction_set(isa), sharings[k].threads);
+            check_each_format(&t, sharings[k].parts, names, count, held);
+            spx_scope_leave(outer);
+        }
+    trial_end(&t);
+}
+
+void check_format_on(const char *format, const char *name, const sprax_csr *a)
+{
+    for (int type = 0; type < COUNT(all_types); type++) {
+        if (spx_type_is_long(all_types[type])) continue;
+        const sprax_scalar scale = sprax_type_is_complex(all_types[type]) ? CMPLXL(0.6, 0.8) : 1;
+        sprax_csr copy;
+        assert_ok(spx_csr_copy(a, all_types[type], scale, &copy));
+        bool held = false;
+        check_matrix(name, copy, type, &format, 1, &held);
+        if (!held) fail_msg("%s refused '%s'", format, name);
+    }
+}
+
 void check_formats(const char *const *names, int count)
 {
     bool *held = calloc((size_t)count, sizeof *held);
     for (int n = 0; n < zoo_size * COUNT(all_types); n++) {
         const zoo_animal *animal = &zoo[n / COUNT(all_types)];
-        trial t = trial_start(animal->name, zoo_matrix(animal, all_types[n % COUNT(all_types)]));
-        for (int isa = 0; sprax_instruction_set(isa) && !(isa && spx_type_is_long(t.a.type)); isa++)
-            for (int k = 0; k < COUNT(sharings); k++) {
-                /* To save time, a large matrix takes its sharings in turn. */
-                if (animal->rows > LARGE && k != (n + isa) % COUNT(sharings)) continue;
-                const spx_scope outer = enter(sprax_instruction_set(isa), sharings[k].threads);
-                check_each_format(&t, sharings[k].parts, names, count, held);
-                spx_scope_leave(outer);
-            }
-        trial_end(&t);
+        check_matrix(animal->name, zoo_matrix(animal, all_types[n % COUNT(all_types)]), n, names,
+                     count, held);
     }
     for (int f = 0; f < count; f++)
         if (!held[f]) fail_msg("%s refused every matrix", names[f]);

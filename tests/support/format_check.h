@@ -2,11 +2,16 @@
 #ifndef TESTS_FORMAT_CHECK_H
 #define TESTS_FORMAT_CHECK_H
 
+#include <sprax/format.h>
+
 /* Compares the named formats with the plain loop on the whole zoo: in every type, instruction set
  * and several numbers of parts; for one vector, several, and a stream; with and without infinities
  * and NaNs in x. A format may refuse a matrix, but not all of them. */
 void check_formats(const char *const *names, int count);
 void check_listed_formats(void);
+
+/* The same for one real matrix, which the format must hold, and for a complex multiple of it. */
+void check_format_on(const char *format, const char *name, const sprax_csr *a);
 
 /* The same for A^T and A^H straight from the arrays of A. */
 void check_transposed_products(void);
