@@ -97,7 +97,8 @@ sprax_status spx_matrix_storage(const sprax_matrix *a, sprax_transpose op, int64
         SPX_TRY(convert_if_repaid(a, op));
     } else if (m->plan) {
         SPX_TRY(follow_update(a, op));
-    } else if (spx_matrix_pinned_format(a)) {
+    } else if (spx_matrix_pinned_format(a) ||
+               (op == SPRAX_NO_TRANSPOSE && spx_plan_is_prescribed(a->options))) {
         SPX_TRY(plan_for(a, op, products, false));
     } else {
         SPX_TRY(spx_matrix_need_csr(a, "this product", &csr));

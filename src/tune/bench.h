@@ -38,13 +38,15 @@ typedef struct {
     spx_timing *timings;
 } spx_bench_run;
 
+typedef struct {
+    int threads;
+    double bytes_a_second;
+} spx_bandwidth;
+
 struct sprax_bench {
     int64_t count;
     spx_bench_run *runs;
-    struct {
-        int threads;
-        double bytes_a_second;
-    } bandwidth[16]; /* the latest measurements, placed by their thread counts */
+    spx_bandwidth bandwidth[16]; /* the latest measurements, placed by their thread counts */
 };
 
 /* `options` are resolved, and their scope is open. */

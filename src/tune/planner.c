@@ -131,6 +131,12 @@ static sprax_status follow_file(const sprax_csr *a, const char *path, spx_plan *
     return SPRAX_OK;
 }
 
+bool spx_plan_is_prescribed(const sprax_options *options)
+{
+    return spx_option_text(options, SPX_OPTION_PLAN)[0] ||
+           !spx_option_is(options, SPX_OPTION_SELECTOR, "model");
+}
+
 static sprax_status choose(const sprax_csr *a, const spx_plan_request *request, spx_plan *plan,
                            spx_storage **storage)
 {
@@ -179,7 +185,9 @@ sprax_status spx_plan_order(const sprax_csr *a, int64_t expected_products,
 {
     const int64_t sample = sample_size(a, expected_products);
     *order = NULL;
-    if (sample == 0 || a->rows != a->cols || spx_type_is_long(a->type)) return SPRAX_OK;
+    if (sample == 0 || a->rows != a->cols || spx_type_is_long(a->type) ||
+        spx_plan_is_prescribed(options))
+        return SPRAX_OK;
     spx_plan plan = {.expected_products = expected_products,
                      .pattern = spx_survey_pattern(a, true, sample)};
     if (plan.pattern.reordered_band == 0) return SPRAX_OK;

@@ -21,6 +21,9 @@ sprax_status spx_plan_create(const sprax_csr *a, const spx_plan_request *request
                              spx_storage **storage);
 void spx_plan_destroy(spx_plan **plan);
 
+/* Whether a saved plan or a selector's rules name the format, however few the products are. */
+bool spx_plan_is_prescribed(const sprax_options *options);
+
 /* For solvers, which permute once and stay in the better order: an order for rows and columns
  * (new index to old) that repays its cost over this many products, or NULL. It keeps the unknowns
  * of a node together. Free it with spx_free. */

@@ -147,7 +147,7 @@ static void read_share(void *data, spx_part part)
 
 sprax_status spx_measure_bandwidth(double *bandwidth)
 {
-    const int64_t n = (int64_t)(ballast_bytes(8) / (2 * sizeof(double)));
+    const int64_t n = (int64_t)(ballast_bytes(4) / (2 * sizeof(double)));
     reading r = {spx_kernels(&spx_vector_group, SPRAX_DOUBLE), spx_alloc(2 * n, sizeof(double)),
                  NULL};
     if (!r.x) return SPRAX_ERROR_MEMORY;

@@ -109,6 +109,7 @@ static sprax_status fit_family(const training *t, int family, int first, int n)
             t->a[rows * n + j] = t->weight[i] * t->seen[i].work[first + j] * scale[j];
         t->b[rows++] = t->weight[i] * t->target[i];
     }
+    if (rows == 0) return SPRAX_OK;
     memset(t->a + rows * n, 0, (size_t)(n * n) * sizeof *t->a);
     for (int j = 0; j < n; j++) {
         t->a[(rows + j) * n + j] = PRIOR_WEIGHT;
