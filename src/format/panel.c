@@ -100,12 +100,13 @@ bool spx_panel_build(const spx_tile_source *source, const spx_tiles *m, spx_pane
     int32_t *places =
         source->column_place ? look_up_places(source->column_place, col, entries) : NULL;
     b.place = source->column_place ? places : col;
-    if (b.next && panel->start && (places || !source->column_place)) {
+    bool has_memory = b.next && panel->start && (places || !source->column_place);
+    if (has_memory) {
         const int64_t on_diagonal = count_entries(&b, buckets);
         panel->diagonal.index = spx_alloc(on_diagonal, sizeof(int32_t));
         panel->diagonal.value = spx_alloc(on_diagonal, b.size);
+        has_memory = panel->diagonal.index && panel->diagonal.value;
     }
-    const bool has_memory = panel->diagonal.index && panel->diagonal.value;
     if (has_memory) write_entries(&b);
     spx_free(b.next);
     spx_free(places);

@@ -86,7 +86,7 @@ static int32_t kind_of(search *s, int64_t row)
 static bool add_run(search *s, int64_t begin, int64_t end)
 {
     spx_runs *found = s->found;
-    if (found->kind_count == s->kind_room && !grow_kinds(s)) return false;
+    if ((!s->table || found->kind_count == s->kind_room) && !grow_kinds(s)) return false;
     if (found->run_count == s->run_room) {
         s->run_room = spx_max(2 * s->run_room, FIRST_ROOM);
         spx_run *runs = spx_resize(found->runs, s->run_room, sizeof *runs);
