@@ -152,7 +152,7 @@ static sprax_status take_array(const input *in, const matvar_t *v, spx_reading *
     return status;
 }
 
-static sprax_status take_rhs(const input *in, const matvar_t *a, const matvar_t *b)
+static sprax_status take_rhs(const input *in, const matvar_t *b)
 {
     if (!is_array(b)) return SPRAX_OK;
     spx_reading part = {.wanted = SPX_WANT_VECTOR};
@@ -161,7 +161,9 @@ static sprax_status take_rhs(const input *in, const matvar_t *a, const matvar_t 
     if (status == SPRAX_OK) {
         in->reading->rhs = part.dense;
         part.dense = (spx_dense){0};
-        if (b->dims[0] == 1 && b->dims[1] == a->dims[0]) { /* a row, as SciPy saves a vector */
+        if (b->dims[0] == 1 &&
+            (int64_t)b->dims[1] ==
+                spx_reading_rows(in->reading)) { /* a row, as SciPy saves a vector */
             in->reading->rhs.rows = (int64_t)b->dims[1];
             in->reading->rhs.columns = 1;
         }
@@ -188,7 +190,7 @@ static sprax_status read_variables(input *in)
     if (!in->reading->wants_rhs || strcmp(is_struct ? in->field : in->name, "A") != 0)
         return SPRAX_OK;
     if (!is_struct) in->b = in->matio->read(in->file, "b");
-    return take_rhs(in, a, is_struct ? field_of(in, in->variable, "b") : in->b);
+    return take_rhs(in, is_struct ? field_of(in, in->variable, "b") : in->b);
 }
 
 sprax_status spx_read_matlab(spx_source *source, spx_reading *reading)

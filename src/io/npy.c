@@ -71,7 +71,7 @@ static sprax_status read_header(spx_source *source, spx_npy *array)
     SPX_TRY(spx_source_read(source, length_bytes, (size_t)length_encoding.size));
     const int64_t length = spx_decode_integer(length_encoding, length_bytes, 0);
     if (length <= MAX_HEADER_BYTES) SPX_TRY(spx_source_fill(source, (size_t)length + 1));
-    if (length > MAX_HEADER_BYTES || length == 0 || spx_source_at_hand(source) < length)
+    if (length > MAX_HEADER_BYTES || !source->at || spx_source_at_hand(source) < length)
         return spx_refuse(source, 0, "the .npy header is truncated or corrupt");
     const spx_span header = {source->at, source->at + length};
     source->at += length;

@@ -112,7 +112,7 @@ static sprax_status read_source(spx_source *source, spx_reading *reading)
     SPX_TRY(spx_read_any(source, reading));
     SPX_TRY(check_finite(source, &reading->dense));
     SPX_TRY(check_finite(source, &reading->rhs));
-    const int64_t rows = reading->sparse.start ? reading->sparse.rows : reading->dense.rows;
+    const int64_t rows = spx_reading_rows(reading);
     if (reading->rhs.value && reading->rhs.rows != rows && reading->wanted != SPX_WANT_VECTOR)
         return spx_refuse(source, 0,
                           "its right-hand side has %" PRId64 " rows, and its matrix %" PRId64,

@@ -63,6 +63,11 @@ void spx_reading_clear(spx_reading *reading);
 
 sprax_type spx_reading_type(const spx_reading *reading, bool is_complex);
 
+static inline int64_t spx_reading_rows(const spx_reading *reading)
+{
+    return reading->sparse.start ? reading->sparse.rows : reading->dense.rows;
+}
+
 /* Makes what was read sparse or dense, as is wanted. A right-hand side is the vector wanted. */
 sprax_status spx_reading_convert(const spx_source *source, spx_reading *reading);
 

@@ -13,7 +13,7 @@ static const char *find(spx_span text, char c)
 
 spx_span spx_next_field(spx_span *line, char delimiter)
 {
-    spx_span field = *line;
+    spx_span field;
     if (delimiter) {
         const char *stop = find(*line, delimiter);
         field = spx_trim((spx_span){line->begin, stop ? stop : line->end});
