@@ -156,6 +156,26 @@ TEST(bits_do_not_depend_on_threads)
     sprax_matrix_destroy(&a);
 }
 
+TEST(several_columns_go_together)
+{
+    enum { N = 200, COLUMNS = 11 };
+    for (int t = 0; t < COUNT(all_types); t++)
+        for (int variant = 0; variant < 9; variant++) {
+            const sprax_transpose op = variant / 3;
+            const sprax_preconditioner *how = t == 1 ? &spx_klu : &spx_direct, *kind = NULL;
+            sprax_matrix *m = NULL, *a = hollow_matrix(all_types[t], N, 3, variant % 3, 1);
+            sprax_vector *b = random_vector(all_types[t], N, COLUMNS, 1),
+                         *x = random_vector(all_types[t], N, COLUMNS, 2);
+            assert_ok(factorise(a, variant % 3, how, "threads=2", &m));
+            assert_ok(how->apply(spx_preconditioner_self(m, &kind), op, b, x));
+            assert_near(true_residual(a, op, x, b), 0, t % 3 ? 1e-8 : 1e-3);
+            sprax_vector_destroy(&b);
+            sprax_vector_destroy(&x);
+            sprax_matrix_destroy(&m);
+            sprax_matrix_destroy(&a);
+        }
+}
+
 TEST(extreme_scales_are_harmless)
 {
     for (symmetry kind = GENERAL; kind <= SYMMETRIC; kind++) {
@@ -256,10 +276,11 @@ static void on_signal(int number, siginfo_t *info, void *context)
 
 TEST(dissection_leaves_random_numbers_and_signals_alone)
 {
-    sprax_matrix *a = grid_matrix(SPRAX_DOUBLE, 30, 0, 0);
+    enum { SIDE = 190 }; /* large enough to be cut first */
+    sprax_matrix *a = grid_matrix(SPRAX_DOUBLE, SIDE, 0, 0);
     struct sigaction own = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO}, outer, after;
     spx_fill_graph graph;
-    int32_t order[900];
+    static int32_t order[SIDE * SIDE], used[SIDE * SIDE];
     bool found = false;
     srandom(7);
     const long expected = random();
@@ -270,6 +291,7 @@ TEST(dissection_leaves_random_numbers_and_signals_alone)
     sigaction(SIGTERM, &outer, &after);
     assert_true(found && after.sa_sigaction == on_signal && after.sa_flags & SA_SIGINFO);
     assert_int_equal(random(), expected);
+    for (int k = 0; k < SIDE * SIDE; k++) assert_int_equal(used[order[k]]++, 0);
     spx_fill_graph_free(&graph);
     sprax_matrix_destroy(&a);
 }
@@ -292,6 +314,7 @@ RUN_TESTS(cmocka_unit_test(dense_and_band_solve_in_every_type),
           cmocka_unit_test(each_sparse_factorisation_solves_in_every_type),
           cmocka_unit_test(large_fronts_on_each_instruction_set),
           cmocka_unit_test(bits_do_not_depend_on_threads),
+          cmocka_unit_test(several_columns_go_together),
           cmocka_unit_test(extreme_scales_are_harmless),
           cmocka_unit_test(singular_matrices_solve_and_say_so),
           cmocka_unit_test(refusals_name_the_cause),

@@ -77,4 +77,4 @@ static sprax_status solve(void *self, bool adjoint, void *b, void *x)
     return SPRAX_OK;
 }
 
-const spx_factoriser spx_band_factoriser = {analyse, factorise, solve, destroy};
+const spx_factoriser spx_band_factoriser = {analyse, factorise, solve, destroy, NULL};

@@ -103,6 +103,6 @@ static sprax_status solve(void *self, bool adjoint, void *b, void *x)
     return SPRAX_OK;
 }
 
-const spx_factoriser spx_cholmod_factoriser = {analyse, factorise, solve, destroy};
+const spx_factoriser spx_cholmod_factoriser = {analyse, factorise, solve, destroy, NULL};
 
 #endif

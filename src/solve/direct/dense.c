@@ -140,7 +140,7 @@ static sprax_status solve(void *self, bool adjoint, void *b, void *x)
     return SPRAX_OK;
 }
 
-const spx_factoriser spx_dense_factoriser = {analyse, factorise, solve, destroy};
+const spx_factoriser spx_dense_factoriser = {analyse, factorise, solve, destroy, NULL};
 
 sprax_status spx_dense_create(const sprax_csr *a, bool hermitian, double tolerance, spx_factors **f)
 {

@@ -115,8 +115,7 @@ static sprax_status refresh(void *self, const sprax_problem *problem)
 
 static sprax_status apply(void *self, sprax_transpose op, const sprax_vector *r, sprax_vector *z)
 {
-    const spx_factors *f = ((const factorisation *)self)->factors;
-    return spx_frame_apply(&f->frame, f->method->solve, f->state, op, r, z);
+    return spx_factors_apply(((const factorisation *)self)->factors, op, r, z);
 }
 
 static void describe(const void *self, char *line, size_t size)
@@ -134,6 +133,7 @@ static void describe(const void *self, char *line, size_t size)
     }                                                                                              \
     const sprax_preconditioner table = {.name = (text),                                            \
                                         .factorises = true,                                        \
+                                        .takes_columns = true,                                     \
                                         .create = create_##table,                                  \
                                         .apply = apply,                                            \
                                         .refresh = refresh,                                        \

@@ -29,6 +29,8 @@ typedef struct {
     /* x = A^+ b, or its adjoint. Each array has room for max(rows, cols) values; b is spent. */
     sprax_status (*solve)(void *self, bool adjoint, void *b, void *x);
     void (*destroy)(void *self);
+    /* Optional, for a square matrix: `solve` in place, for several columns one after the other. */
+    sprax_status (*solve_columns)(void *self, bool adjoint, int64_t count, void *x);
 } spx_factoriser;
 
 extern const spx_factoriser spx_dense_factoriser, spx_band_factoriser, spx_frontal_factoriser;

@@ -1,9 +1,11 @@
 #include "solve/direct/factors.h"
 
 #include "base/memory.h"
+
 #include "base/status.h"
 #include "format/csr.h"
 #include "kernel/vector_kernels.h"
+#include "linalg/vector.h"
 
 void spx_conjugate_in_place(sprax_type type, int64_t n, void *x)
 {
@@ -64,4 +66,42 @@ sprax_status spx_factors_compute(spx_factors *f)
 sprax_status spx_factors_solve(const spx_factors *f, sprax_transpose op, const void *b, void *x)
 {
     return spx_frame_solve(&f->frame, f->method->solve, f->state, op, b, x);
+}
+
+static sprax_status solve_together(const spx_factors *f, sprax_transpose op, int64_t count,
+                                   const void *b, void *x)
+{
+    const spx_frame *frame = &f->frame;
+    const int64_t n = frame->row.count;
+    void *block = spx_alloc(count * n, sprax_type_size(frame->inner));
+    long double *unit = spx_alloc(count, sizeof *unit);
+    sprax_status status = block && unit ? SPRAX_OK : SPRAX_ERROR_MEMORY;
+    for (int64_t c = 0; c < count && status == SPRAX_OK; c++)
+        unit[c] = spx_frame_enter(frame, op, spx_element(frame->type, b, c * n),
+                                  spx_element(frame->inner, block, c * n));
+    if (status == SPRAX_OK)
+        status = f->method->solve_columns(f->state, op != SPRAX_NO_TRANSPOSE, count, block);
+    for (int64_t c = 0; c < count && status == SPRAX_OK; c++)
+        spx_frame_leave(frame, op, unit[c], spx_element(frame->inner, block, c * n),
+                        spx_element(frame->type, x, c * n));
+    spx_free(block);
+    spx_free(unit);
+    return status;
+}
+
+sprax_status spx_factors_apply(const spx_factors *f, sprax_transpose op, const sprax_vector *b,
+                               sprax_vector *x)
+{
+    const int64_t worth_a_block = 3; /* columns */
+    spx_accesses open = {0};
+    void *to = spx_open(&open, x, SPRAX_WRITE_ONLY);
+    const void *from = spx_open(&open, b, SPRAX_READ);
+    if (open.status == SPRAX_OK && b->columns >= worth_a_block && f->method->solve_columns) {
+        open.status = solve_together(f, op, b->columns, from, to);
+        return spx_close(&open);
+    }
+    for (int64_t c = 0; c < b->columns && open.status == SPRAX_OK; c++)
+        open.status = spx_factors_solve(f, op, spx_element(b->type, from, c * b->rows.local),
+                                        spx_element(x->type, to, c * x->rows.local));
+    return spx_close(&open);
 }

@@ -28,4 +28,8 @@ sprax_status spx_factors_compute(spx_factors *f);
 /* x = op(A^+) b, on raw arrays of A's type. One thread at a time. */
 sprax_status spx_factors_solve(const spx_factors *f, sprax_transpose op, const void *b, void *x);
 
+/* The same for vectors of any number of columns. */
+sprax_status spx_factors_apply(const spx_factors *f, sprax_transpose op, const sprax_vector *b,
+                               sprax_vector *x);
+
 #endif

@@ -1,5 +1,4 @@
-/* Approximate minimum degree (Amestoy, Davis and Duff 1996) from SuiteSparse, and METIS's nested
- * dissection (Karypis and Kumar 1998) by way of CHOLMOD. */
+/* Graphs, and approximate minimum degree (Amestoy, Davis and Duff 1996) from SuiteSparse. */
 #include "solve/direct/fill_order.h"
 
 #include "base/memory.h"
@@ -103,8 +102,6 @@ void spx_fill_graph_free(spx_fill_graph *graph)
 
 #ifdef SPX_HAVE_SUITESPARSE
 
-#include "solve/direct/suitesparse.h"
-
 #include <amd.h>
 
 /* amd_2 is the entry for callers that hold the graph already. It allocates nothing. */
@@ -135,63 +132,6 @@ sprax_status spx_minimum_degree(const spx_fill_graph *graph, int32_t *order)
 {
     (void)graph, (void)order;
     return spx_fail_without_suitesparse();
-}
-
-#endif
-
-#if defined(SPX_HAVE_SUITESPARSE) && !defined(NPARTITION)
-
-#include <pthread.h>
-#include <signal.h>
-#include <stdlib.h>
-
-/* METIS seeds and draws from rand(), and puts its own handlers on two signals while it runs. */
-static bool run_metis(cholmod_sparse *pattern, SuiteSparse_long *order, cholmod_common *common)
-{
-    static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
-    _Alignas(int32_t) char own_random[128];
-    struct sigaction on_abort, on_terminate;
-    pthread_mutex_lock(&one_at_a_time);
-    sigaction(SIGABRT, NULL, &on_abort);
-    sigaction(SIGTERM, NULL, &on_terminate);
-    char *callers_random = initstate(1, own_random, sizeof own_random);
-    const bool found = cholmod_l_metis(pattern, NULL, 0, false, order, common);
-    setstate(callers_random);
-    sigaction(SIGABRT, &on_abort, NULL);
-    sigaction(SIGTERM, &on_terminate, NULL);
-    pthread_mutex_unlock(&one_at_a_time);
-    return found;
-}
-
-sprax_status spx_nested_dissection(const spx_fill_graph *graph, int32_t *order, bool *found)
-{
-    const sprax_csr a = {SPRAX_DOUBLE, graph->n, graph->n, graph->start, graph->adjacent, NULL};
-    SuiteSparse_long *wide = spx_alloc(graph->n, sizeof *wide);
-    cholmod_sparse pattern;
-    sprax_status status = spx_suitesparse_view(&a, &pattern);
-    if (!wide) status = spx_fail_memory();
-    *found = false;
-    if (status == SPRAX_OK) {
-        cholmod_common common;
-        spx_cholmod_start(&common);
-        pattern.stype = 1;
-        pattern.sorted = false;
-        *found = run_metis(&pattern, wide, &common);
-        cholmod_l_finish(&common);
-    }
-    for (int32_t k = 0; *found && k < graph->n; k++) order[k] = (int32_t)wide[k];
-    spx_free(pattern.i);
-    spx_free(wide);
-    return status;
-}
-
-#else
-
-sprax_status spx_nested_dissection(const spx_fill_graph *graph, int32_t *order, bool *found)
-{
-    (void)graph, (void)order;
-    *found = false;
-    return SPRAX_OK;
 }
 
 #endif

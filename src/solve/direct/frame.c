@@ -6,7 +6,6 @@
 #include "base/status.h"
 #include "format/csr.h"
 #include "kernel/vector_kernels.h"
-#include "linalg/vector.h"
 
 #include <math.h>
 #include <string.h>
@@ -176,10 +175,11 @@ bool spx_frame_flatten(spx_frame *frame, sprax_csr *b)
     return true;
 }
 
-/* Scales and permutes from A's numbering to B's, or back. The imaginary parts take `sign`. */
-static void carry(const spx_frame_side *side, bool inward, bool is_complex, double sign,
+/* Scales and permutes from A's numbering to B's, or back.  */
+static void carry(const spx_frame_side *side, bool inward, bool is_complex, sprax_transpose op,
                   const double *x, double *y)
 {
+    const double sign = op == SPRAX_TRANSPOSE ? -1 : 1; /* A^-T r = conj(A^-H conj(r)) */
     for (int64_t i = 0; i < side->count; i++) {
         const int64_t outer = side->order ? side->order[i] : i;
         const int64_t from = inward ? outer : i, to = inward ? i : outer;
@@ -192,34 +192,34 @@ static void carry(const spx_frame_side *side, bool inward, bool is_complex, doub
     }
 }
 
+long double spx_frame_enter(const spx_frame *frame, sprax_transpose op, const void *r, void *b)
+{
+    const spx_frame_side *side = op == SPRAX_NO_TRANSPOSE ? &frame->row : &frame->col;
+    const spx_vector_kernels *inner = spx_kernels(&spx_vector_group, frame->inner);
+    const long double unit = unit_of(frame->type, side->count, r);
+    const bool converts = frame->type != frame->inner;
+    if (converts) inner->assign(side->count, unit, frame->type, r, frame->out);
+    carry(side, true, sprax_type_is_complex(frame->type), op, converts ? frame->out : r, b);
+    return unit;
+}
+
+void spx_frame_leave(const spx_frame *frame, sprax_transpose op, long double unit, const void *x,
+                     void *z)
+{
+    const spx_frame_side *side = op == SPRAX_NO_TRANSPOSE ? &frame->col : &frame->row;
+    const spx_vector_kernels *outer = spx_kernels(&spx_vector_group, frame->type);
+    const bool converts = frame->type != frame->inner;
+    carry(side, false, sprax_type_is_complex(frame->type), op, x, converts ? frame->in : z);
+    if (converts) outer->assign(side->count, frame->unit / unit, frame->inner, frame->in, z);
+}
+
 sprax_status spx_frame_solve(const spx_frame *frame, spx_inner_solve solve, void *self,
                              sprax_transpose op, const void *r, void *z)
 {
-    const bool adjoint = op != SPRAX_NO_TRANSPOSE, converts = frame->type != frame->inner;
-    const bool is_complex = sprax_type_is_complex(frame->type);
-    const double sign = op == SPRAX_TRANSPOSE ? -1 : 1; /* A^-T r = conj(A^-H conj(r)) */
-    const spx_frame_side *from = adjoint ? &frame->col : &frame->row;
-    const spx_frame_side *to = adjoint ? &frame->row : &frame->col;
-    const spx_vector_kernels *inner = spx_kernels(&spx_vector_group, frame->inner);
-    const spx_vector_kernels *outer = spx_kernels(&spx_vector_group, frame->type);
-    const long double unit = unit_of(frame->type, from->count, r);
-
-    if (converts) inner->assign(from->count, unit, frame->type, r, frame->out);
-    carry(from, true, is_complex, sign, converts ? frame->out : r, frame->in);
-    SPX_TRY(solve(self, adjoint, frame->in, frame->out));
-    carry(to, false, is_complex, sign, frame->out, converts ? frame->in : z);
-    if (converts) outer->assign(to->count, frame->unit / unit, frame->inner, frame->in, z);
+    const long double unit = spx_frame_enter(frame, op, r, frame->in);
+    SPX_TRY(solve(self, op != SPRAX_NO_TRANSPOSE, frame->in, frame->out));
+    spx_frame_leave(frame, op, unit, frame->out, z);
     return SPRAX_OK;
-}
-
-sprax_status spx_frame_apply(const spx_frame *frame, spx_inner_solve solve, void *self,
-                             sprax_transpose op, const sprax_vector *r, sprax_vector *z)
-{
-    spx_accesses open = {0};
-    void *to = spx_open(&open, z, SPRAX_WRITE_ONLY);
-    const void *from = spx_open(&open, r, SPRAX_READ);
-    if (open.status == SPRAX_OK) open.status = spx_frame_solve(frame, solve, self, op, from, to);
-    return spx_close(&open);
 }
 
 double spx_frame_subtract_product(const sprax_csr *b, const double *x, double *r)

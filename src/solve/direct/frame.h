@@ -31,16 +31,18 @@ void spx_frame_rescale(spx_frame *frame, const double *row, const double *col, s
 /* Makes the scales of a rectangular B uniform. False if there was nothing to do. */
 bool spx_frame_flatten(spx_frame *frame, sprax_csr *b);
 
+/* The two halves of spx_frame_solve: a right-hand side for B or B^H, and the solution back from it.
+ * `unit` is what the first returned. They may overwrite `out` and `in` respectively. */
+long double spx_frame_enter(const spx_frame *frame, sprax_transpose op, const void *r, void *b);
+void spx_frame_leave(const spx_frame *frame, sprax_transpose op, long double unit, const void *x,
+                     void *z);
+
 /* x = B^-1 b, or B^-H b; b may be spent. */
 typedef sprax_status (*spx_inner_solve)(void *self, bool adjoint, void *b, void *x);
 
 /* z = op(A^-1) r, on raw arrays of A's type. */
 sprax_status spx_frame_solve(const spx_frame *frame, spx_inner_solve solve, void *self,
                              sprax_transpose op, const void *r, void *z);
-
-/* The same for vectors. */
-sprax_status spx_frame_apply(const spx_frame *frame, spx_inner_solve solve, void *self,
-                             sprax_transpose op, const sprax_vector *r, sprax_vector *z);
 
 /* r -= B x. Returns the largest part of r, or infinity. */
 double spx_frame_subtract_product(const sprax_csr *b, const double *x, double *r);

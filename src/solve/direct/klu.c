@@ -88,6 +88,6 @@ static sprax_status solve(void *self, bool adjoint, void *b, void *x)
     return SPRAX_OK;
 }
 
-const spx_factoriser spx_klu_factoriser = {analyse, factorise, solve, destroy};
+const spx_factoriser spx_klu_factoriser = {analyse, factorise, solve, destroy, NULL};
 
 #endif

@@ -299,7 +299,7 @@ static sprax_status solve(void *self, bool adjoint, void *b, void *x)
     return SPRAX_OK;
 }
 
-const spx_factoriser spx_spqr_factoriser = {analyse_plain, factorise, solve, destroy};
-const spx_factoriser spx_damped_factoriser = {analyse_damped, factorise, solve, destroy};
+const spx_factoriser spx_spqr_factoriser = {analyse_plain, factorise, solve, destroy, NULL};
+const spx_factoriser spx_damped_factoriser = {analyse_damped, factorise, solve, destroy, NULL};
 
 #endif

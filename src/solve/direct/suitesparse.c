@@ -26,7 +26,7 @@ sprax_status spx_suitesparse_view(const sprax_csr *a, cholmod_sparse *view)
                              .i = index,
                              .x = a->value,
                              .itype = CHOLMOD_LONG,
-                             .xtype = a->value ? values : CHOLMOD_PATTERN,
+                             .xtype = values,
                              .dtype = CHOLMOD_DOUBLE,
                              .sorted = true,
                              .packed = true};

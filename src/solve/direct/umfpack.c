@@ -106,6 +106,6 @@ static sprax_status solve(void *self, bool adjoint, void *b, void *x)
     return outcome(f);
 }
 
-const spx_factoriser spx_umfpack_factoriser = {analyse, factorise, solve, destroy};
+const spx_factoriser spx_umfpack_factoriser = {analyse, factorise, solve, destroy, NULL};
 
 #endif

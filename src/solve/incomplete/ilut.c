@@ -136,7 +136,12 @@ static sprax_status solve(void *self, bool adjoint, void *b, void *x)
 static sprax_status apply(void *self, sprax_transpose op, const sprax_vector *r, sprax_vector *z)
 {
     const ilut *f = self;
-    return spx_frame_apply(&f->frame, solve, f->m, op, r, z);
+    spx_accesses open = {0};
+    void *to = spx_open(&open, z, SPRAX_WRITE_ONLY);
+    const void *from = spx_open(&open, r, SPRAX_READ);
+    if (open.status == SPRAX_OK)
+        open.status = spx_frame_solve(&f->frame, solve, f->m, op, from, to);
+    return spx_close(&open);
 }
 
 static void describe(const void *self, char *line, size_t size)

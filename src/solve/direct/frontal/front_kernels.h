@@ -11,8 +11,9 @@ typedef enum { SPX_GENERAL, SPX_SYMMETRIC, SPX_HERMITIAN } spx_front_kind;
 
 enum {
     SPX_FRONT_ALIGNMENT = 8, /* a front's stride is a multiple of this */
-    SPX_FRONT_DEPTH = 128,   /* real operations of an update on one entry at a time */
-    SPX_FRONT_ROWS = 192     /* and the real rows that it keeps in cache */
+    SPX_FRONT_BUNDLE = 64,
+    SPX_FRONT_DEPTH = 128, /* real operations of an update on one entry at a time */
+    SPX_FRONT_ROWS = 192   /* and the real rows that it keeps in cache */
 };
 
 /* The doubles of `pack` that one part needs. */
@@ -70,6 +71,9 @@ typedef struct {
      */
     void (*solve)(spx_front_kind kind, const spx_front_factors *fronts, int32_t count,
                   bool transpose, void *b, void *x, void *spare);
+    /* The same where each step holds SPX_FRONT_BUNDLE bytes: its values in several columns. */
+    void (*solve_bundle)(spx_front_kind kind, const spx_front_factors *fronts, int32_t count,
+                         bool transpose, void *b, void *x, void *spare);
 } spx_front_kernels;
 
 extern const spx_kernel_group spx_front_group;

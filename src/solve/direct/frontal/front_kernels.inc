@@ -24,6 +24,12 @@ ALWAYS_INLINE int32_t whole_vectors(int32_t rows)
     return rows & -VEC_SCALARS;
 }
 
+/* Where column j begins among packed columns that each start `skip` places past their diagonal. */
+ALWAYS_INLINE int64_t packed_start(int64_t size, int64_t j, int skip)
+{
+    return j * (size - skip) - j * (j - 1) / 2;
+}
+
 #include "solve/direct/frontal/update.inc"
 
 #include "solve/direct/frontal/pivots.inc"
@@ -81,12 +87,6 @@ static void add_line(const spx_front *f, spx_front_line line, int32_t from, cons
     }
 }
 
-/* Where column j begins among packed columns that each start `skip` places past their diagonal. */
-ALWAYS_INLINE int64_t packed_start(int64_t size, int64_t j, int skip)
-{
-    return j * (size - skip) - j * (j - 1) / 2;
-}
-
 static void add_columns(void *data, spx_part part)
 {
     const transfer *t = data;
@@ -136,4 +136,5 @@ static void store(const spx_front *f, const spx_front_factors *factors, void *bl
                 &(transfer){.f = f, .size = f->size, .block = block, .factors = factors});
 }
 
-const spx_front_kernels SPX_INSTANCE = {clear, add_line, add_block, eliminate, store, solve};
+const spx_front_kernels SPX_INSTANCE = {clear, add_line, add_block,   eliminate,
+                                        store, solve,    solve_bundle};

@@ -5,6 +5,7 @@
  * pivot, and none can be interrupted. Here a null pivot drops one unknown and one equation, so the
  * factors solve a consistent singular system. */
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "base/status.h"
 #include "kernel/vector_kernels.h"
 #include "solve/direct/frontal/numeric.h"
@@ -111,4 +112,71 @@ static sprax_status solve(void *self, bool adjoint, void *b, void *x)
     return SPRAX_OK;
 }
 
-const spx_factoriser spx_frontal_factoriser = {analyse, factorise, solve, destroy};
+typedef struct {
+    const frontal *f;
+    const spx_front_kernels *kernels;
+    bool transpose;
+    int64_t count, width; /* columns in all, and in a bundle */
+    double *x, *work;     /* 2 n bundles and a front's for each part */
+} bundling;
+
+enum { BUNDLE_REALS = SPX_FRONT_BUNDLE / sizeof(double) };
+
+static int64_t bundle_work(const frontal *f)
+{
+    return BUNDLE_REALS * (2 * (int64_t)f->n + f->factors.largest_front);
+}
+
+/* Copies between the columns from `first` and one bundle a step. Missing columns become zeros. */
+static void move_bundles(const bundling *job, int64_t first, const int32_t *order, bool inward,
+                         double *bundles)
+{
+    const int64_t n = job->f->n, reals = BUNDLE_REALS / job->width;
+    for (int64_t step = 0; step < n; step++, bundles += BUNDLE_REALS)
+        for (int64_t lane = 0; lane < BUNDLE_REALS; lane++) {
+            const int64_t column = first + (reals == 2 ? lane / 2 : lane);
+            const int64_t at = (column * n + order[step]) * reals + (lane & (reals - 1));
+            if (inward)
+                bundles[lane] = column < job->count ? job->x[at] : 0;
+            else if (column < job->count)
+                job->x[at] = bundles[lane];
+        }
+}
+
+static void solve_bundles(void *data, spx_part part)
+{
+    const bundling *job = data;
+    const frontal *f = job->f;
+    const int32_t *cols = f->plan.tree.order, *rows = f->plan.row_order ? f->plan.row_order : cols;
+    const int64_t length = (int64_t)BUNDLE_REALS * f->n;
+    double *b = job->work + part.index * bundle_work(f), *x = b + length;
+    for (int64_t k = part.begin; k < part.end; k++) {
+        move_bundles(job, k * job->width, job->transpose ? cols : rows, true, b);
+        job->kernels->solve_bundle(f->plan.kind, f->factors.front, f->plan.tree.count,
+                                   job->transpose, b, x, x + length);
+        move_bundles(job, k * job->width, job->transpose ? rows : cols, false, x);
+    }
+}
+
+static sprax_status solve_columns(void *self, bool adjoint, int64_t count, void *x)
+{
+    const frontal *f = self;
+    const int64_t width = SPX_FRONT_BUNDLE / (int64_t)sprax_type_size(f->type),
+                  bundles = (count + width - 1) / width;
+    const int parts = (int)spx_min(bundles, spx_parts_for(f->factors.entries));
+    bundling job = {f,
+                    spx_kernels(&spx_front_group, f->type),
+                    adjoint && f->plan.kind != SPX_HERMITIAN,
+                    count,
+                    width,
+                    x,
+                    spx_alloc(parts * bundle_work(f), sizeof(double))};
+    if (!job.work) return SPRAX_ERROR_MEMORY;
+    if (job.transpose) spx_conjugate_in_place(f->type, count * f->n, x);
+    spx_parallel_for(parts, bundles, solve_bundles, &job);
+    if (job.transpose) spx_conjugate_in_place(f->type, count * f->n, x);
+    spx_free(job.work);
+    return SPRAX_OK;
+}
+
+const spx_factoriser spx_frontal_factoriser = {analyse, factorise, solve, destroy, solve_columns};
