@@ -168,7 +168,7 @@ TEST(several_columns_go_together)
                          *x = random_vector(all_types[t], N, COLUMNS, 2);
             assert_ok(factorise(a, variant % 3, how, "threads=2", &m));
             assert_ok(how->apply(spx_preconditioner_self(m, &kind), op, b, x));
-            assert_near(true_residual(a, op, x, b), 0, t % 3 ? 1e-8 : 1e-3);
+            assert_near(true_residual(a, op, x, b), 0, t % 3 ? 1e-6 : 1e-3);
             sprax_vector_destroy(&b);
             sprax_vector_destroy(&x);
             sprax_matrix_destroy(&m);

@@ -45,7 +45,7 @@ static sprax_status choose_and_compute(const factorisation *f, spx_direct_cost *
 {
     const double usual_threshold = 1e-3;
     const spx_system *system = &f->factors->system;
-    spx_routes routes = {1, {{f->recipe.method, usual_threshold}}};
+    spx_routes routes = {1, {{f->recipe.method, usual_threshold, 0}}};
     if (!f->recipe.any_shape && system->a.rows != system->a.cols)
         return sprax_fail(SPRAX_ERROR_INPUT, "this factorisation needs a square matrix: try 'qr'");
     if (system->a.rows == 0 || system->a.cols == 0) {

@@ -1,13 +1,12 @@
 #include "solve/direct/routes.h"
 
 #include "base/memory.h"
+#include "base/scalar.h"
 #include "base/status.h"
 #include "format/csr.h"
-#include "kernel/vector_kernels.h"
-#include "solve/direct/fill_order.h"
 
-#include <math.h>
-#include <stdlib.h>
+#include "solve/direct/matching.h"
+
 #include <string.h>
 
 #ifdef SPX_HAVE_SUITESPARSE
@@ -22,6 +21,7 @@ static const double loose = 1e-4, strict = 0.1;
 static void add(spx_routes *routes, const spx_factoriser *method, double threshold)
 {
     routes->route[routes->count].method = method;
+    routes->route[routes->count].most_operations = 0;
     routes->route[routes->count++].threshold = threshold;
 }
 
@@ -43,11 +43,28 @@ sprax_status spx_plan_ldl(const spx_system *system, spx_routes *routes)
     return SPRAX_OK;
 }
 
+/* Small matrices with a scattered pattern tend to fall apart into the tiny blocks that KLU finds.
+ */
+static sprax_status consider_klu(const sprax_csr *a, spx_routes *routes)
+{
+    const int64_t small = 15000, short_row = 7;
+    const double its_threshold = 1e-3, operations_an_entry = 200;
+    if (spx_csr_entries(a) > small || spx_csr_entries(a) > short_row * a->rows) return SPRAX_OK;
+    spx_diagonal_state diagonal;
+    SPX_TRY(spx_inspect_diagonal(a, &diagonal));
+    if (diagonal != SPX_GAPS_TO_MATCH) return SPRAX_OK;
+    add(routes, &spx_klu_factoriser, its_threshold);
+    routes->route[routes->count - 1].most_operations =
+        operations_an_entry * (double)spx_csr_entries(a);
+    return SPRAX_OK;
+}
+
 sprax_status spx_plan_lu(const spx_system *system, spx_routes *routes)
 {
     const sprax_csr *a = &system->a;
     if (spx_band_suits(a)) add(routes, &spx_band_factoriser, 1);
     if (system->hermitian || system->symmetric) return spx_plan_ldl(system, routes);
+    if (has_suitesparse && routes->count == 0) SPX_TRY(consider_klu(a, routes));
     add(routes, &spx_frontal_factoriser, loose);
     add(routes, &spx_frontal_factoriser, strict);
     return SPRAX_OK;
@@ -113,6 +130,9 @@ sprax_status spx_routes_follow(const spx_routes *routes, spx_factors *f, spx_dir
         const spx_factoriser *method = routes->route[r].method;
         f->system.threshold = routes->route[r].threshold;
         if (r == 0 || method != f->method) SPX_TRY(spx_factors_analyse(f, method, cost));
+        if (routes->route[r].most_operations > 0 &&
+            cost->operations > routes->route[r].most_operations)
+            continue;
         *declined = cost->operations > f->system.most_operations || !spx_memory_fits(cost->bytes);
         if (*declined) return SPRAX_OK;
         status = spx_factors_compute_tested(f);

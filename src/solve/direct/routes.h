@@ -11,6 +11,7 @@ typedef struct {
     struct {
         const spx_factoriser *method;
         double threshold;
+        double most_operations; /* past which the next route is the faster; 0 for no limit */
     } route[SPX_MOST_ROUTES];
 } spx_routes;
 
