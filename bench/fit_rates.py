@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Fit the planner's built-in rates, and write them to src/tune/rates.def.
 
-Run it on an idle machine and rebuild. It times generated matrices and, if a folder is given, the
-training half of the matrices in it. planner_table.py judges the result on the other half.
+Run it on an idle machine and rebuild. It times generated matrices and, in any folders given, the
+training half of the matrices. planner_table.py judges the result on the other half.
 """
 
 import argparse
@@ -19,8 +19,8 @@ HEADER = """/* The built-in rates, in seconds: RATE(family, term, rate). Those l
 
 
 def half_of(folder: Path, *, training: bool) -> list[Path]:
-    """The Matrix Market files of one half. A matrix's name alone decides which it is in."""
-    files = sorted(folder.glob("*.mtx*"))
+    """The matrices of one half. A matrix's name alone decides which it is in."""
+    files = sorted([*folder.glob("*.mtx*"), *folder.glob("*.npz")])
     return [f for f in files if (zlib.crc32(f.name.split(".")[0].encode()) % 2 == 0) == training]
 
 
@@ -37,16 +37,16 @@ def rates_source(profile: Path) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", nargs="?", type=Path, help="of Matrix Market files")
+    parser.add_argument("folders", nargs="*", type=Path, help="of .mtx and .npz files")
     parser.add_argument("--seconds", default="150", help="to spend on generated matrices")
     parser.add_argument("--sprax", type=Path, default=ROOT / "build/bin/sprax")
     args = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as scratch:
         profile, timings = Path(scratch, "profile.json"), []
-        if args.folder:
+        if args.folders:
             timings.append(Path(scratch, "timings.json"))
-            files = half_of(args.folder.resolve(), training=True)
+            files = [f.resolve() for folder in args.folders for f in half_of(folder, training=True)]
             bench = [args.sprax, "bench", *files, "--formats", "candidates", "--seconds", "0.02"]
             subprocess.run([*bench, "-o", *timings], check=True, stdout=subprocess.DEVNULL)
         calibrate = [args.sprax, "calibrate", *timings, "--seconds", args.seconds]

@@ -15,6 +15,9 @@ static const double MOST_PADDING = 3;
 /* The plain loops of CSC, COO, ELL and JDS win only where overheads count. */
 static const double MOST_CLASSIC_ENTRIES = 2e5;
 
+/* Beyond about this many threads, memory bandwidth grows more slowly than their number. */
+static const double UNHINDERED_THREADS = 4;
+
 /* About as many loop endings as a branch predictor learns by heart over repeated products. */
 static const double MEMORISED_BRANCHES = 4000;
 
@@ -59,15 +62,14 @@ static void count_product(const listing *l, const load *f, double *work)
     work[SPX_TERM_STREAMED_ROWS] = rows * streamed;
     work[SPX_TERM_BYTES] = bytes;
     work[SPX_TERM_BYTES_PAST_L2] = bytes * spx_share_outside(bytes, spx_cache_share(1, p->parts));
-    work[SPX_TERM_BYTES_PAST_L3] = bytes * streamed;
+    work[SPX_TERM_BYTES_PAST_L3] = bytes * streamed * sqrt(fmax(1, p->parts / UNHINDERED_THREADS));
     for (int level = 0; level < SPX_CACHE_LEVELS; level++)
         work[SPX_TERM_MISSES_L1 + level] = l->entries * share * f->reads * locality->misses[level];
     if (!f->reordered) return;
 
     const double moved = l->rows / p->parts;
     work[SPX_TERM_PERMUTED] = moved;
-    work[SPX_TERM_PERMUTED_PAST_L2] =
-        moved * spx_share_outside(vector_bytes, spx_cache_share(1, p->parts));
+    work[SPX_TERM_PERMUTED_PAST_L2] = moved * p->locality.misses[1];
     work[SPX_TERM_PERMUTED_SHARED] = moved * p->locality.crossing;
 }
 
@@ -177,6 +179,8 @@ static void add_sell(listing *l)
 static void add_blocks_of(listing *l, spx_family family, spx_block_shape shape)
 {
     const double area = shape.rows * shape.cols, nodes = l->rows / shape.rows;
+    /* A step is one vector of a block's row. */
+    const double steps = shape.rows * ceil(shape.cols / fmin(4, 32 / l->size));
     if (area == 1) return;
     for (int reordered = 0; reordered <= (l->pattern->reordered_band > 0); reordered++) {
         const spx_locality *locality = reordered ? &l->pattern->reordered : &l->pattern->locality;
@@ -186,18 +190,15 @@ static void add_blocks_of(listing *l, spx_family family, spx_block_shape shape)
         const double values = (l->entries - mirrored) * shape.fill, blocks = values / area;
         add(l, family,
             (load){values * l->size + blocks * sizeof(int32_t) + nodes * sizeof(int64_t),
-                   blocks * shape.cols, blocks, fmin(nodes, l->rows * l->pattern->surprises),
-                   mirrored * shape.fill / area, .reads = 1, .reordered = reordered});
+                   blocks * steps, blocks, fmin(nodes, l->rows * l->pattern->surprises),
+                   mirrored * shape.fill / area * steps, .reads = 1, .reordered = reordered});
     }
 }
 
 static void add_blocks(listing *l)
 {
-    const spx_block_shape shape = spx_block_shape_of(l->a);
-    add_blocks_of(l, SPX_FAMILY_BLOCKS, shape);
-    if (l->symmetric)
-        add_blocks_of(l, SPX_FAMILY_BLOCKS_TRIANGLE,
-                      shape.rows == shape.cols ? shape : spx_square_block_shape_of(l->a));
+    add_blocks_of(l, SPX_FAMILY_BLOCKS, spx_block_shape_of(l->a));
+    if (l->symmetric) add_blocks_of(l, SPX_FAMILY_BLOCKS_TRIANGLE, spx_square_block_shape_of(l->a));
 }
 
 /* Returns whether nearly all rows lie in long runs, so that no other format comes close. */

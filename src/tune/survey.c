@@ -127,12 +127,15 @@ static void read_window(const sprax_csr *a, const int64_t *boundary, int64_t fir
     r->reads += end - counted;
 }
 
-/* Adds a share of the entries that read x at random over `span` columns. */
-static void add_misses(const sprax_csr *a, int parts, double share, double span, spx_locality *l)
+/* Adds a share of the entries that read x at random over `span` columns. Between two reads of one
+ * line, the matrix streams through the caches too: `dilution` times as many bytes in all. */
+static void add_misses(const sprax_csr *a, double share, double span, double dilution,
+                       spx_pattern_survey *s)
 {
     const double bytes = fmin(span, (double)a->cols) * (double)sprax_type_size(a->type);
     for (int level = 0; level < SPX_CACHE_LEVELS; level++)
-        l->misses[level] += share * spx_share_outside(bytes, spx_cache_share(level, parts));
+        s->locality.misses[level] += share * spx_share_outside(bytes * (level ? dilution : 1),
+                                                               spx_cache_share(level, s->parts));
 }
 
 static void survey_reads(const sprax_csr *a, const int64_t *boundary, int64_t sample,
@@ -147,10 +150,13 @@ static void survey_reads(const sprax_csr *a, const int64_t *boundary, int64_t sa
     }
     s->at_edge = (double)r.at_edge / (double)r.reads;
     s->locality.crossing = (double)r.crossing / (double)r.reads;
+    int64_t missed = 1;
+    for (int bits = 0; bits < 32; bits++) missed += r.missed[bits];
+    const double streamed = (double)r.reads * (double)(sprax_type_size(a->type) + sizeof *a->col);
+    const double dilution = 1 + streamed / (SPX_LINE_BYTES * (double)missed);
     for (int bits = 0; bits < 32; bits++)
         if (r.missed[bits])
-            add_misses(a, s->parts, (double)r.missed[bits] / (double)r.reads, ldexp(6, bits),
-                       &s->locality);
+            add_misses(a, (double)r.missed[bits] / (double)r.reads, ldexp(6, bits), dilution, s);
 }
 
 /* Grows a ball of vertices breadth first from `seed`. In a mesh most links lead back into the ball,
