@@ -53,12 +53,15 @@ static void multiply_share(void *data, spx_part part)
     for (int64_t k = m->first_panel[part.begin]; k < m->first_panel[part.end]; k++) {
         const spx_panel *p = &m->panels[k];
         void *y = spx_element(m->type, job->y, p->begin);
-        void *sums = m->slot ? spx_element(m->type, m->sums, part.index * m->sums_stride) : y;
+        void *sums = spx_element(m->type, m->sums, part.index * m->sums_stride);
         sum_panel(job, p, NULL, sums);
         /* A sum of x alone can overflow where the sum of the products does not. */
         if (p->scale && !m->kernels->scale(p->slots, p->scale, sums))
             sum_panel(job, p, p->scale, sums);
-        if (m->slot) m->kernels->unpack(p->end - p->begin, m->slot + p->begin, sums, y);
+        if (m->slot)
+            m->kernels->unpack(p->end - p->begin, m->slot + p->begin, sums, y);
+        else
+            memcpy(y, sums, (size_t)p->slots * sprax_type_size(m->type));
         m->kernels->add_diagonal(&p->diagonal, job->x, job->y);
     }
 }

@@ -24,10 +24,8 @@ typedef struct {
     int32_t *place;
     void *packed;
 
-    /* If rows are packed: their slots, and room for each part's sums. Otherwise y holds the sums.
-     */
-    uint16_t *slot;
-    void *sums;
+    uint16_t *slot; /* of each row, if rows are packed */
+    void *sums;     /* room for each part, which stays in cache from panel to panel */
     int64_t sums_stride;
 
     int parts;

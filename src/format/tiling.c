@@ -100,7 +100,6 @@ static sprax_status plan_panels(const conversion *job, const int64_t *boundary)
         m->first_panel[p + 1] =
             m->first_panel[p] +
             cut_panels(job, boundary[p], boundary[p + 1], height, m->panels + m->first_panel[p]);
-    if (!m->slot) return SPRAX_OK;
     m->sums_stride = (spx_min(height, job->source.a->rows) / 16 + 1) * 16;
     m->sums = spx_alloc(m->parts * m->sums_stride, (size_t)size);
     return m->sums ? SPRAX_OK : SPRAX_ERROR_MEMORY;
