@@ -29,34 +29,62 @@ ALWAYS_INLINE void set_entry(bool narrow, scalar value, void *values, int64_t k)
 
 #include "solve/incomplete/rows.inc"
 
-/* Rows run towards the diagonal, so the unknown that was just computed is needed last. */
+/* The product of z with `length` entries from `first`, in steps of 1 or -1. Rows are read towards
+ * the diagonal, so the unknown that was just computed is needed last. */
+ALWAYS_INLINE scalar row_product(bool narrow, const int32_t *col, const void *value, int64_t first,
+                                 int64_t length, int direction, const scalar *z)
+{
+    const int64_t end = first + direction * length;
+#if SPX_COMPLEX && SPX_PRECISION < 3
+    /* The four real products are summed apart, two to a vector. */
+    typedef real pair
+        __attribute__((vector_size(sizeof(scalar)), aligned(sizeof(real)), may_alias));
+    typedef float narrow_pair
+        __attribute__((vector_size(sizeof(narrow_scalar)), aligned(sizeof(float)), may_alias));
+    pair straight = {0}, crossed = {0};
+    for (int64_t k = first; k != end; k += direction) {
+        const pair a = narrow ? __builtin_convertvector(((const narrow_pair *)value)[k], pair)
+                              : ((const pair *)value)[k];
+        const pair x = ((const pair *)z)[col[k]];
+        straight += a * x;
+        crossed += a * (pair){x[1], x[0]};
+    }
+    return make_scalar(straight[0] - straight[1], crossed[0] + crossed[1]);
+#else
+    scalar sum = 0;
+    for (int64_t k = first; k != end; k += direction)
+        sum += times(entry(narrow, value, k), z[col[k]]);
+    return sum;
+#endif
+}
+
 ALWAYS_INLINE void forward_as(bool narrow, const spx_triangles *m, int segment, const scalar *r,
                               scalar *z)
 {
     const spx_triangle *l = &m->lower;
-    const int32_t *col = l->col, last = m->first_step[segment + 1];
+    const int32_t *col = l->col, *rows = m->row, *lengths = l->length,
+                  last = m->first_step[segment + 1];
     const void *value = l->value;
     int64_t k = l->begin[segment];
     for (int32_t step = m->first_step[segment]; step < last; step++) {
-        scalar sum = r[m->row[step]];
-        for (const int64_t end = k + l->length[step]; k < end; k++)
-            sum -= times(entry(narrow, value, k), z[col[k]]);
-        z[m->row[step]] = sum;
+        const int32_t row = rows[step], length = lengths[step];
+        z[row] = r[row] - row_product(narrow, col, value, k, length, 1, z);
+        k += length;
     }
 }
 
 ALWAYS_INLINE void backward_as(bool narrow, const spx_triangles *m, int segment, scalar *z)
 {
     const spx_triangle *u = &m->upper;
-    const int32_t *col = u->col, first = m->first_step[segment];
+    const int32_t *col = u->col, *rows = m->row, *lengths = u->length,
+                  first = m->first_step[segment];
     const scalar *inverse = m->inverse;
     const void *value = u->value;
     int64_t k = u->end[segment] - 1;
     for (int32_t step = m->first_step[segment + 1] - 1; step >= first; step--) {
-        scalar sum = times(inverse[step], z[m->row[step]]);
-        for (const int64_t end = k - u->length[step]; k > end; k--)
-            sum -= times(entry(narrow, value, k), z[col[k]]);
-        z[m->row[step]] = sum;
+        const int32_t row = rows[step], length = lengths[step];
+        z[row] = times(inverse[step], z[row]) - row_product(narrow, col, value, k, length, -1, z);
+        k -= length;
     }
 }
 

@@ -1,6 +1,6 @@
 /* Threshold pivoting within a front (Duff and Reid 1983, 1984). Pivots are sought in a window of
  * columns that is kept up to date; the rest waits for a blocked update. A column with no stable
- * pivot stays in the window, and at the end is left to the parent front. */
+ * pivot is set aside for another round, and at the end is left to the parent front. */
 
 typedef int64_t vec_bits __attribute__((vector_size(sizeof(vec))));
 
@@ -173,14 +173,23 @@ static int32_t find_partner(const spx_front *f, int32_t j, real most, int32_t wi
     return determinant >= f->threshold * growth ? r : -1;
 }
 
+static bool is_null(const spx_front *f, int32_t j, real most)
+{
+    return most <= f->tolerance && rough_magnitude(diagonal(f, j)) <= f->tolerance;
+}
+
+static bool stands_alone(const spx_front *f, int32_t j, real most)
+{
+    return rough_magnitude(diagonal(f, j)) >= f->threshold * most || is_null(f, j, most);
+}
+
 static bool try_symmetric_pivot(spx_front *f, int32_t j, int32_t window)
 {
-    const real most = largest_off_diagonal(f, j), size = rough_magnitude(diagonal(f, j));
-    const bool is_null = most <= f->tolerance && size <= f->tolerance;
-    note_growth(f, most > size ? most : size);
-    if (is_null || size >= f->threshold * most) {
+    const real most = largest_off_diagonal(f, j);
+    note_growth(f, most);
+    if (stands_alone(f, j, most)) {
         exchange_symmetrically(f, f->pivots, j);
-        if (is_null)
+        if (is_null(f, f->pivots, most))
             take_null_pivot(f);
         else
             take_single_pivot(f, window);
@@ -208,14 +217,24 @@ static int32_t choose_row(spx_front *f, int32_t j)
     return most > f->tolerance && rough_magnitude(x[best]) >= f->threshold * most ? best : -1;
 }
 
+static void exchange_columns(const spx_front *f, int32_t i, int32_t j)
+{
+    if (f->kind != SPX_GENERAL) {
+        exchange_symmetrically(f, i, j);
+    } else if (i != j) {
+        for (int32_t q = 0; q < f->size; q++) exchange(column(f, i) + q, column(f, j) + q);
+        exchange_steps(f->col, i, j);
+    }
+}
+
 static bool try_general_pivot(spx_front *f, int32_t j, int32_t window)
 {
     const int32_t k = f->pivots, i = choose_row(f, j);
     if (i < 0) return false;
     scalar *pivot = column(f, k), *l = f->spare;
-    for (int32_t q = 0; j != k && q < f->size; q++) exchange(pivot + q, column(f, j) + q);
+    exchange_columns(f, k, j);
     for (int32_t q = 0; i != k && q < f->size; q++) exchange(column(f, q) + k, column(f, q) + i);
-    exchange_steps(f->col, k, j);
+
     exchange_steps(f->row, k, i);
     const scalar d = pivot[k], inverse = reciprocal(d);
     scale_column(f, k + 1, inverse, pivot, l);
@@ -228,11 +247,10 @@ static bool try_general_pivot(spx_front *f, int32_t j, int32_t window)
     return true;
 }
 
-/* Goes round the window until a whole round finds nothing, or enough has been found. */
-static void search_window(spx_front *f, int32_t window, int32_t enough)
+/* Goes round the window until a whole round finds nothing. */
+static void search_window(spx_front *f, int32_t window)
 {
-    for (int32_t j = f->pivots, failures = 0; failures < window - f->pivots && f->pivots < enough;
-         j++) {
+    for (int32_t j = f->pivots, failures = 0; failures < window - f->pivots; j++) {
         if (j >= window || j < f->pivots) j = f->pivots;
         const bool found = f->kind == SPX_GENERAL ? try_general_pivot(f, j, window)
                                                   : try_symmetric_pivot(f, j, window);
@@ -279,18 +297,58 @@ static sprax_status update_candidates(const spx_front *f, range pivots, int32_t 
     return update_block(f, (range){pivots.end, f->candidates}, rest, pivots);
 }
 
-static sprax_status eliminate(spx_front *f)
+/* The column that j needs in the window to make a pivot: itself, a partner, or -1 for none. */
+static int32_t find_need(spx_front *f, int32_t j)
+{
+    if (f->kind == SPX_GENERAL) return choose_row(f, j) < 0 ? -1 : j;
+    const real most = largest_off_diagonal(f, j);
+    return stands_alone(f, j, most) ? j : find_partner(f, j, most, f->candidates);
+}
+
+/* Between panels every candidate is up to date. So a window can be made up of columns that will
+ * do, while the others go behind `limit`. Returns its end. */
+static int32_t pick_window(spx_front *f, int32_t panel, int32_t *limit)
+{
+    int32_t end = f->pivots;
+    while (end < *limit && end < f->pivots + panel - 1) {
+        const int32_t need = find_need(f, end);
+        if (need < 0) {
+            exchange_columns(f, end, --*limit);
+        } else if (need >= ++end) {
+            exchange_columns(f, end++, need);
+            *limit = (int32_t)spx_max(*limit, end);
+        }
+    }
+    return end;
+}
+
+/* Gives each remaining candidate a turn. */
+static sprax_status make_round(spx_front *f, bool choosy)
 {
     const int32_t panel = f->candidates > 256 ? MOST_PANEL : MOST_PANEL / 2;
+    for (int32_t limit = f->candidates; f->pivots < limit;) {
+        const int32_t before = f->pivots;
+        const int32_t window =
+            choosy ? pick_window(f, panel, &limit) : (int32_t)spx_min(before + panel, limit);
+        search_window(f, window);
+        if (f->pivots > before)
+            SPX_TRY(update_candidates(f, (range){before, f->pivots}, window));
+        else if (choosy && before < limit)
+            exchange_columns(f, before, --limit); /* a tie led the search to another partner */
+        if (window == f->candidates) break;
+        choosy = choosy || f->pivots < window;
+    }
+    return SPRAX_OK;
+}
+
+static sprax_status eliminate(spx_front *f)
+{
     f->pivots = 0;
-    for (int32_t window = (int32_t)spx_min(panel, f->candidates);;) {
-        const int32_t before = f->pivots, enough = before + panel;
-        search_window(f, window, enough);
-        if (f->pivots > before) SPX_TRY(update_candidates(f, (range){before, f->pivots}, window));
-        const bool exhausted = f->pivots < enough;
-        if (exhausted && window == f->candidates) break;
-        window = (int32_t)spx_min(exhausted ? window + panel : spx_max(window, f->pivots + panel),
-                                  f->candidates);
+    SPX_TRY(make_round(f, false));
+    /* One window that held every candidate has been searched to the end. */
+    for (int32_t before = -1; f->candidates > MOST_PANEL / 2 && f->pivots > before;) {
+        before = f->pivots;
+        SPX_TRY(make_round(f, true));
     }
     const range rest = {f->candidates, f->size};
     SPX_TRY(update_block(f, rest, rest, (range){0, f->pivots}));
