@@ -51,11 +51,23 @@ static sprax_status adopt(spx_table *table, int side, sprax_type type, sprax_csr
     return SPRAX_OK;
 }
 
+static sprax_status transpose(sprax_csr *a)
+{
+    sprax_csr transposed = *a;
+    const sprax_status status = spx_csr_transpose(&transposed, false, a);
+    spx_csr_free(&transposed);
+    return status;
+}
+
 static sprax_status assemble(const spx_source *source, spx_table *table, sprax_type type,
                              bool transpose_will_do, spx_reading *reading)
 {
     if (is_in_order(table, 0)) return adopt(table, 0, type, &reading->sparse);
-    if (transpose_will_do && is_in_order(table, 1)) return adopt(table, 1, type, &reading->sparse);
+    /* Starts for each of many more columns than entries would cost more than they save. */
+    if (table->size[1] <= table->count && is_in_order(table, 1)) {
+        SPX_TRY(adopt(table, 1, type, &reading->sparse));
+        return transpose_will_do ? SPRAX_OK : transpose(&reading->sparse);
+    }
     const sprax_arrays arrays = {.layout = SPRAX_TRIPLETS,
                                  .type = type,
                                  .rows = table->size[0],
