@@ -18,6 +18,9 @@ static const double MOST_CLASSIC_ENTRIES = 2e5;
 /* Beyond about this many threads, memory bandwidth grows more slowly than their number. */
 static const double UNHINDERED_THREADS = 4;
 
+/* The search for a block shape takes as long as surveying this many entries. */
+enum { SAMPLE_FOR_BLOCKS = 8192 };
+
 /* About as many loop endings as a branch predictor learns by heart over repeated products. */
 static const double MEMORISED_BRANCHES = 4000;
 
@@ -273,9 +276,12 @@ int spx_list_candidates(const sprax_csr *a, const spx_pattern_survey *pattern, i
                l.rows * pattern->surprises, .reads = 1});
     if (add_dictionary(&l) && !thorough) return l.count;
     add_sell(&l);
-    if (thorough || pattern->twins > 0.25) add_blocks(&l);
-    if (thorough || pattern->locality.misses[0] < 0.1) add_diagonals(&l);
-    if (thorough || pattern->locality.misses[1] > 0.1) add_tiles(&l);
     if (thorough) add_classic(&l);
+    if (thorough || (pattern->twins > 0.25 && sample >= SAMPLE_FOR_BLOCKS)) add_blocks(&l);
+    /* Converting to the rest takes time and memory for each column, used or not. */
+    if (l.cols > 16 * l.entries) return l.count;
+    if (thorough || pattern->locality.misses[0] < 0.3) add_diagonals(&l);
+    if (thorough || pattern->locality.misses[1] > 0.1) add_tiles(&l);
+
     return l.count;
 }

@@ -17,7 +17,7 @@
 #include <string.h>
 
 /* Mirrored values that differ by fewer rounding errors than this count as nearly equal. */
-enum { ROUNDINGS = 16, POLL_ENTRIES = 1 << 18 };
+enum { ROUNDINGS = 16, POLL_ENTRIES = 1 << 18, SPARSE_COLUMNS = 16 };
 
 /* What one part finds. Rows are counted from 1 in `first` and `last`, and 0 stands for never. */
 typedef struct {
@@ -29,14 +29,38 @@ typedef struct {
     bool complex_diagonal;
 } tally;
 
+/* Gives columns, lines or diagonals their places in an array. Where they far outnumber the entries
+ * that is a hash table, filled by a single part. */
+typedef struct {
+    int64_t size;
+    int64_t *key; /* plus 1, or 0 where free; NULL where each key is its own place */
+} places;
+
 typedef struct {
     const sprax_csr *a;
     int line_shift, parts;
-    int64_t lines;
-    _Atomic bool *occupied; /* by col - row + rows */
+    places cols, lines, diagonals; /* a diagonal's key is col - row + rows */
+    _Atomic bool *occupied;        /* of each diagonal */
     _Atomic bool stop;
     tally *part;
 } pass;
+
+static bool places_start(int64_t keys, const sprax_csr *a, places *p)
+{
+    const bool hashed = a->cols / SPARSE_COLUMNS > spx_csr_entries(a);
+    p->size = hashed ? 2 * spx_csr_entries(a) + 1 : keys;
+    p->key = hashed ? spx_alloc_zeroed(p->size, sizeof *p->key) : NULL;
+    return p->key || !hashed;
+}
+
+static int64_t place_of(const places *p, int64_t key)
+{
+    if (!p->key) return key;
+    int64_t place = (int64_t)(((uint64_t)key * 0x9e3779b97f4a7c15 >> 24) % (uint64_t)p->size);
+    while (p->key[place] && p->key[place] != key + 1) place = (place + 1) % p->size;
+    p->key[place] = key + 1;
+    return place;
+}
 
 static int reuse_bin(int64_t distance)
 {
@@ -86,17 +110,18 @@ static void visit_row(const pass *p, int64_t i, tally *t)
     const sprax_csr *a = p->a;
     const int32_t now = (int32_t)i + 1;
     for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
-        const int32_t j = a->col[k], line = j >> p->line_shift;
-        _Atomic bool *diagonal = &p->occupied[j - i + a->rows];
+        const int32_t j = a->col[k];
+        const int64_t line = place_of(&p->lines, j >> p->line_shift);
+        _Atomic bool *diagonal = &p->occupied[place_of(&p->diagonals, j - i + a->rows)];
         if (!atomic_load_explicit(diagonal, memory_order_relaxed))
             atomic_store_explicit(diagonal, true, memory_order_relaxed);
-        t->col_length[j]++;
+        t->col_length[place_of(&p->cols, j)]++;
         if (t->last[line])
             t->reuse[reuse_bin(now - t->last[line])]++;
         else
             t->first[line] = now;
         t->last[line] = now;
-        t->ell_near += near_in_ell(p, i, k - a->start[i], line);
+        t->ell_near += near_in_ell(p, i, k - a->start[i], j >> p->line_shift);
         if (a->rows == a->cols) compare_mirror(a, i, k, t);
     }
 }
@@ -119,8 +144,8 @@ static void visit_rows(void *data, spx_part part)
  */
 static void merge(const pass *p, const tally *next, tally *all)
 {
-    for (int64_t j = 0; j < p->a->cols; j++) all->col_length[j] += next->col_length[j];
-    for (int64_t line = 0; line < p->lines; line++) {
+    for (int64_t j = 0; j < p->cols.size; j++) all->col_length[j] += next->col_length[j];
+    for (int64_t line = 0; line < p->lines.size; line++) {
         if (!next->last[line]) continue;
         if (all->last[line]) all->reuse[reuse_bin(next->first[line] - all->last[line])]++;
         all->last[line] = next->last[line];
@@ -136,14 +161,16 @@ static void merge(const pass *p, const tally *next, tally *all)
     all->complex_diagonal |= next->complex_diagonal;
 }
 
-/* Of `lengths` or, where that is NULL, of the rows. */
-static spx_lengths summarise(const sprax_csr *a, const int32_t *lengths)
+/* Of `count` lengths and as many zeros as make up the columns or, where they are NULL, of the rows.
+ */
+static spx_lengths summarise(const sprax_csr *a, const int32_t *lengths, int64_t count)
 {
     const int64_t n = lengths ? a->cols : a->rows;
     if (n == 0) return (spx_lengths){0};
-    spx_lengths summary = {.least = INT64_MAX, .mean = (double)spx_csr_entries(a) / (double)n};
-    double squares = 0;
-    for (int64_t i = 0; i < n; i++) {
+    spx_lengths summary = {
+        .least = INT64_MAX, .empty = n - count, .mean = (double)spx_csr_entries(a) / (double)n};
+    double squares = (double)summary.empty * summary.mean * summary.mean;
+    for (int64_t i = 0; i < count; i++) {
         const int64_t length = lengths ? lengths[i] : a->start[i + 1] - a->start[i];
         summary.least = spx_min(summary.least, length);
         summary.most = spx_max(summary.most, length);
@@ -162,8 +189,9 @@ static double share(double part, int64_t whole)
 static void summarise_diagonals(const pass *p, spx_features *f)
 {
     double slots = 0;
-    for (int64_t d = 1 - f->rows; d < f->cols; d++) {
-        if (!atomic_load_explicit(&p->occupied[d + f->rows], memory_order_relaxed)) continue;
+    for (int64_t place = 0; place < p->diagonals.size; place++) {
+        if (!atomic_load_explicit(&p->occupied[place], memory_order_relaxed)) continue;
+        const int64_t d = (p->diagonals.key ? p->diagonals.key[place] - 1 : place) - f->rows;
         f->diagonals++;
         f->lower_bandwidth = spx_max(f->lower_bandwidth, -d);
         f->upper_bandwidth = spx_max(f->upper_bandwidth, d);
@@ -193,18 +221,18 @@ static sprax_status run(pass *p, spx_features *f)
     const sprax_csr *a = p->a;
     for (int k = 0; k < p->parts; k++) {
         tally *t = &p->part[k];
-        t->col_length = spx_alloc_zeroed(a->cols + 2 * p->lines, sizeof *t->col_length);
+        t->col_length = spx_alloc_zeroed(p->cols.size + 2 * p->lines.size, sizeof *t->col_length);
         if (!t->col_length) return SPRAX_ERROR_MEMORY;
-        t->first = t->col_length + a->cols;
-        t->last = t->first + p->lines;
+        t->first = t->col_length + p->cols.size;
+        t->last = t->first + p->lines.size;
     }
     spx_parallel_rows(p->parts, a->rows, a->start, visit_rows, p);
     tally *all = &p->part[0];
     if (p->stop) return SPRAX_ERROR_INTERRUPTED;
     for (int k = 1; k < p->parts; k++) merge(p, &p->part[k], all);
 
-    f->row_length = summarise(a, NULL);
-    f->col_length = summarise(a, all->col_length);
+    f->row_length = summarise(a, NULL, a->rows);
+    f->col_length = summarise(a, all->col_length, p->cols.size);
     f->ell_ratio = share((double)a->rows * (double)f->row_length.most, f->entries);
     memcpy(f->reuse, all->reuse, sizeof f->reuse);
     int64_t near = 0;
@@ -225,15 +253,21 @@ sprax_status spx_features_find(const sprax_csr *a, int line_entries, spx_feature
     if (line_entries == 0) line_entries = SPX_LINE_BYTES / (int)sprax_type_size(a->type);
 
     pass p = {.a = a, .line_shift = ilogb(line_entries)};
-    p.lines = (a->cols >> p.line_shift) + 1;
+
     /* Each part has arrays as long as a row: together they stay smaller than the matrix. */
     p.parts = (int)spx_min(spx_parts_for(4 * entries), 1 + entries / (a->cols + 1));
-    p.occupied = spx_alloc_zeroed(a->rows + a->cols, sizeof *p.occupied);
+    if (places_start(a->cols, a, &p.cols) &&
+        places_start((a->cols >> p.line_shift) + 1, a, &p.lines) &&
+        places_start(a->rows + a->cols, a, &p.diagonals))
+        p.occupied = spx_alloc_zeroed(p.diagonals.size, sizeof *p.occupied);
     p.part = spx_alloc_zeroed(p.parts, sizeof *p.part);
     const sprax_status status = p.occupied && p.part ? run(&p, features) : SPRAX_ERROR_MEMORY;
 
     for (int k = 0; p.part && k < p.parts; k++) spx_free(p.part[k].col_length);
     spx_free(p.part);
+    spx_free(p.cols.key);
+    spx_free(p.lines.key);
+    spx_free(p.diagonals.key);
     spx_free((void *)p.occupied);
     return status;
 }
@@ -243,18 +277,4 @@ double spx_working_set(const spx_features *f)
     const double size = (double)sprax_type_size(f->type);
     return (double)f->entries * (size + sizeof(int32_t)) + (double)(f->rows + 1) * sizeof(int64_t) +
            (double)(f->rows + f->cols) * size;
-}
-
-/* Of the rules' thresholds only dia_ratio <= 3 and nnz < n are the source's. */
-const char *spx_sandhu_choice(const spx_features *f)
-{
-    const int64_t large_order = 1000, short_row = 16;
-    const double nearly_one = 1.25, short_mean = 4, uneven = 0.5;
-    const spx_lengths *row = &f->row_length;
-    if (f->entries == 0) return "csr";
-    if (f->dia_ratio <= 3 && f->rows >= large_order) return "dia";
-    if (f->ell_ratio <= nearly_one && row->most <= short_row) return "ell";
-    if (f->entries < f->rows || (row->mean <= short_mean && row->deviation >= uneven * row->mean))
-        return "coo";
-    return "csr";
 }

@@ -33,13 +33,19 @@ double spx_cache_share(int level, int parts)
     return level < SPX_CACHE_LEVELS - 1 ? bytes : fmin(bytes / parts, most_for_one);
 }
 
-/* Where window w of `count`, each `length` long, starts in [0, n). The scramble keeps the windows
- * from falling in step with a grid. */
+/* Where window w of `count`, each `length` long, starts in [0, n). The golden ratio keeps the
+ * windows from falling in step with a grid. */
 static int64_t window_start(int64_t n, int64_t length, int64_t w, int64_t count)
 {
     const double golden = 0.6180339887498949;
     const double room = fmax(0, (double)n / (double)count - (double)length);
     return n / count * w + (int64_t)(room * fmod(golden * (double)(w + 1), 1));
+}
+
+/* Sixteen bits, by Knuth's multiplicative hashing. */
+static uint32_t scramble(uint32_t key)
+{
+    return key * 2654435761U >> 16;
 }
 
 static int64_t row_of_entry(const sprax_csr *a, int64_t k)
@@ -81,7 +87,7 @@ static void survey_lengths(const sprax_csr *a, int64_t sample, spx_pattern_surve
         uint32_t history = 0;
         for (int64_t i = first; i < spx_min(first + WINDOW_ROWS, a->rows); i++, seen++) {
             const int64_t length = a->start[i + 1] - a->start[i];
-            uint16_t *guessed = &guess[(history * 2654435761U >> 16) % HISTORIES];
+            uint16_t *guessed = &guess[scramble(history) % HISTORIES];
             surprises += *guessed != (uint16_t)length && (history & 0xff) != (length & 0xff);
             *guessed = (uint16_t)length;
             history = (history << 8 | (uint8_t)length) & 0xffffff;
@@ -100,6 +106,12 @@ typedef struct {
     int64_t missed[32]; /* by the bit length of the distance from the diagonal */
 } reads;
 
+/* Scrambled, since a real cache has several ways to absorb lines that are a power of two apart. */
+static int32_t *place_of(reads *r, int32_t tag)
+{
+    return &r->cached[scramble(scramble((uint32_t)tag) ^ (uint32_t)tag) % CACHED_LINES];
+}
+
 /* The first quarter of the window only warms the cache. A miss next to a cached line is part of a
  * stream, which the processor fetches ahead. */
 static void read_window(const sprax_csr *a, const int64_t *boundary, int64_t first, int64_t end,
@@ -116,10 +128,9 @@ static void read_window(const sprax_csr *a, const int64_t *boundary, int64_t fir
             r->at_edge += spx_max(0, last - spx_max(k, counted));
         for (; k < last; k++) {
             const int32_t j = a->col[k], tag = (j >> shift) + 1;
-            const bool held = (r->cached[tag % CACHED_LINES] == tag) |
-                              (r->cached[(tag - 1) % CACHED_LINES] == tag - 1);
+            const bool held = (*place_of(r, tag) == tag) | (*place_of(r, tag - 1) == tag - 1);
             const int64_t distance = a->rows == a->cols ? llabs(j - i) : a->cols;
-            r->cached[tag % CACHED_LINES] = tag;
+            *place_of(r, tag) = tag;
             r->missed[63 - __builtin_clzll((uint64_t)distance | 1)] += !held & (k >= counted);
             r->crossing += ((j < boundary[0]) | (j >= boundary[1])) & (k >= counted);
         }
@@ -171,7 +182,7 @@ static double probe_band(const sprax_csr *a, int64_t seed)
         const int32_t i = ball[expanded++];
         for (int64_t k = a->start[i]; k < a->start[i + 1] && size < room && links < PROBED_ENTRIES;
              k++, links++) {
-            uint32_t place = ((uint32_t)a->col[k] * 2654435761U >> 16) % (2 * BALL_ROOM);
+            uint32_t place = scramble((uint32_t)a->col[k]) % (2 * BALL_ROOM);
             while (seen[place] && seen[place] != a->col[k] + 1)
                 place = (place + 1) % (2 * BALL_ROOM);
             if (seen[place]) continue;

@@ -59,7 +59,8 @@ static double plain_locality(const sprax_csr *a, bool as_ell)
 TEST(threads_find_the_locality_of_the_definition)
 {
     static const char *const specs[] = {"random:3000:2000:12", "mesh:2000:1:300",
-                                        "random:7:2000:900", "power-law:4000"};
+                                        "random:7:2000:900", "power-law:4000",
+                                        "random:300:60000:8"};
     for (int s = 0; s < COUNT(specs); s++) {
         sprax_matrix *a = generated(specs[s], "threads=5");
         const double csr = plain_locality(spx_matrix_csr(a), false),
@@ -72,6 +73,21 @@ TEST(threads_find_the_locality_of_the_definition)
         assert_near(threaded.col_length.deviation, alone.col_length.deviation, 0);
         assert_near(threaded.pattern_symmetry, alone.pattern_symmetry, 0);
     }
+}
+
+TEST(unused_columns_cost_nothing)
+{
+    const int64_t cols = 2000000000;
+    triplets entries = {0};
+    for (int i = 0; i < 3; i++) triplets_add(&entries, i, cols - 1, 1);
+    triplets_add(&entries, 2, 0, 1);
+    const spx_features f = features_of(triplets_finish(&entries, SPRAX_DOUBLE, 3, cols, ""), 0);
+    assert_true(f.col_length.most == 3 && f.col_length.least == 0 &&
+                f.col_length.empty == cols - 2);
+    assert_true(f.diagonals == 4 && f.lower_bandwidth == 2 && f.upper_bandwidth == cols - 1);
+    assert_near(f.col_length.deviation, sqrt(10 / (double)cols), 1e-12);
+    assert_near(f.dia_ratio, 7.0 / 4, 0);
+    assert_near(f.csr_locality, 50, 0);
 }
 
 TEST(kinds_of_symmetry)
@@ -90,7 +106,7 @@ TEST(kinds_of_symmetry)
 TEST(sandhus_rules_in_order_of_priority)
 {
     static const char *const cases[][2] = {{"banded:5000", "dia"},
-                                           {"banded:100", "ell"},
+                                           {"banded:50:1", "ell"},
                                            {"power-law:4000:2", "coo"},
                                            {"random:2000:2000:30", "csr"}};
     for (int c = 0; c < COUNT(cases); c++) {
@@ -113,5 +129,6 @@ TEST(blocks_and_empty_matrices)
 
 RUN_TESTS(cmocka_unit_test(sandhus_examples),
           cmocka_unit_test(threads_find_the_locality_of_the_definition),
-          cmocka_unit_test(kinds_of_symmetry), cmocka_unit_test(sandhus_rules_in_order_of_priority),
+          cmocka_unit_test(unused_columns_cost_nothing), cmocka_unit_test(kinds_of_symmetry),
+          cmocka_unit_test(sandhus_rules_in_order_of_priority),
           cmocka_unit_test(blocks_and_empty_matrices))
