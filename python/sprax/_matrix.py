@@ -107,7 +107,7 @@ class Matrix(Operator):
             self._options["format"] = name
             self._other_types.clear()
 
-    def tune(self, expected_products: int = 1000, *, trial_seconds: float | None = None) -> Self:
+    def tune(self, expected_products: float = 1000, *, trial_seconds: float | None = None) -> Self:
         """Convert to the format that is fastest over this many products, conversion included.
 
         The leading candidates are timed for about `trial_seconds`, by default the time of a hundred
@@ -117,7 +117,7 @@ class Matrix(Operator):
             product = _SECONDS_AN_ENTRY * (self.nnz + self.shape[0])
             wanted = _TRIAL_SECONDS_LEAST + _TRIAL_PRODUCTS * product
             trial_seconds = min(wanted, product * max(expected_products, 0) / 10)
-        _core.matrix_tune(self._handle, expected_products, trial_seconds)
+        _core.matrix_tune(self._handle, int(expected_products), trial_seconds)
         return self
 
     def save_plan(self, path: Path) -> None:

@@ -244,11 +244,23 @@ def rebuild(make: Callable[..., Any], arguments: tuple[Any, ...], keywords: dict
     return make(*arguments, **keywords)
 
 
-def from_linear_operator(a: Any) -> MatrixFree:
-    """From anything with `shape` and `matvec`."""
+def _has_adjoint(a: Any, dtype: DType) -> bool:
+    """Every LinearOperator has `rmatvec`, and only a call shows whether it is defined."""
+    if not hasattr(a, "rmatvec"):
+        return False
+    try:
+        a.rmatvec(np.zeros(a.shape[0], dtype))
+    except NotImplementedError:
+        return False
+    return True
+
+
+def from_linear_operator(a: Any, *, with_adjoint: bool | None = None) -> MatrixFree:
+    """From anything with `shape` and `matvec`. By default its adjoint is used if it has one."""
     dtype = getattr(a, "dtype", None)
     if dtype is None:
         dtype = np.asarray(a.matvec(np.zeros(a.shape[1]))).dtype
-    return MatrixFree(
-        a.matvec, a.shape, value_dtype(np.dtype(dtype)), rmatvec=getattr(a, "rmatvec", None)
-    )
+    dtype = value_dtype(np.dtype(dtype))
+    if with_adjoint is None:
+        with_adjoint = _has_adjoint(a, dtype)
+    return MatrixFree(a.matvec, a.shape, dtype, rmatvec=a.rmatvec if with_adjoint else None)

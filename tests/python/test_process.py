@@ -1,8 +1,10 @@
 """sprax as a guest in a process: threads, forks, signals, memory, locales and pickles."""
 
+import ast
 import copy
 import ctypes
 import gc
+import inspect
 import os
 import pickle
 import signal
@@ -11,6 +13,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -26,6 +29,12 @@ each_route = pytest.mark.parametrize("route", ROUTES, ids=["auto", "amg", "direc
 
 def test_importing_loads_no_scipy():
     assert run_python("import sys, sprax; print('scipy' in sys.modules)") == "False\n"
+
+
+def test_the_stub_lists_the_extensions_functions():
+    stub = ast.parse(Path(sprax.__file__).with_name("_core.pyi").read_text())
+    declared = {node.name for node in stub.body if isinstance(node, ast.FunctionDef)}
+    assert declared == {name for name, _ in inspect.getmembers(sprax._core, inspect.isbuiltin)}
 
 
 def test_two_processes_get_the_same_bits_and_keep_their_random_state():

@@ -215,6 +215,13 @@ def test_matrix_free(dtype):
     assert residual(a.T.conj(), solver.solve(b, adjoint=True).x, b) <= 1e-8
 
 
+@pytest.mark.parametrize("method", ["auto", "gmres"])
+def test_an_operator_without_an_adjoint_fails_like_any_other(method):
+    singular = spla.LinearOperator((3, 3), lambda x: x * [1, 2, 0], dtype=float)
+    with pytest.raises(sprax.NotConverged):
+        sprax.solve(singular, B, method=method)
+
+
 def test_an_operator_may_change_its_argument():
     def doubled(x):
         x *= 2

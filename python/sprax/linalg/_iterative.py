@@ -13,6 +13,7 @@ from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
 from .._arrays import Array
 from .._matrix import Matrix, Preconditioner
+from .._operator import from_linear_operator
 from .._request import Callback
 from .._result import Progress
 from .._solver import solve
@@ -40,6 +41,13 @@ def _own_preconditioner(a: Any) -> Any:
     return LinearOperator(a.shape, matvec=a.psolve, rmatvec=rmatvec, dtype=a.dtype)
 
 
+def _prepared(a: Any, method: str) -> Any:
+    """Spares a LinearOperator the trial product that would show whether it has an adjoint."""
+    if isinstance(a, LinearOperator):
+        return from_linear_operator(a, with_adjoint=method in ("bicg", "qmr"))
+    return a
+
+
 def _iterate(
     method: str, a: Any, b: ArrayLike, x0: Guess, m: Any, atol: float, **options: Any
 ) -> Answer:
@@ -59,11 +67,11 @@ def _iterate(
         options["max_iterations"] = 10 * n
     guess = None if x0 is None else one_column(x0, "x0", n)
     result = solve(
-        a,
+        _prepared(a, method),
         b,
         guess if guess is not None and guess.any() else None,  # zeros need no product
         method=method,
-        preconditioner="none" if m is None else m,
+        preconditioner="none" if m is None else _prepared(m, method),
         rtol=min(rtol, sys.float_info.max),  # SciPy allows infinite tolerances
         atol=min(atol, sys.float_info.max),
         check=False,
