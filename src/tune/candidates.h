@@ -17,7 +17,7 @@ typedef struct {
     double work[SPX_TERM_COUNT];
     double seconds, conversion_seconds; /* predicted */
     double measured_seconds;            /* 0 unless it had a trial */
-    bool refused;                       /* the sample misled: it cannot hold the matrix */
+    bool refused;                       /* the sample misled, or memory is short */
 } spx_candidate;
 
 /* Fills in all but the predictions, and returns how many there are. CSR comes first. Unless it is

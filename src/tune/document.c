@@ -45,8 +45,8 @@ sprax_status spx_document_read(const char *path, const char *kind, int version, 
 {
     char *text = NULL;
     *document = NULL;
-    SPX_TRY(spx_read_text(path, SMALL_FILE_BYTES, &text));
-    const sprax_status status = spx_document_parse(text, path, document);
+    sprax_status status = spx_read_text(path, SMALL_FILE_BYTES, &text);
+    if (text) status = spx_document_parse(text, path, document);
     spx_free(text);
     const double found = spx_node_number(*document, kind);
     if (status != SPRAX_OK || found == version) return status;

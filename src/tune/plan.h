@@ -34,7 +34,8 @@ const spx_candidate *spx_plan_candidate(const spx_plan *plan, const char *format
 /* The predicted seconds of the conversion and all the expected products. */
 double spx_plan_cost(const spx_plan *plan, const spx_candidate *candidate);
 
-/* SPRAX_OK with a NULL storage, and the candidate marked, where its format refuses the matrix. */
+/* SPRAX_OK with a NULL storage, and the candidate marked, where its format refuses the matrix or
+ * memory is short. */
 sprax_status spx_candidate_convert(const sprax_csr *a, spx_plan *plan, spx_candidate *candidate,
                                    spx_storage **storage);
 

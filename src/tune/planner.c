@@ -75,8 +75,15 @@ sprax_status spx_candidate_convert(const sprax_csr *a, spx_plan *plan, spx_candi
                                    spx_storage **storage)
 {
     *storage = NULL;
+    if (candidate->family == SPX_FAMILY_CSR) return spx_storage_create(a, "csr", storage);
+    /* Reordering goes through a permuted copy. */
+    const double copy = candidate->reordered ? spx_plan_candidate(plan, "csr")->bytes : 0;
+    candidate->refused = candidate->refused || !spx_memory_fits(candidate->bytes + copy);
     if (candidate->refused) return SPRAX_OK;
     const sprax_status status = spx_storage_create(a, candidate->format, storage);
+    /* Converting is a gain, not a need. */
+    candidate->refused = status == SPRAX_ERROR_MEMORY;
+    if (candidate->refused) return SPRAX_OK;
     if (status != SPRAX_ERROR_UNSUPPORTED) return status;
     /* Whatever a refusal costs, it is paid once for each cause. */
     for (spx_candidate *c = plan->candidate; c < plan->candidate + plan->count; c++)

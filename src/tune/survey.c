@@ -211,7 +211,7 @@ static void survey_reordering(const sprax_csr *a, spx_pattern_survey *s)
 spx_pattern_survey spx_survey_pattern(const sprax_csr *a, bool try_reordering, int64_t sample)
 {
     spx_pattern_survey s = {.parts = spx_product_parts(a)};
-    int64_t boundary[SPX_MAX_THREADS + 1];
+    int64_t boundary[SPX_MAX_THREADS + 1] = {0};
     for (int p = 0; p <= s.parts; p++)
         boundary[p] = spx_row_boundary(a->rows, a->start, p, s.parts);
     survey_balance(a, boundary, &s);

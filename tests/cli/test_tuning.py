@@ -81,13 +81,24 @@ def test_bench_reports_every_format_and_goes_past_a_bad_file(timed):
         first = next(csv.DictReader(file))
     assert first["name"] == f"in/{AWKWARD}"
     assert float(first["seconds"]) == found["matrices"][0]["seconds"][first["format"]]
-    assert float(first["gflops"]) * float(first["seconds"]) == pytest.approx(8e-9 * int(first["nnz"]))
+    assert float(first["gflops"]) * float(first["seconds"]) == pytest.approx(
+        8e-9 * int(first["nnz"])
+    )
     for chart in ("formats", "locality", "working-set", "threads"):
         assert {"GFLOP/s", "csr"} <= set(words_in(timed / f"chart-{chart}.svg"))
 
 
 def test_bench_takes_formats_precision_instruction_set_and_cache():
-    flags = ("--formats", "ell,sell", "--precision", "single", "--isa", "portable", "--cache", "cold")
+    flags = (
+        "--formats",
+        "ell,sell",
+        "--precision",
+        "single",
+        "--isa",
+        "portable",
+        "--cache",
+        "cold",
+    )
     (matrix,) = report("bench", "gallery:banded:50", *BRIEF, *flags)["matrices"]
     assert list(matrix["seconds"]) == ["ell", "sell"]
     assert (matrix["type"], matrix["isa"], matrix["cache"]) == ("float", "portable", "cold")
