@@ -29,6 +29,8 @@ typedef struct {
     bool carries;
 } sprax_schedule;
 
+enum { SPRAX_BUNDLE = 4 };
+
 typedef struct {
     const char *name; /* a variant is its base and modifiers joined by '+': "sell+triangle" */
     bool borrows;     /* keeps reading the arrays of `a`, though not the struct */
@@ -40,6 +42,9 @@ typedef struct {
     /* Instead of `rows`, for formats that scatter: all of y = A x, on threads of their own. */
     void (*multiply)(void *self, const void *x, void *y);
     void (*destroy)(void *self); /* never given NULL */
+    /* Optional: `rows` for SPRAX_BUNDLE finite vectors at once. Element i of vector c is at
+     * SPRAX_BUNDLE i + c, in x and in y. It is not used for long double. */
+    void (*bundle_rows)(const void *self, int64_t begin, int64_t end, const void *x, void *y);
 } sprax_format;
 
 /* The table must outlive its use. Its name then works from every front end. */

@@ -12,6 +12,7 @@
 #include "format/formats.h"
 #include "format/symmetry.h"
 #include "format/window.h"
+#include "kernel/bundle_kernels.h"
 #include "kernel/csr_kernels.h"
 
 #include <string.h>
@@ -22,6 +23,7 @@ enum { MOST_FILL = 3 };
 typedef struct {
     spx_blocks stored;
     const spx_block_kernels *kernels;
+    const spx_bundle_kernels *bundle_kernels;
     int64_t size; /* of a scalar */
     int64_t window_nodes;
     spx_carry *carry;
@@ -136,6 +138,7 @@ static sprax_status convert(const sprax_csr *a, spx_symmetry symmetry, sprax_sch
     *m = (blocks){
         .stored = {.triangle = symmetry != SPX_UNSYMMETRIC, .conjugate = symmetry == SPX_HERMITIAN},
         .kernels = spx_kernels(&spx_block_group, a->type),
+        .bundle_kernels = spx_kernels(&spx_bundle_group, a->type),
         .size = (int64_t)sprax_type_size(a->type)};
     spx_blocks *stored = &m->stored;
 
@@ -157,7 +160,7 @@ static sprax_status convert(const sprax_csr *a, spx_symmetry symmetry, sprax_sch
     spx_parallel_for(schedule->parts, schedule->parts, convert_part, &(conversion){a, schedule, m});
 
     if (!stored->triangle) return SPRAX_OK;
-    const int64_t node_bytes = m->kernels->carried_size(stored->height) * m->size;
+    const int64_t node_bytes = m->size * SPRAX_BUNDLE * stored->height; /* the larger case */
     return spx_carry_create(a, schedule, stored->height, (size_t)node_bytes, &m->carry);
 }
 
@@ -173,17 +176,30 @@ static sprax_status triangle_create(const sprax_csr *a, sprax_schedule *schedule
     return convert(a, symmetry, schedule, self);
 }
 
-static void blocks_rows(const void *self, int64_t begin, int64_t end, const void *x, void *y)
+static void multiply(const blocks *m, int64_t begin, int64_t end, bool bundled, const void *x,
+                     char *y)
 {
-    const blocks *m = self;
     const int64_t height = m->stored.height, last = end / height;
-    char *result = y;
+    const int64_t node_bytes = height * m->size * (bundled ? SPRAX_BUNDLE : 1);
+    const int64_t carried_bytes =
+        bundled ? node_bytes : m->kernels->carried_size(m->stored.height) * m->size;
     for (int64_t node = begin / height; node < last; node += m->window_nodes) {
         const int64_t nodes = spx_min(m->window_nodes, last - node);
-        void *sums = m->carry ? spx_carry_advance(m->carry, node * height) : NULL;
-        m->kernels->multiply(&m->stored, node, node + nodes, x, sums, result);
-        result += nodes * height * m->size;
+        void *sums = m->carry ? spx_carry_advance(m->carry, node * height, carried_bytes) : NULL;
+        (bundled ? m->bundle_kernels->multiply_blocks
+                 : m->kernels->multiply)(&m->stored, node, node + nodes, x, sums, y);
+        y += nodes * node_bytes;
     }
+}
+
+static void blocks_rows(const void *self, int64_t begin, int64_t end, const void *x, void *y)
+{
+    multiply(self, begin, end, false, x, y);
+}
+
+static void blocks_bundle_rows(const void *self, int64_t begin, int64_t end, const void *x, void *y)
+{
+    multiply(self, begin, end, true, x, y);
 }
 
 static void blocks_destroy(void *self)
@@ -197,10 +213,14 @@ static void blocks_destroy(void *self)
     spx_free(m);
 }
 
-const sprax_format spx_format_blocks = {
-    .name = "blocks", .create = blocks_create, .rows = blocks_rows, .destroy = blocks_destroy};
+const sprax_format spx_format_blocks = {.name = "blocks",
+                                        .create = blocks_create,
+                                        .rows = blocks_rows,
+                                        .bundle_rows = blocks_bundle_rows,
+                                        .destroy = blocks_destroy};
 
 const sprax_format spx_format_blocks_triangle = {.name = "blocks+triangle",
                                                  .create = triangle_create,
                                                  .rows = blocks_rows,
+                                                 .bundle_rows = blocks_bundle_rows,
                                                  .destroy = blocks_destroy};

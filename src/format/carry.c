@@ -22,7 +22,6 @@ struct spx_carry {
     sprax_schedule schedule;
     const sprax_csr *a; /* during creation alone */
     int node_rows;
-    size_t node_bytes;
     buffer buffers[];
 };
 
@@ -49,7 +48,7 @@ sprax_status spx_carry_create(const sprax_csr *a, sprax_schedule *schedule, int 
     spx_carry *c = *carry = spx_alloc_zeroed(1, sizeof *c + (size_t)parts * sizeof(buffer));
     if (!c) return SPRAX_ERROR_MEMORY;
     schedule->carries = true;
-    *c = (spx_carry){*schedule, a, node_rows, node_bytes};
+    *c = (spx_carry){*schedule, a, node_rows};
     spx_parallel_for(parts, parts, measure_reach, c);
     for (buffer *b = c->buffers; b < c->buffers + parts; b++) {
         b->sums = spx_alloc(b->room, node_bytes);
@@ -68,11 +67,11 @@ void spx_carry_destroy(spx_carry **carry)
     *carry = NULL;
 }
 
-void *spx_carry_advance(spx_carry *carry, int64_t row)
+void *spx_carry_advance(spx_carry *carry, int64_t row, int64_t node_bytes)
 {
     const int part = spx_schedule_part(&carry->schedule, row);
     const int64_t *boundary = carry->schedule.boundary + part;
-    const int64_t size = (int64_t)carry->node_bytes, node = row / carry->node_rows;
+    const int64_t size = node_bytes, node = row / carry->node_rows;
     buffer *b = &carry->buffers[part];
     const int64_t needed = spx_min(node + b->ahead, boundary[1] / carry->node_rows);
 

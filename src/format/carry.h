@@ -13,13 +13,14 @@
 
 typedef struct spx_carry spx_carry;
 
-/* For an aligned schedule, which it marks as carrying. Sums are taken a granule at a time. */
+/* For an aligned schedule, which it marks as carrying. Sums are taken a granule at a time, and
+ * a node's take at most `node_bytes`. */
 sprax_status spx_carry_create(const sprax_csr *a, sprax_schedule *schedule, int node_rows,
                               size_t node_bytes, spx_carry **carry);
 void spx_carry_destroy(spx_carry **carry);
 
 /* The sums of the granule that starts at `row`, followed by those of the nodes that it reaches.
  * The first row of a part starts it afresh, from zeros. */
-void *spx_carry_advance(spx_carry *carry, int64_t row);
+void *spx_carry_advance(spx_carry *carry, int64_t row, int64_t node_bytes);
 
 #endif

@@ -115,6 +115,7 @@ static void destroy(void *self)
     spx_free(m);
 }
 
-const sprax_format spx_format_coo = {"coo", false, create_by_row, rows, NULL, destroy};
-const sprax_format spx_format_coo_columns = {"coo+columns", false,    create_by_column,
-                                             NULL,          multiply, destroy};
+const sprax_format spx_format_coo = {
+    .name = "coo", .create = create_by_row, .rows = rows, .destroy = destroy};
+const sprax_format spx_format_coo_columns = {
+    .name = "coo+columns", .create = create_by_column, .multiply = multiply, .destroy = destroy};

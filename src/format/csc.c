@@ -30,4 +30,5 @@ static void destroy(void *self)
     spx_free(m);
 }
 
-const sprax_format spx_format_csc = {"csc", false, create, NULL, multiply, destroy};
+const sprax_format spx_format_csc = {
+    .name = "csc", .create = create, .multiply = multiply, .destroy = destroy};

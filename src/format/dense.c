@@ -46,4 +46,5 @@ static void destroy(void *self)
     spx_free(self);
 }
 
-const sprax_format spx_format_dense = {"dense", false, create, rows, NULL, destroy};
+const sprax_format spx_format_dense = {
+    .name = "dense", .create = create, .rows = rows, .destroy = destroy};

@@ -129,6 +129,7 @@ static void destroy(void *self)
     spx_free(m);
 }
 
-const sprax_format spx_format_dia = {"dia", false, create, rows, NULL, destroy};
+const sprax_format spx_format_dia = {
+    .name = "dia", .create = create, .rows = rows, .destroy = destroy};
 const sprax_format spx_format_diagonals_triangle = {
-    "diagonals+triangle", false, create_triangle, rows, NULL, destroy};
+    .name = "diagonals+triangle", .create = create_triangle, .rows = rows, .destroy = destroy};

@@ -76,4 +76,5 @@ static void destroy(void *self)
     spx_free(m);
 }
 
-const sprax_format spx_format_diagonals = {"diagonals", false, create, rows, NULL, destroy};
+const sprax_format spx_format_diagonals = {
+    .name = "diagonals", .create = create, .rows = rows, .destroy = destroy};

@@ -138,4 +138,5 @@ static void destroy(void *self)
     spx_free(m);
 }
 
-const sprax_format spx_format_dictionary = {"dictionary", false, create, rows, NULL, destroy};
+const sprax_format spx_format_dictionary = {
+    .name = "dictionary", .create = create, .rows = rows, .destroy = destroy};

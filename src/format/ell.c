@@ -50,4 +50,5 @@ static void destroy(void *self)
     spx_free(m);
 }
 
-const sprax_format spx_format_ell = {"ell", false, create, rows, NULL, destroy};
+const sprax_format spx_format_ell = {
+    .name = "ell", .create = create, .rows = rows, .destroy = destroy};

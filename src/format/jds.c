@@ -102,4 +102,5 @@ static void destroy(void *self)
     spx_free(m);
 }
 
-const sprax_format spx_format_jds = {"jds", false, create, NULL, multiply, destroy};
+const sprax_format spx_format_jds = {
+    .name = "jds", .create = create, .multiply = multiply, .destroy = destroy};

@@ -4,11 +4,13 @@
 #include "base/parallel.h"
 #include "format/formats.h"
 #include "format/scatter.h"
+#include "kernel/bundle_kernels.h"
 #include "kernel/csr_kernels.h"
 
 typedef struct {
     sprax_csr a;
     const spx_csr_kernels *kernels;
+    const spx_bundle_kernels *bundle_kernels;
     /* For transposed products: */
     bool conjugate;
     int parts;
@@ -20,7 +22,9 @@ static sprax_status csr_create(const sprax_csr *a, sprax_schedule *schedule, voi
 {
     plain *m = *self = spx_alloc(1, sizeof *m);
     if (!m) return SPRAX_ERROR_MEMORY;
-    *m = (plain){.a = *a, .kernels = spx_kernels(&spx_csr_group, a->type)};
+    *m = (plain){.a = *a,
+                 .kernels = spx_kernels(&spx_csr_group, a->type),
+                 .bundle_kernels = spx_kernels(&spx_bundle_group, a->type)};
     schedule->bytes = spx_csr_entries(a) * (int64_t)(sprax_type_size(a->type) + sizeof *a->col) +
                       (a->rows + 1) * (int64_t)sizeof *a->start;
     return SPRAX_OK;
@@ -32,6 +36,12 @@ static void csr_rows(const void *self, int64_t begin, int64_t end, const void *x
     m->kernels->rows(&m->a, begin, end, x, y);
 }
 
+static void csr_bundle_rows(const void *self, int64_t begin, int64_t end, const void *x, void *y)
+{
+    const plain *m = self;
+    m->bundle_kernels->csr_rows(&m->a, begin, end, x, y);
+}
+
 static void plain_destroy(void *self)
 {
     plain *m = self;
@@ -39,7 +49,12 @@ static void plain_destroy(void *self)
     spx_free(m);
 }
 
-const sprax_format spx_format_csr = {"csr", true, csr_create, csr_rows, NULL, plain_destroy};
+const sprax_format spx_format_csr = {.name = "csr",
+                                     .borrows = true,
+                                     .create = csr_create,
+                                     .rows = csr_rows,
+                                     .bundle_rows = csr_bundle_rows,
+                                     .destroy = plain_destroy};
 
 /* The columns that rows [begin, end) have entries in. */
 static spx_reach columns_reached(const sprax_csr *a, int64_t begin, int64_t end)

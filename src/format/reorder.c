@@ -4,7 +4,6 @@
 #include "base/parallel.h"
 #include "base/status.h"
 #include "format/ordering.h"
-#include "format/storage.h"
 #include "kernel/permute_kernels.h"
 
 #include <string.h>
@@ -48,6 +47,13 @@ sprax_status spx_reordered_create(const sprax_csr *a, const sprax_format *inner,
     schedule->bytes = spx_storage_bytes(m->inner) + a->rows * (int64_t)sizeof *m->order;
     m->x = spx_alloc(a->rows, (size_t)m->size);
     return m->x ? SPRAX_OK : SPRAX_ERROR_MEMORY;
+}
+
+spx_storage *spx_reordered_inner(const void *self, const int32_t **order)
+{
+    const reordered *m = self;
+    *order = m->order;
+    return m->inner;
 }
 
 static void permute_x(void *data, spx_part part)

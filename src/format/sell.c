@@ -21,6 +21,7 @@
 #include "format/storage.h"
 #include "format/symmetry.h"
 #include "format/window.h"
+#include "kernel/bundle_kernels.h"
 #include "kernel/csr_kernels.h"
 
 #include <stdatomic.h>
@@ -33,6 +34,7 @@ typedef struct {
 
 typedef struct {
     const spx_sell_kernels *kernels;
+    const spx_bundle_kernels *bundle_kernels;
     int64_t size, step_bytes; /* of a scalar, and of a step's values */
     int64_t window_rows;
     bool floats, conjugate;
@@ -139,6 +141,7 @@ static void place_windows(window *windows, int64_t count, int64_t *heads, int64_
 static sell empty_sell(const sprax_csr *a, sprax_schedule *schedule)
 {
     return (sell){.kernels = spx_kernels(&spx_sell_group, a->type),
+                  .bundle_kernels = spx_kernels(&spx_bundle_group, a->type),
                   .size = (int64_t)sprax_type_size(a->type),
                   .window_rows = spx_schedule_windows(a, schedule, 1)};
 }
@@ -168,7 +171,8 @@ static sprax_status convert(const sprax_csr *a, spx_symmetry symmetry, sprax_sch
     m->values = spx_alloc_stream(steps * m->step_bytes + diagonal_bytes, 1);
     if (!m->slices || !m->values) return SPRAX_ERROR_MEMORY;
     m->diagonal = m->values + steps * m->step_bytes;
-    if (job.triangle) SPX_TRY(spx_carry_create(a, schedule, 1, (size_t)m->size, &m->carry));
+    if (job.triangle)
+        SPX_TRY(spx_carry_create(a, schedule, 1, (size_t)m->size * SPRAX_BUNDLE, &m->carry));
     spx_parallel_for(schedule->parts, schedule->parts, fill_part, &job);
 
     schedule->bytes = heads * (int64_t)sizeof(spx_slice) + steps * m->step_bytes + diagonal_bytes +
@@ -188,9 +192,10 @@ static sprax_status triangle_create(const sprax_csr *a, sprax_schedule *schedule
     return convert(a, symmetry, schedule, self);
 }
 
-static void sell_rows(const void *self, int64_t begin, int64_t end, const void *x, void *y)
+static void multiply(const sell *m, int64_t begin, int64_t end, bool bundled, const char *x,
+                     char *y)
 {
-    const sell *m = self;
+    const int64_t size = bundled ? m->size * SPRAX_BUNDLE : m->size;
     const window *w = m->windows + begin / m->window_rows;
     for (int64_t i = begin; i < end; i += m->window_rows, w++) {
         const int64_t rows = spx_min(m->window_rows, end - i);
@@ -203,16 +208,27 @@ static void sell_rows(const void *self, int64_t begin, int64_t end, const void *
                            m->conjugate};
         for (int s = 0; s < SPX_SLICE_STREAMS; s++)
             view.values[s] = m->values + w->start.steps[s] * m->step_bytes;
-        char *result = (char *)y + (i - begin) * m->size;
-        void *sums =
-            m->carry ? spx_carry_advance(m->carry, i) : memset(result, 0, (size_t)(rows * m->size));
-        m->kernels->add(&view, x, sums);
+
+        char *result = y + (i - begin) * size;
+        void *sums = m->carry ? spx_carry_advance(m->carry, i, size)
+                              : memset(result, 0, (size_t)(rows * size));
+        (bundled ? m->bundle_kernels->add_slices : m->kernels->add)(&view, x, sums);
         if (w->has_diagonal)
-            m->kernels->finish(rows, sums, m->diagonal + i * m->size, (const char *)x + i * m->size,
-                               result);
+            (bundled ? m->bundle_kernels->finish_slices : m->kernels->finish)(
+                rows, sums, m->diagonal + i * m->size, x + i * size, result);
         else if (m->carry)
-            memcpy(result, sums, (size_t)(rows * m->size));
+            memcpy(result, sums, (size_t)(rows * size));
     }
+}
+
+static void sell_rows(const void *self, int64_t begin, int64_t end, const void *x, void *y)
+{
+    multiply(self, begin, end, false, x, y);
+}
+
+static void sell_bundle_rows(const void *self, int64_t begin, int64_t end, const void *x, void *y)
+{
+    multiply(self, begin, end, true, x, y);
 }
 
 static void sell_destroy(void *self)
@@ -225,11 +241,17 @@ static void sell_destroy(void *self)
     spx_free(m);
 }
 
-const sprax_format spx_format_sell = {
-    .name = "sell", .create = sell_create, .rows = sell_rows, .destroy = sell_destroy};
+const sprax_format spx_format_sell = {.name = "sell",
+                                      .create = sell_create,
+                                      .rows = sell_rows,
+                                      .bundle_rows = sell_bundle_rows,
+                                      .destroy = sell_destroy};
 
-const sprax_format spx_format_sell_triangle = {
-    .name = "sell+triangle", .create = triangle_create, .rows = sell_rows, .destroy = sell_destroy};
+const sprax_format spx_format_sell_triangle = {.name = "sell+triangle",
+                                               .create = triangle_create,
+                                               .rows = sell_rows,
+                                               .bundle_rows = sell_bundle_rows,
+                                               .destroy = sell_destroy};
 
 spx_sell_size spx_sell_estimate(const sprax_csr *a, bool triangle, int64_t sample_entries)
 {

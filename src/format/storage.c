@@ -2,31 +2,20 @@
 #include "format/storage.h"
 
 #include "base/memory.h"
-#include "base/parallel.h"
-#include "base/scalar.h"
-#include "base/scope.h"
 #include "base/status.h"
 #include "base/text.h"
-#include "format/formats.h"
+#include "format/driver.h"
 #include "format/plain.h"
 #include "format/reorder.h"
 #include "format/schedule.h"
 
 /* A chunk of A x, with the few vectors that a sink reads beside it, stays in the first-level cache.
  * A chunk of the matrix stays in the second while each of several vectors passes over it. */
-enum { CHUNK_RESULT_BYTES = 8 << 10, CHUNK_MATRIX_BYTES = 128 << 10, CACHE_LINE = 64 };
+enum { CHUNK_RESULT_BYTES = 8 << 10, CHUNK_MATRIX_BYTES = 128 << 10 };
 
-struct spx_storage {
-    const sprax_format *format;
-    void *self;
-    char name[SPX_FORMAT_NAME_ROOM];
-    sprax_type type;
-    int64_t rows, cols;
-    sprax_schedule schedule;
-    int64_t chunk; /* rows, a multiple of the granule */
-    void *work;    /* made by the first stream: a chunk a part, or all of y for `multiply` */
-    int64_t boundary[SPX_MAX_THREADS + 1];
-};
+/* Interleaving is repaid from this many vectors, and this many entries for each row and column:
+ * twice as many where it permutes too. */
+enum { LEAST_BUNDLE = 3, LEAST_BUNDLED_ENTRIES = 4 };
 
 typedef struct {
     const spx_storage *storage;
@@ -43,6 +32,8 @@ static sprax_status storage_start(const sprax_csr *a, const sprax_format *format
     spx_storage *s = spx_alloc(1, sizeof *s);
     if (!s) return SPRAX_ERROR_MEMORY;
     *s = (spx_storage){.format = format, .type = a->type, .rows = a->rows, .cols = a->cols};
+    const int64_t least = (a->rows + a->cols) * LEAST_BUNDLED_ENTRIES;
+    s->bundles_pay = spx_csr_entries(a) >= (format == &spx_format_reordered ? 2 * least : least);
     spx_format(s->name, sizeof s->name, "%s", name);
     s->schedule = spx_schedule_start(a, parts, s->boundary);
     *storage = s;
@@ -106,6 +97,7 @@ void spx_storage_destroy(spx_storage **storage)
     if (!s) return;
     if (s->self) s->format->destroy(s->self);
     spx_free(s->work);
+    spx_free(s->bundles);
     spx_free(s);
     *storage = NULL;
 }
@@ -125,12 +117,6 @@ int64_t spx_storage_bytes(const spx_storage *storage)
     return storage->schedule.bytes;
 }
 
-/* Under a scope with fewer threads than the storage was made for, a thread takes several shares. */
-static void run_shares(const spx_storage *s, spx_loop_body body, product *job)
-{
-    spx_parallel_for((int)spx_min(s->schedule.parts, spx_threads()), s->schedule.parts, body, job);
-}
-
 static void multiply_shares(void *data, spx_part part)
 {
     const product *job = data;
@@ -145,32 +131,36 @@ static void multiply_shares(void *data, spx_part part)
                                 spx_element(s->type, job->y, c * s->rows + i));
 }
 
-sprax_status spx_storage_multiply(spx_storage *storage, int64_t columns, const void *x, void *y)
+static void multiply_apart(const spx_storage *s, int columns, const void *x, void *y)
 {
-    const spx_storage *s = storage;
-    if (s->format->rows) {
-        run_shares(s, multiply_shares, &(product){s, columns, x, y, NULL, NULL});
-        return SPRAX_OK;
-    }
-    for (int64_t c = 0; c < columns; c++) {
-        if (c > 0) SPX_TRY(spx_poll_interrupt());
-        s->format->multiply(s->self, spx_element(s->type, x, c * s->cols),
-                            spx_element(s->type, y, c * s->rows));
-    }
-    return SPRAX_OK;
+    if (s->format->rows)
+        spx_run_shares(s, multiply_shares, &(product){s, columns, x, y, NULL, NULL});
+    else
+        for (int c = 0; c < columns; c++)
+            s->format->multiply(s->self, spx_element(s->type, x, c * s->cols),
+                                spx_element(s->type, y, c * s->rows));
 }
 
-/* Parts' chunks share no cache line. */
-static int64_t chunk_stride(const spx_storage *s)
+sprax_status spx_storage_multiply(spx_storage *storage, int64_t columns, const void *x, void *y)
 {
-    return (spx_min(s->chunk, s->rows) / CACHE_LINE + 1) * CACHE_LINE;
+    for (int64_t c = 0; c < columns; c += SPRAX_BUNDLE) {
+        const int count = (int)spx_min(columns - c, SPRAX_BUNDLE);
+        const void *from = spx_element(storage->type, x, c * storage->cols);
+        void *to = spx_element(storage->type, y, c * storage->rows);
+        bool done = false;
+        if (c > 0) SPX_TRY(spx_poll_interrupt());
+        if (count >= LEAST_BUNDLE && storage->bundles_pay)
+            SPX_TRY(spx_multiply_bundle(storage, count, from, to, &done));
+        if (!done) multiply_apart(storage, count, from, to);
+    }
+    return SPRAX_OK;
 }
 
 static void stream_shares(void *data, spx_part part)
 {
     const product *job = data;
     const spx_storage *s = job->storage;
-    void *ax = spx_element(s->type, s->work, part.index * chunk_stride(s));
+    void *ax = spx_element(s->type, s->work, part.index * spx_chunk_stride(s));
     for (int64_t p = part.begin; p < part.end; p++)
         for (int64_t i = s->boundary[p]; i < s->boundary[p + 1]; i += s->chunk) {
             const int64_t end = spx_min(i + s->chunk, s->boundary[p + 1]);
@@ -192,7 +182,7 @@ static void drain_work(void *data, spx_part part)
 sprax_status spx_storage_reserve(spx_storage *storage)
 {
     spx_storage *s = storage;
-    const int64_t room = s->format->rows ? s->schedule.parts * chunk_stride(s) : s->rows;
+    const int64_t room = s->format->rows ? s->schedule.parts * spx_chunk_stride(s) : s->rows;
     if (!s->work) s->work = spx_alloc(room, sprax_type_size(s->type));
     return s->work ? SPRAX_OK : SPRAX_ERROR_MEMORY;
 }
@@ -204,7 +194,7 @@ sprax_status spx_storage_stream(spx_storage *storage, const void *x, spx_row_sin
 
     product job = {s, 1, x, NULL, sink, data};
     if (s->format->rows) {
-        run_shares(s, stream_shares, &job);
+        spx_run_shares(s, stream_shares, &job);
     } else {
         s->format->multiply(s->self, x, s->work);
         spx_parallel_for(spx_parts_for(s->rows), s->rows, drain_work, &job);

@@ -90,4 +90,5 @@ static void destroy(void *self)
     spx_free(m);
 }
 
-const sprax_format spx_format_tiles = {"tiles", false, create, NULL, multiply, destroy};
+const sprax_format spx_format_tiles = {
+    .name = "tiles", .create = create, .multiply = multiply, .destroy = destroy};

@@ -4,11 +4,7 @@
  * that do not use it, so where one shows up a plain loop that skips them takes over. */
 #include "kernel/block_kernels.h"
 
-#if SPX_COMPLEX
-#define SPX_MOST_LANES 8
-#else
-#define SPX_MOST_LANES 4
-#endif
+#define SPX_MOST_LANES (4 << SPX_COMPLEX)
 #include "kernel/simd.h"
 
 #define VECS_FOR(scalars) (((scalars) + VEC_SCALARS - 1) / VEC_SCALARS)
@@ -38,15 +34,6 @@ static void fill(const sprax_csr *a, const int64_t *first, const int64_t *last, 
 static bool is_hole(scalar a)
 {
     return real_part(a) == 0 && signbit(real_part(a));
-}
-
-static bool all_finite(int64_t n, const scalar *x)
-{
-    vec_mask spoilt = {0};
-    int64_t i = 0;
-    for (; i + VEC_SCALARS <= n; i += VEC_SCALARS) spoilt |= vec_load(x + i) * 0 != 0;
-    spoilt |= vec_load_first(x + i, (int)(n - i)) * 0 != 0;
-    return vec_sum((vec)spoilt) == 0; /* a lane of ones is a NaN */
 }
 
 /* The plain loop. Without `add_mirrors`, the sums are taken to hold them already. */

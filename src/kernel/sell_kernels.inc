@@ -1,10 +1,6 @@
 #include "kernel/sell_kernels.h"
 
-#if SPX_COMPLEX
-#define SPX_MOST_LANES 16
-#else
-#define SPX_MOST_LANES 8
-#endif
+#define SPX_MOST_LANES (8 << SPX_COMPLEX)
 #include "kernel/simd.h"
 
 enum { LANES = SPX_SLICE_LANES, VECS = LANES / VEC_SCALARS, CACHE_LINE = 64 };

@@ -261,6 +261,15 @@ ALWAYS_INLINE scalar vec_sum(vec v)
     return vec_at(v, 0);
 }
 
+static inline bool all_finite(int64_t n, const scalar *x)
+{
+    vec_mask spoilt = {0};
+    int64_t i = 0;
+    for (; i + VEC_SCALARS <= n; i += VEC_SCALARS) spoilt |= (vec_mask)(vec_load(x + i) * 0 != 0);
+    spoilt |= (vec_mask)(vec_load_first(x + i, (int)(n - i)) * 0 != 0);
+    return vec_sum((vec)spoilt) == 0; /* a lane of ones is a NaN */
+}
+
 /* Asks for the line this far along a stream that is read once. It may lie past the array's end. */
 ALWAYS_INLINE void prefetch_ahead(const void *p, size_t bytes)
 {

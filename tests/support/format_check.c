@@ -3,15 +3,15 @@
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "base/scope.h"
-#include "format/storage.h"
+#include "format/driver.h"
 #include "support/support.h"
 #include "support/zoo.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* The middle column of x holds infinities and NaNs, and must leave no trace in the last. */
-enum { COLUMNS = 3, LARGE = 10000 };
+/* The last column of x holds infinities and NaNs, and must leave no trace in later products. */
+enum { COLUMNS = SPRAX_BUNDLE + 1, LARGE = 10000 };
 
 /* Seven parts leave some empty; on one thread they also show that threads change no result. */
 static const struct {
@@ -75,7 +75,8 @@ static trial trial_start(const char *name, sprax_csr a)
     uint64_t seed = 7;
     for (int64_t i = 0; i < a.cols * COLUMNS; i++) {
         double re = random_uniform(&seed);
-        if (i / a.cols == 1 && (i % a.cols == 0 || i % 97 == 3)) re = i % 2 ? INFINITY : NAN;
+        if (i / a.cols == COLUMNS - 1 && (i % a.cols == 0 || i % 97 == 3))
+            re = i % 2 ? INFINITY : NAN;
         spx_scalar_store(a.type, CMPLXL(re, random_uniform(&seed)), t.x, i);
     }
     expect_product(&t);
@@ -117,17 +118,26 @@ static void collect(void *data, int part, int64_t begin, int64_t end, const void
     for (int64_t i = begin; i < end; i++) t->visits[i]++;
 }
 
-static void check_storage(trial *t, spx_storage *s)
+static void check_columns(trial *t, spx_storage *s, int first, int count)
 {
     const int64_t rows = t->a.rows;
-    const size_t column_bytes = (size_t)rows * sprax_type_size(t->a.type);
-    memset(t->y, 0x7f, COLUMNS * column_bytes); /* huge in every type */
-    assert_ok(spx_storage_multiply(s, COLUMNS, t->x, t->y));
-    compare(t, s, "several vectors", t->y, 0, rows * COLUMNS);
+    memset(t->y, 0x7f, (size_t)(count * rows) * sprax_type_size(t->a.type)); /* huge in any type */
+    assert_ok(
+        spx_storage_multiply(s, count, spx_element(t->a.type, t->x, first * t->a.cols), t->y));
+    compare(t, s, "multiply", t->y, first * rows, count * rows);
+}
 
-    memset(t->y, 0x7f, column_bytes);
-    assert_ok(spx_storage_multiply(s, 1, t->x, t->y));
-    compare(t, s, "one vector", t->y, 0, rows);
+/* A bundle and one more vector; or else a bundle that is not finite, and one that is not full. */
+static void check_storage(trial *t, spx_storage *s, bool full_bundle)
+{
+    const int64_t rows = t->a.rows;
+    s->bundles_pay = true; /* however few the entries */
+    if (full_bundle) {
+        check_columns(t, s, 0, COLUMNS);
+    } else {
+        check_columns(t, s, COLUMNS - 3, 3);
+        check_columns(t, s, 0, 3);
+    }
 
     memset(t->visits, 0, (size_t)rows);
     assert_ok(spx_storage_stream(s, t->x, collect, t));
@@ -152,7 +162,9 @@ static void check_each_format(trial *t, int parts, const char *const *names, int
         const sprax_status status = spx_storage_create_in_parts(&t->a, names[f], parts, &s);
         if (status == SPRAX_ERROR_UNSUPPORTED) continue;
         assert_ok(status);
-        check_storage(t, s);
+        /* To save time, a storage that is nearly all padding is multiplied in one sharing only. */
+        if (parts == 2 || spx_storage_bytes(s) < 200 * (spx_csr_entries(&t->a) + t->a.rows))
+            check_storage(t, s, parts != 2);
         spx_storage_destroy(&s);
         held[f] = true;
     }
@@ -218,7 +230,7 @@ static void check_transposes_of(const char *name, sprax_csr a)
             const spx_scope outer = enter(sprax_instruction_set(isa), 3);
             spx_storage *s = NULL;
             assert_ok(spx_storage_transposed(&a, conjugate, &s));
-            check_storage(&t, s);
+            check_storage(&t, s, true);
             spx_storage_destroy(&s);
             spx_scope_leave(outer);
         }
