@@ -199,6 +199,35 @@ TEST(singular_matrices_solve_and_say_so)
     check_pseudo_inverse(&spx_qr);
 }
 
+/* Differences along a chain, and one sum of everything, which would make R dense. */
+TEST(a_dense_row_goes_to_the_augmented_system)
+{
+    enum { N = 2000 };
+    for (int variant = 0; variant < 4; variant++) {
+        const bool wide = variant % 2;
+        const sprax_type type = variant < 2 ? SPRAX_DOUBLE : SPRAX_COMPLEX_DOUBLE;
+        const sprax_scalar turn = variant < 2 ? -1 : I;
+        triplets entries = {0};
+        for (int j = 0; j < N; j++) {
+            const int row[] = {j, j + 1, N + 1};
+            for (int k = 0; k < 3; k++)
+                triplets_add(&entries, wide ? j : row[k], wide ? row[k] : j, k ? turn : 3);
+        }
+        sprax_matrix *m = NULL,
+                     *a = triplets_finish(&entries, type, wide ? N : N + 2, wide ? N + 2 : N, "");
+        assert_ok(factorise(a, GENERAL, &spx_direct, "", &m));
+        assert_described(m, "augmented");
+        assert_inverts(a, m);
+        assert_projects(a, m, 1e-9);
+        assert_projects(m, a, 1e-9);
+        sprax_matrix_destroy(&m);
+        if (variant == 0)
+            assert_survives_failures(a, GENERAL, &spx_direct, "");
+        else
+            sprax_matrix_destroy(&a);
+    }
+}
+
 TEST(refusals_name_the_cause)
 {
     sprax_matrix *m = NULL, *indefinite = grid_matrix(SPRAX_DOUBLE, 9, -1, 0);
@@ -317,6 +346,7 @@ RUN_TESTS(cmocka_unit_test(dense_and_band_solve_in_every_type),
           cmocka_unit_test(several_columns_go_together),
           cmocka_unit_test(extreme_scales_are_harmless),
           cmocka_unit_test(singular_matrices_solve_and_say_so),
+          cmocka_unit_test(a_dense_row_goes_to_the_augmented_system),
           cmocka_unit_test(refusals_name_the_cause),
           cmocka_unit_test(refresh_follows_values_and_symmetry),
           cmocka_unit_test(a_budget_is_kept_and_the_estimate_is_near),

@@ -150,20 +150,25 @@ FACTORISATION(spx_qr, "qr", .plan = spx_plan_qr, .any_shape = true);
 FACTORISATION(spx_band_lu, "band", .method = &spx_band_factoriser);
 FACTORISATION(spx_dense, "dense", .method = &spx_dense_factoriser, .any_shape = true);
 
+/* The estimate can be far too high, so a matrix gets its ordering where that costs little. */
+static bool deserves_ordering(const sprax_csr *a, double most_operations)
+{
+    const double small = 5e4, moderate = 1e6, generous = 3e4; /* entries; operations for each */
+    const double entries = (double)spx_csr_entries(a);
+    if (entries <= small || isinf(most_operations)) return true;
+    return (entries <= moderate && most_operations >= generous * entries) || spx_band_suits(a);
+}
+
 sprax_status spx_direct_create_within(const sprax_problem *problem, double most_operations,
                                       spx_direct_cost *cost, sprax_matrix **m)
 {
-    /* The estimate is rough, so it declines only what is far too dear, and what is dear to order.
-     */
-    const double margin = 8;
-    const int64_t quickly_ordered = 50000; /* entries */
+    const double hopeless = 8 * most_operations;
     const sprax_csr *a = NULL;
     *m = NULL;
     SPX_TRY(spx_matrix_need_csr(problem->a, "a factorisation", &a));
-    if (isfinite(most_operations) && spx_csr_entries(a) > quickly_ordered && !spx_band_suits(a)) {
-        SPX_TRY(spx_direct_estimate(a, problem->hermitian || problem->symmetric,
-                                    margin * most_operations, cost));
-        if (cost->operations > margin * most_operations) return SPRAX_OK;
+    if (!deserves_ordering(a, most_operations)) {
+        SPX_TRY(spx_direct_estimate(a, problem->hermitian || problem->symmetric, hopeless, cost));
+        if (cost->operations > hopeless) return SPRAX_OK;
     }
     request asked = {{.plan = spx_plan_any, .any_shape = true}, most_operations, {0, 0}};
     const sprax_status status = spx_preconditioner_wrap(&spx_direct, problem, make, &asked, m);

@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-/* Fitted to grids in two and three dimensions, for L D L^T. */
+/* For L D L^T; George has 20 for the 9-point square, and other meshes need less. */
 static const double operations_per_cube = 12, entries_per_square = 12;
 
 /* Rows as short as this lie on chains and twigs, which are eliminated for nothing. */

@@ -33,7 +33,8 @@ typedef struct {
     sprax_status (*solve_columns)(void *self, bool adjoint, int64_t count, void *x);
 } spx_factoriser;
 
-extern const spx_factoriser spx_dense_factoriser, spx_band_factoriser, spx_frontal_factoriser;
+extern const spx_factoriser spx_dense_factoriser, spx_band_factoriser, spx_frontal_factoriser,
+    spx_augmented_factoriser;
 extern const spx_factoriser spx_cholmod_factoriser, spx_klu_factoriser, spx_umfpack_factoriser,
     spx_spqr_factoriser, spx_damped_factoriser;
 

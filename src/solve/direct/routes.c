@@ -92,7 +92,15 @@ sprax_status spx_plan_qr(const spx_system *system, spx_routes *routes)
 sprax_status spx_plan_any(const spx_system *system, spx_routes *routes)
 {
     if (!has_suitesparse) return plan_without_suitesparse(&system->a, routes);
-    if (system->a.rows == system->a.cols) SPX_TRY(spx_plan_lu(system, routes));
+    if (system->a.rows == system->a.cols) {
+        SPX_TRY(spx_plan_lu(system, routes));
+    } else if (system->a.rows + system->a.cols <= SPRAX_MAX_DIMENSION) {
+        const double a_moment =
+            2e9; /* operations: QR is the more accurate, so it keeps short jobs */
+        add(routes, &spx_spqr_factoriser, 1);
+        routes->route[0].most_operations = a_moment;
+        add(routes, &spx_augmented_factoriser, loose);
+    }
     return spx_plan_qr(system, routes);
 }
 
