@@ -46,10 +46,12 @@ typedef struct {
     atomic_bool stop;
 } job;
 
+/* Delayed pivots can outgrow the prediction, so each step is checked against the free memory. */
 static bool reserve(buffer *b, int64_t bytes, bool keep)
 {
     if (bytes <= b->room) return true;
     const int64_t room = spx_max(bytes, b->room + b->room / 2);
+    if (!spx_memory_fits((double)bytes)) return false;
     void *data = keep && b->data ? spx_resize(b->data, room, 1) : spx_alloc(room, 1);
     if (!data) return false;
     if (!keep) spx_free(b->data);
@@ -63,7 +65,7 @@ static void *keep_bytes(worker *w, int64_t bytes)
     bytes = (bytes + 15) & -16;
     if (!chunk || chunk->used + bytes > chunk->room) {
         const int64_t room = bytes + (int64_t)(w->expected_bytes * (chunk ? 0.25 : 1));
-        chunk = spx_alloc(room + (int64_t)sizeof *chunk, 1);
+        chunk = spx_memory_fits((double)room) ? spx_alloc(room + (int64_t)sizeof *chunk, 1) : NULL;
         if (!chunk) return NULL;
         *chunk = (spx_frontal_chunk){w->kept.chunks, 0, room};
         w->kept.chunks = chunk;
