@@ -47,14 +47,19 @@ static void copy_values(void *data, spx_part part)
                          spx_element(job->b->type, job->b->value, part.begin));
 }
 
+void spx_csr_copy_values(const sprax_csr *a, sprax_scalar scale, const sprax_csr *b)
+{
+    copying job = {spx_kernels(&spx_vector_group, b->type), a, b, scale};
+    spx_parallel_for(spx_parts_for(spx_csr_entries(a)), spx_csr_entries(a), copy_values, &job);
+}
+
 sprax_status spx_csr_copy(const sprax_csr *a, sprax_type type, sprax_scalar scale, sprax_csr *b)
 {
     const int64_t entries = spx_csr_entries(a);
     SPX_TRY(spx_csr_allocate(type, a->rows, a->cols, entries, b));
     spx_parallel_copy(b->start, a->start, (size_t)(a->rows + 1) * sizeof *a->start);
     spx_parallel_copy(b->col, a->col, (size_t)entries * sizeof *a->col);
-    copying job = {spx_kernels(&spx_vector_group, type), a, b, scale};
-    spx_parallel_for(spx_parts_for(entries), entries, copy_values, &job);
+    spx_csr_copy_values(a, scale, b);
     return SPRAX_OK;
 }
 

@@ -21,6 +21,9 @@ void spx_csr_free(sprax_csr *a);
 /* b = scale A, with values of `type`. */
 sprax_status spx_csr_copy(const sprax_csr *a, sprax_type type, sprax_scalar scale, sprax_csr *b);
 
+/* The same for the values alone, into a `b` of the same pattern. */
+void spx_csr_copy_values(const sprax_csr *a, sprax_scalar scale, const sprax_csr *b);
+
 /* b = A^T, or A^H. A's rows need not be sorted. */
 sprax_status spx_csr_transpose(const sprax_csr *a, bool conjugate, sprax_csr *b);
 

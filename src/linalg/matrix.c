@@ -86,6 +86,17 @@ sprax_status spx_matrix_borrow(const sprax_csr *csr, const sprax_options *option
         options, a);
 }
 
+sprax_status spx_matrix_retyped(const sprax_matrix *a, sprax_type type, sprax_scalar scale,
+                                const sprax_options *options, sprax_matrix **retyped)
+{
+    spx_assembled entries = {a->entries.csr, .borrows_start = true, .borrows_col = true};
+    entries.csr.type = type;
+    entries.csr.value = spx_alloc(a->entry_count, sprax_type_size(type));
+    if (!entries.csr.value) return SPRAX_ERROR_MEMORY;
+    spx_csr_copy_values(&a->entries.csr, scale, &entries.csr);
+    return from_entries(entries, options, retyped);
+}
+
 sprax_status sprax_matrix_from_arrays(const sprax_arrays *arrays, sprax_ownership how,
                                       const sprax_options *options, sprax_matrix **a)
 {

@@ -42,6 +42,10 @@ sprax_status spx_matrix_adopt(sprax_csr *csr, const sprax_options *options, spra
 sprax_status spx_matrix_borrow(const sprax_csr *csr, const sprax_options *options,
                                sprax_matrix **a);
 
+/* scale A with values of `type`, on the pattern of `a`, which must outlive it unchanged. */
+sprax_status spx_matrix_retyped(const sprax_matrix *a, sprax_type type, sprax_scalar scale,
+                                const sprax_options *options, sprax_matrix **retyped);
+
 /* Another reference, for sprax_matrix_destroy. */
 sprax_matrix *spx_matrix_retain(const sprax_matrix *a);
 

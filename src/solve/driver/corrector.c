@@ -42,7 +42,7 @@ void spx_corrector_clear(spx_corrector *c)
 }
 
 /* The caller's options over the route's. A pinned format is for A, not for what is made from it. */
-static sprax_status take_options(const spx_system *system, spx_corrector *c)
+static sprax_status take_options(const spx_given *system, spx_corrector *c)
 {
     SPX_TRY(sprax_options_create(system->options, &c->options));
     if (c->route.settings) SPX_TRY(spx_options_suggest(c->options, c->route.settings));
@@ -58,7 +58,7 @@ static int64_t planned_products(const sprax_options *options, int64_t otherwise)
     return spx_option_number(options, SPX_OPTION_RTOL) == 0 ? limit : spx_min(limit, otherwise);
 }
 
-static sprax_status build_preconditioner(spx_system *system, bool refresh, spx_corrector *c)
+static sprax_status build_preconditioner(spx_given *system, bool refresh, spx_corrector *c)
 {
     const spx_route *route = &c->route;
     sprax_problem problem;
@@ -74,7 +74,7 @@ static sprax_status build_preconditioner(spx_system *system, bool refresh, spx_c
     return status;
 }
 
-sprax_status spx_corrector_set_up(spx_system *system, const spx_route *route, spx_corrector *c)
+sprax_status spx_corrector_set_up(spx_given *system, const spx_route *route, spx_corrector *c)
 {
     const bool iterates = route->method && !spx_route_factorises(route);
     const sprax_matrix *before = c->working.a;
@@ -93,7 +93,7 @@ sprax_status spx_corrector_set_up(spx_system *system, const spx_route *route, sp
     return SPRAX_OK;
 }
 
-sprax_status spx_corrector_follow(const spx_system *system, spx_corrector *c)
+sprax_status spx_corrector_follow(const spx_given *system, spx_corrector *c)
 {
     drop_iteration(c);
     spx_working_forget_values(&c->working);
@@ -101,7 +101,7 @@ sprax_status spx_corrector_follow(const spx_system *system, spx_corrector *c)
     return spx_working_prepare(system, 0, &c->working);
 }
 
-sprax_status spx_corrector_refresh(spx_system *system, bool same_pattern, spx_corrector *c)
+sprax_status spx_corrector_refresh(spx_given *system, bool same_pattern, spx_corrector *c)
 {
     drop_iteration(c);
     if (!c->route.preconditioner) return SPRAX_OK;

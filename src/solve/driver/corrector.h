@@ -26,12 +26,12 @@ typedef struct {
 } spx_corrector;
 
 /* Replaces the route. If its factorisation is declined, `ready` stays false. */
-sprax_status spx_corrector_set_up(spx_system *system, const spx_route *route,
+sprax_status spx_corrector_set_up(spx_given *system, const spx_route *route,
                                   spx_corrector *corrector);
 
 /* Moves to the system's new values. The preconditioner is kept, or follows them. */
-sprax_status spx_corrector_follow(const spx_system *system, spx_corrector *corrector);
-sprax_status spx_corrector_refresh(spx_system *system, bool same_pattern, spx_corrector *corrector);
+sprax_status spx_corrector_follow(const spx_given *system, spx_corrector *corrector);
+sprax_status spx_corrector_refresh(spx_given *system, bool same_pattern, spx_corrector *corrector);
 
 /* Keeps the preconditioner under another method. */
 void spx_corrector_use_method(const sprax_method *method, spx_corrector *corrector);

@@ -30,7 +30,7 @@ void spx_solver_forget(sprax_solver *solver)
     solver->surveyed = false;
 }
 
-static sprax_status check_hints(const spx_system *system)
+static sprax_status check_hints(const spx_given *system)
 {
     static const char *const names[] = {"null space", "near null space", "coordinates"};
     const int64_t n = system->a->cols.global;
@@ -52,7 +52,7 @@ static sprax_status check_hints(const spx_system *system)
 
 static sprax_status survey(sprax_solver *solver)
 {
-    spx_system *system = &solver->system;
+    spx_given *system = &solver->system;
     system->version = system->a->version;
     system->pattern_version = system->a->pattern_version;
     SPX_TRY(spx_survey_matrix(system->a, &system->survey));
@@ -66,7 +66,7 @@ static sprax_status survey(sprax_solver *solver)
 
 static sprax_status start_afresh(sprax_solver *solver)
 {
-    spx_system *system = &solver->system;
+    spx_given *system = &solver->system;
     spx_solver_forget(solver);
     SPX_TRY(check_hints(system));
     SPX_TRY(survey(solver));
@@ -117,7 +117,7 @@ static bool worth_keeping(const sprax_solver *solver)
 /* `intact` says that the matrix behind the preconditioner is still as it was. */
 static sprax_status follow(sprax_solver *solver, bool same_pattern, bool intact)
 {
-    spx_system *system = &solver->system;
+    spx_given *system = &solver->system;
     spx_staleness *staleness = &solver->staleness;
     const spx_survey before = system->survey;
     forget_values(solver);
@@ -148,7 +148,7 @@ static sprax_status follow(sprax_solver *solver, bool same_pattern, bool intact)
 
 sprax_status spx_solver_follow(sprax_solver *solver, const sprax_matrix *a)
 {
-    spx_system *system = &solver->system;
+    spx_given *system = &solver->system;
     sprax_matrix *old = system->a;
     const sprax_csr *was = spx_matrix_csr(old), *is = spx_matrix_csr(a);
     const bool same_pattern = old->pattern_version == system->pattern_version && was && is &&
@@ -167,7 +167,7 @@ sprax_status spx_solver_follow(sprax_solver *solver, const sprax_matrix *a)
 
 sprax_status spx_solver_catch_up(sprax_solver *solver)
 {
-    spx_system *system = &solver->system;
+    spx_given *system = &solver->system;
     if (solver->surveyed && system->version != system->a->version)
         SPX_TRY(spx_solver_follow(solver, system->a));
     else if (solver->staleness.stale && solver->corrector.ready &&

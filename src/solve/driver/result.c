@@ -14,7 +14,7 @@ const char *sprax_reason_name(sprax_reason reason)
 
 static const char *another_route(const sprax_solver *solver)
 {
-    const spx_system *system = &solver->system;
+    const spx_given *system = &solver->system;
     if (!system->survey.has_entries) return "Give a preconditioner, or the matrix's entries";
     if (!solver->strategy.automatic || !spx_option_is(system->options, SPX_OPTION_METHOD, "auto"))
         return "Leave the method and the preconditioner to be chosen";

@@ -50,7 +50,7 @@ sprax_status sprax_solver_create(const sprax_matrix *a, const sprax_options *opt
     if (!a || !solver) return spx_fail_null(a ? "solver" : "a");
     *solver = spx_alloc_zeroed(1, sizeof **solver);
     if (!*solver) return SPRAX_ERROR_MEMORY;
-    spx_system *system = &(*solver)->system;
+    spx_given *system = &(*solver)->system;
     spx_lock_init(&(*solver)->lock);
     system->a = spx_matrix_retain(a);
     sprax_status status = sprax_options_create(options, &system->options);
@@ -63,7 +63,7 @@ void sprax_solver_destroy(sprax_solver **handle)
 {
     if (!handle || !*handle) return;
     sprax_solver *solver = *handle;
-    spx_system *system = &solver->system;
+    spx_given *system = &solver->system;
     spx_solver_forget(solver);
     for (int which = 0; which <= SPRAX_COORDINATES; which++)
         sprax_vector_destroy(&system->hint[which]);

@@ -21,7 +21,7 @@ typedef struct {
 struct sprax_solver {
     spx_lock lock;
     bool busy; /* within a call, which a monitor must not re-enter */
-    spx_system system;
+    spx_given system;
     bool surveyed;
     sprax_vector *null_space; /* an orthonormal basis of the declared one, or NULL */
     sprax_vector *constant;   /* the unit constant vector, where the survey finds it null */

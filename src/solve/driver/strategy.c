@@ -109,10 +109,15 @@ static void add_multigrid(const chooser *c)
 
 static void add_last_resorts(const chooser *c)
 {
+    if (10 * c->survey->tally.zero_diagonal < c->survey->rows)
+        add(c, "gmres", "ilut",
+            (spx_route){.settings = "restart=100",
+                        .patience = MULTIGRID,
+                        .why = "an incomplete factorisation after matching suits most matrices"});
     add(c, "gmres", "ilut",
-        (spx_route){.settings = "restart=100",
+        (spx_route){.settings = "restart=100 drop_tolerance=1e-8 max_fill=20",
                     .patience = INCOMPLETE,
-                    .why = "an incomplete factorisation after matching suits any matrix"});
+                    .why = "with much fill, an incomplete factorisation suits nearly any matrix"});
     add_factors(c, 0, "nothing cheaper has worked");
     if (spx_survey_full_diagonal(c->survey))
         add(c, "gmres", "jacobi",

@@ -5,7 +5,7 @@
 #include "base/status.h"
 
 /* Coordinates come one row a node, so the order must move each node's unknowns as one. */
-static bool keeps_nodes(const spx_system *system, const int32_t *order)
+static bool keeps_nodes(const spx_given *system, const int32_t *order)
 {
     const sprax_vector *coordinates = system->hint[SPRAX_COORDINATES];
     const int64_t n = system->a->rows.local, size = coordinates ? n / coordinates->rows.local : 1;
@@ -14,7 +14,7 @@ static bool keeps_nodes(const spx_system *system, const int32_t *order)
     return true;
 }
 
-static sprax_status seek_order(const spx_system *system, int64_t products, spx_working *working)
+static sprax_status seek_order(const spx_given *system, int64_t products, spx_working *working)
 {
     const sprax_csr *a = spx_matrix_csr(system->a);
     int32_t *order = NULL;
@@ -30,7 +30,7 @@ static sprax_status seek_order(const spx_system *system, int64_t products, spx_w
     return SPRAX_OK;
 }
 
-static sprax_status make_matrix(const spx_system *system, spx_working *working)
+static sprax_status make_matrix(const spx_given *system, spx_working *working)
 {
     const sprax_csr *a = spx_matrix_csr(system->a);
     const char *pinned = spx_matrix_pinned_format(system->a);
@@ -48,7 +48,7 @@ static sprax_status make_matrix(const spx_system *system, spx_working *working)
                                  : SPRAX_OK;
 }
 
-sprax_status spx_working_prepare(const spx_system *system, int64_t products, spx_working *working)
+sprax_status spx_working_prepare(const spx_given *system, int64_t products, spx_working *working)
 {
     if (products > 0 && !working->order_sought) SPX_TRY(seek_order(system, products, working));
     if (!working->a) SPX_TRY(make_matrix(system, working));
@@ -88,7 +88,7 @@ static sprax_status reorder_hint(const spx_working *working, const sprax_vector 
     return status;
 }
 
-sprax_status spx_working_problem(const spx_system *system, const spx_working *working,
+sprax_status spx_working_problem(const spx_given *system, const spx_working *working,
                                  const sprax_options *options, sprax_problem *problem)
 {
     *problem = (sprax_problem){.a = working->a,

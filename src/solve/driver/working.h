@@ -13,7 +13,7 @@ typedef struct {
     sprax_matrix *preconditioner; /* the caller's own, or NULL */
     spx_survey survey;
     bool keep_copy; /* the caller changes its arrays, so a kept preconditioner needs its own */
-} spx_system;
+} spx_given;
 
 /* a = P A P^T, where row i of P A is row order[i] of A. */
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
 
 /* Makes the matrix if there is none. With products > 0 it also looks, once, for an order that
  * repays itself over that many. */
-sprax_status spx_working_prepare(const spx_system *system, int64_t products, spx_working *working);
+sprax_status spx_working_prepare(const spx_given *system, int64_t products, spx_working *working);
 
 /* Drops the matrix but keeps the order, for new values. */
 void spx_working_forget_values(spx_working *working);
@@ -33,7 +33,7 @@ void spx_working_clear(spx_working *working);
 
 /* The problem to build a preconditioner from, with the hints in the working order. Release it
  * with spx_working_release whatever the status. */
-sprax_status spx_working_problem(const spx_system *system, const spx_working *working,
+sprax_status spx_working_problem(const spx_given *system, const spx_working *working,
                                  const sprax_options *options, sprax_problem *problem);
 void spx_working_release(const spx_working *working, sprax_problem *problem);
 

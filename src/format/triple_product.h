@@ -1,0 +1,15 @@
+/* The product R A P of three sparse matrices, as multigrid forms its coarse levels. */
+#ifndef SPX_FORMAT_TRIPLE_PRODUCT_H
+#define SPX_FORMAT_TRIPLE_PRODUCT_H
+
+#include "format/csr.h"
+
+enum { SPX_LARGEST_ROW_GROUP = 8 };
+
+/* R's rows come in groups of `group` that have the same columns, and a group is computed at once.
+ * A result of more than `most` entries is refused with SPRAX_ERROR_UNSUPPORTED. Not for long
+ * double. */
+sprax_status spx_triple_product(const sprax_csr *r, const sprax_csr *a, const sprax_csr *p,
+                                int group, double most, sprax_csr *rap);
+
+#endif

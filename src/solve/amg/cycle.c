@@ -1,0 +1,99 @@
+/* The multigrid cycle. It smooths with Chebyshev polynomials of the fourth kind (Lottes 2023),
+ * which need only an upper bound on the spectrum, in the three-term form
+ *
+ *     x_(k+1) = x_k + (2k - 1) / (2k + 3) (x_k - x_(k-1)) + (8k + 4) / ((2k + 3) radius) D (b - A
+ * x_k)
+ *
+ * so that a step is one product with its update fused in. */
+#include "base/status.h"
+#include "kernel/smoother_kernels.h"
+#include "solve/amg/hierarchy.h"
+#include "solve/direct/dense.h"
+
+#include <math.h>
+
+typedef struct {
+    const spx_smoother_kernels *kernels;
+    sprax_type type;
+    double momentum, step;
+    const void *d, *b, *x, *previous;
+    void *next;
+} update;
+
+static const void *at(const update *u, const void *values, int64_t i)
+{
+    return values ? spx_element(u->type, values, i) : NULL;
+}
+
+static void update_rows(void *data, int part, int64_t begin, int64_t end, const void *ax)
+{
+    const update *u = data;
+    (void)part;
+    u->kernels->smooth(end - begin, u->momentum, u->step, at(u, u->d, begin), at(u, u->b, begin),
+                       ax, at(u, u->x, begin), at(u, u->previous, begin),
+                       spx_element(u->type, u->next, begin));
+}
+
+static void update_part(void *data, spx_part part)
+{
+    update_rows(data, part.index, part.begin, part.end, NULL);
+}
+
+/* Step k, with x_k in level->x and x_(k-1) in level->spare; then they change places. */
+static sprax_status smooth_once(spx_level *level, sprax_transpose op, int k, bool from_zero)
+{
+    const bool has_x = k > 0 || !from_zero, has_previous = k > from_zero;
+    const int64_t n = level->x->rows.local;
+    spx_accesses open = {0};
+    update u = {.kernels = spx_kernels(&spx_smoother_group, level->a->type),
+                .type = level->a->type,
+                .momentum = k > 0 ? (2.0 * k - 1) / (2 * k + 3) : 0,
+                .step = (8.0 * k + 4) / ((2 * k + 3) * level->radius)};
+    u.next = spx_open(&open, level->spare, has_previous ? SPRAX_WRITE : SPRAX_WRITE_ONLY);
+    u.previous = has_previous ? u.next : NULL;
+    u.d = spx_open(&open, level->d, SPRAX_READ);
+    u.b = spx_open(&open, level->b, SPRAX_READ);
+    u.x = has_x ? spx_open(&open, level->x, SPRAX_READ) : NULL;
+    if (open.status == SPRAX_OK && has_x)
+        open.status = spx_matrix_stream(level->a, op, level->x, update_rows, &u);
+    else if (open.status == SPRAX_OK)
+        spx_parallel_for(spx_parts_for(n / 2), n, update_part, &u);
+    SPX_TRY(spx_close(&open));
+    sprax_vector *next = level->spare;
+    level->spare = level->x;
+    level->x = next;
+    return SPRAX_OK;
+}
+
+static sprax_status smooth(spx_level *level, sprax_transpose op, bool from_zero)
+{
+    for (int k = 0; k < level->degree; k++) SPX_TRY(smooth_once(level, op, k, from_zero));
+    return SPRAX_OK;
+}
+
+/* Improves level->x, or with `from_zero` makes it, as a solution for level->b. */
+// NOLINTNEXTLINE(misc-no-recursion): once a level
+static sprax_status visit(const spx_hierarchy *h, spx_level *level, sprax_transpose op,
+                          bool from_zero)
+{
+    if (!level->p && h->coarsest) return spx_factors_apply(h->coarsest, op, level->b, level->x);
+    SPX_TRY(smooth(level, op, from_zero));
+    if (!level->p) return SPRAX_OK;
+
+    spx_level *coarse = level + 1;
+    SPX_TRY(spx_matrix_residual(level->a, op, level->x, level->b, level->spare, NULL));
+    SPX_TRY(sprax_matrix_multiply(level->r, level->spare, coarse->b));
+    for (int v = 0; v < level->visits; v++) SPX_TRY(visit(h, coarse, op, v == 0));
+    SPX_TRY(sprax_matrix_apply(level->p, SPRAX_NO_TRANSPOSE, 1, coarse->x, 1, level->x));
+    return smooth(level, op, false);
+}
+
+sprax_status spx_cycle(spx_hierarchy *h, bool transposed, const sprax_vector *r, sprax_vector *z)
+{
+    long double norm = 0;
+    SPX_TRY(sprax_vector_norm(r, SPRAX_NORM_2, &norm));
+    const long double unit = isnormal(norm) ? ldexpl(1, ilogbl(norm)) : 1; /* keeps r in range */
+    SPX_TRY(sprax_vector_assign(1 / unit, r, h->level->b));
+    SPX_TRY(visit(h, h->level, transposed ? SPRAX_TRANSPOSE : SPRAX_NO_TRANSPOSE, true));
+    return sprax_vector_assign(unit * h->scale, h->level->x, z);
+}

@@ -1,0 +1,255 @@
+/* Smoothed aggregation (Vanek, Mandel and Brezina 1996): each level's prolongator P is a Jacobi
+ * step on the modes cut into aggregates, and the next level's matrix is R A P. R is P^H for a
+ * Hermitian A and otherwise P^T, so that the cycle has whichever symmetry A has. */
+#include "solve/amg/hierarchy.h"
+#include "base/memory.h"
+#include "base/options.h"
+#include "base/status.h"
+#include "format/triple_product.h"
+#include "solve/direct/dense.h"
+
+#include "base/clock.h"
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+static double tune(const char *n, double d)
+{
+    const char *v = getenv(n);
+    return v ? atof(v) : d;
+}
+static double t_last;
+static void lap(const char *w, const sprax_csr *a)
+{
+    if (!getenv("AMG_T")) return;
+    double t = spx_seconds();
+    if (w && t - t_last > 0.002)
+        fprintf(stderr, "  %-8s %8ld x %8ld %9ld %.3f\n", w, (long)a->rows, (long)a->cols,
+                (long)spx_csr_entries(a), t - t_last);
+    t_last = spx_seconds();
+}
+
+/* Coarsening ends at a size that is cheap to solve densely. A level that cannot be coarsened is
+ * solved densely up to the second size, and past it only smoothed. */
+enum { COARSEST = 150, MOST_DENSE = 600 };
+
+/* The cycles that formats are planned for. */
+enum { CYCLES = 20 };
+
+typedef struct {
+    const sprax_options *options;
+    spx_hierarchy *h;
+    spx_modes modes; /* of the level being built */
+    float *scale;    /* likewise, by row */
+} builder;
+
+static void clear_level(spx_level *level)
+{
+    sprax_matrix_destroy(&level->a);
+    sprax_matrix_destroy(&level->p);
+    sprax_matrix_destroy(&level->r);
+    sprax_vector_destroy(&level->d);
+    sprax_vector_destroy(&level->b);
+    sprax_vector_destroy(&level->x);
+    sprax_vector_destroy(&level->spare);
+}
+
+static void clear_values(spx_hierarchy *h)
+{
+    for (int l = 0; l < SPX_MOST_LEVELS; l++) clear_level(&h->level[l]);
+    spx_factors_destroy((spx_factors **)&h->coarsest);
+    h->count = 0;
+}
+
+void spx_hierarchy_clear(spx_hierarchy *h)
+{
+    clear_values(h);
+    for (int l = 0; l < SPX_MOST_LEVELS; l++) spx_free(h->level[l].aggregates.label);
+    *h = (spx_hierarchy){0};
+}
+
+typedef struct {
+    const spx_coarsening_kernels *kernels;
+    const sprax_csr *a;
+    bool summed;
+    void *d;
+    float *scale;
+    double bound[SPX_MAX_THREADS];
+} inverting;
+
+static void invert_part(void *data, spx_part part)
+{
+    inverting *job = data;
+    job->bound[part.index] = job->kernels->invert_diagonal(job->a, part.begin, part.end,
+                                                           job->summed, job->d, job->scale);
+}
+
+/* Without a real spectrum to estimate, the diagonal is that of l1-Jacobi, whose bound is 1. */
+static sprax_status invert_diagonal(builder *build, spx_level *level)
+{
+    const sprax_csr *a = spx_matrix_csr(level->a);
+    const int parts = spx_parts_for(spx_csr_entries(a));
+    spx_accesses open = {0};
+    spx_free(build->scale);
+    build->scale = spx_alloc(a->rows, sizeof *build->scale);
+    if (!build->scale) return SPRAX_ERROR_MEMORY;
+    inverting job = {spx_kernels(&spx_coarsening_group, a->type),
+                     a,
+                     !build->h->hermitian,
+                     spx_open(&open, level->d, SPRAX_WRITE_ONLY),
+                     build->scale,
+                     {0}};
+    if (open.status == SPRAX_OK) spx_parallel_rows(parts, a->rows, a->start, invert_part, &job);
+    level->radius = 1;
+    for (int part = 0; part < parts; part++) level->radius = fmax(level->radius, job.bound[part]);
+    return spx_close(&open);
+}
+
+static sprax_status make_smoother(builder *build, spx_level *level)
+{
+    /* Gershgorin's bound is tight for the short stencils, whose graphs have two colours. */
+    const double tight_bound = 2.02, tight_length = 7, margin = tune("MARGIN", 1.05);
+    const bool first = level == build->h->level;
+    level->degree = (int)spx_option_integer(build->options, SPX_OPTION_AMG_DEGREE,
+                                            (int)(first ? tune("DEG0", 2) : tune("DEG1", 2)));
+    level->visits = (level - build->h->level) >= tune("WFROM", 1) ? 2 : 1;
+    sprax_vector **vectors[] = {&level->d, &level->b, &level->x, &level->spare};
+    for (int i = 0; i < 4; i++) SPX_TRY(spx_matrix_input(level->a, SPRAX_NO_TRANSPOSE, vectors[i]));
+    SPX_TRY(invert_diagonal(build, level));
+    lap("diag", spx_matrix_csr(level->a));
+    SPX_TRY(spx_matrix_prepare(level->a, SPRAX_NO_TRANSPOSE, 2 * (int64_t)level->degree * CYCLES,
+                               true));
+    lap(sprax_matrix_format(level->a), spx_matrix_csr(level->a));
+    if (!build->h->hermitian ||
+        (level->radius < tight_bound &&
+         (double)level->a->entry_count <= tight_length * (double)level->a->rows.local))
+        return SPRAX_OK;
+    double estimate = 0;
+    SPX_TRY(spx_level_radius(level, build->scale, &estimate));
+    level->radius = fmin(level->radius, margin * estimate);
+    lap("radius", spx_matrix_csr(level->a));
+    return SPRAX_OK;
+}
+
+/* Takes over the arrays, and keeps only the format that multiplies them. */
+static sprax_status hold_transfer(const builder *build, sprax_csr *csr, sprax_matrix **m)
+{
+    SPX_TRY(spx_matrix_adopt(csr, build->options, m));
+    SPX_TRY(spx_matrix_prepare(*m, SPRAX_NO_TRANSPOSE, CYCLES, true));
+    lap(sprax_matrix_format(*m), spx_matrix_csr(*m));
+    spx_matrix_freeze(*m);
+    return SPRAX_OK;
+}
+
+typedef struct {
+    sprax_csr p, r, a;
+    spx_modes modes;
+} coarse_level;
+
+static void free_coarse(coarse_level *coarse)
+{
+    spx_csr_free(&coarse->p);
+    spx_csr_free(&coarse->r);
+    spx_csr_free(&coarse->a);
+    spx_free(coarse->modes.value);
+    coarse->modes.value = NULL;
+}
+
+/* Leaves coarse->a empty where the aggregates are too few or too many to be worth a level. */
+static sprax_status try_coarsening(const builder *build, const spx_coarsening *how,
+                                   spx_level *level, coarse_level *coarse)
+{
+    const double least_shrinking = 0.8, most_growth = 2;
+    SPX_TRY(
+        spx_level_prolongator(how, &level->aggregates, &build->modes, &coarse->p, &coarse->modes));
+    lap("P", &coarse->p);
+    if (coarse->p.cols == 0 || (double)coarse->p.cols > least_shrinking * (double)how->a->rows)
+        return SPRAX_OK;
+    SPX_TRY(spx_poll_interrupt());
+    SPX_TRY(spx_csr_transpose(&coarse->p, build->h->hermitian, &coarse->r));
+    lap("R", &coarse->r);
+    const double blocks = pow((double)build->modes.count / level->aggregates.size, 2);
+    const double most =
+        (most_growth * (double)spx_csr_entries(how->a) + MOST_DENSE * MOST_DENSE) * fmax(1, blocks);
+    SPX_TRY(spx_triple_product(&coarse->r, how->a, &coarse->p, build->modes.count,
+                               how->damping > 0 ? most : INT64_MAX / 2.0, &coarse->a));
+    lap("RAP", &coarse->a);
+    return SPRAX_OK;
+}
+
+static spx_coarsening coarsening_for(const builder *build, const spx_level *level)
+{
+    const bool first = level == build->h->level, constants = !build->modes.value;
+    const double threshold = spx_option_number(build->options, SPX_OPTION_AMG_THRESHOLD);
+    return (spx_coarsening){
+        .a = spx_matrix_csr(level->a),
+        .scale = build->scale,
+        .threshold =
+            !isnan(threshold) ? threshold : (first ? tune("TH0", 0.25) : tune("TH1", 0.25)),
+        .damping = constants ? tune("OMEGA", 2.0 / 3) : 4 / (3 * level->radius),
+        .cutoff = tune("CUT", 0.1),
+        .aggressive =
+            first && spx_option_is(build->options, SPX_OPTION_AMG_COARSENING, "aggressive")};
+}
+
+/* Makes the next level's matrix, unless coarsening has stalled. Where smoothing would fill it in,
+ * as around the hubs of a graph, the prolongator goes without. */
+static sprax_status coarsen(builder *build, spx_level *level)
+{
+    coarse_level coarse = {0};
+    spx_accesses open = {0};
+    spx_coarsening how = coarsening_for(build, level);
+    how.d = spx_open(&open, level->d, SPRAX_READ);
+    if (open.status == SPRAX_OK) open.status = try_coarsening(build, &how, level, &coarse);
+    if (open.status == SPRAX_ERROR_UNSUPPORTED) {
+        free_coarse(&coarse);
+        how.damping = 0;
+        open.status = try_coarsening(build, &how, level, &coarse);
+    }
+    sprax_status status = spx_close(&open);
+    if (status == SPRAX_OK && coarse.a.start) {
+        if (build->h->hermitian || build->h->symmetric) spx_matrix_freeze(level->a);
+        const spx_modes fine = build->modes;
+        build->modes = coarse.modes;
+        coarse.modes = fine;
+        level[1].aggregates.size = fine.count;
+        status = spx_matrix_adopt(&coarse.a, build->options, &level[1].a);
+        if (status == SPRAX_OK) status = hold_transfer(build, &coarse.p, &level->p);
+        if (status == SPRAX_OK) status = hold_transfer(build, &coarse.r, &level->r);
+    }
+    free_coarse(&coarse);
+    return status;
+}
+
+static sprax_status build_levels(builder *build)
+{
+    spx_hierarchy *h = build->h;
+    spx_level *level = h->level;
+    for (h->count = 1;; h->count++, level++) {
+        SPX_TRY(spx_poll_interrupt());
+        SPX_TRY(make_smoother(build, level));
+        if (level->a->rows.global > COARSEST && h->count < SPX_MOST_LEVELS)
+            SPX_TRY(coarsen(build, level));
+        if (!level->p) break;
+    }
+    if (level->a->rows.global > MOST_DENSE) return SPRAX_OK;
+    if (h->count > 1) level[-1].visits = 1; /* an exact solve gains nothing from a second */
+    const double roundings = 100;
+    return spx_dense_create(spx_matrix_csr(level->a), h->hermitian,
+                            roundings * spx_type_epsilon(h->type), (spx_factors **)&h->coarsest);
+}
+
+sprax_status spx_hierarchy_build(const sprax_problem *problem, int block_size, spx_modes modes,
+                                 spx_hierarchy *h)
+{
+    builder build = {problem->options, h, modes, NULL};
+    clear_values(h);
+    lap(0, 0);
+    h->level[0].aggregates.size = block_size;
+    sprax_status status =
+        spx_matrix_retyped(problem->a, h->type, h->scale, problem->options, &h->level[0].a);
+    if (status == SPRAX_OK) lap("copy", spx_matrix_csr(problem->a));
+    if (status == SPRAX_OK) status = build_levels(&build);
+    spx_free(build.modes.value);
+    spx_free(build.scale);
+    return status;
+}
