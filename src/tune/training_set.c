@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/options.h"
+#include "base/scalar.h"
 #include "base/scope.h"
 #include "base/status.h"
 #include "gallery/gallery.h"
@@ -16,7 +17,33 @@ static const double FEWEST = 2e3, MOST_CACHED = 3e6, MOST = 24e6, LARGE_SHARE = 
 /* What timing an entry in every format takes, at most. */
 static const double SECONDS_AN_ENTRY = 2e-7, BYTES_AN_ENTRY = 200;
 
-enum { KINDS = 17, SPEC_ROOM = 96 };
+typedef enum {
+    MESH,
+    SHUFFLED_MESH,
+    REFINED_MESH,
+    BOX,
+    PLANE,
+    DIFFUSION,
+    RANDOM,
+    OBLONG,
+    GRAPH,
+    BAND,
+    ARROW,
+    TRIANGLE
+} shape;
+
+/* Meshes are the commonest, and the choice for them is the closest. The count is a prime, so that
+ * each kind meets every size and type. */
+static const struct {
+    shape shape;
+    int unknowns; /* of a mesh's node */
+} KINDS[] = {{MESH, 1},         {SHUFFLED_MESH, 1}, {REFINED_MESH, 3}, {BOX, 0},
+             {REFINED_MESH, 1}, {DIFFUSION, 0},     {RANDOM, 0},       {GRAPH, 0},
+             {BAND, 0},         {MESH, 2},          {REFINED_MESH, 1}, {SHUFFLED_MESH, 4},
+             {OBLONG, 0},       {ARROW, 0},         {DIFFUSION, 0},    {MESH, 6},
+             {PLANE, 0},        {REFINED_MESH, 1},  {TRIANGLE, 0}};
+
+enum { KIND_COUNT = sizeof KINDS / sizeof *KINDS, SPEC_ROOM = 96, REFINEMENTS = 8 };
 
 /* The i-th number in [0, 1) of sequence s. */
 static double spread(int i, int s)
@@ -30,66 +57,67 @@ static double between(double least, double most, double share)
     return round(least * pow(most / least, share));
 }
 
-static void write_mesh(int i, double entries, double unknowns, bool shuffled, char *spec)
+static void write_mesh(int i, double entries, char *spec)
 {
-    const double neighbours = between(3, unknowns > 1 ? 26 : 50, spread(i, 1));
+    const shape order = KINDS[i % KIND_COUNT].shape;
+    const double unknowns = KINDS[i % KIND_COUNT].unknowns;
+    const double neighbours =
+        between(order == REFINED_MESH ? 8 : 3, unknowns > 1 ? 26 : 50, spread(i, 1));
     const double nodes = 8 + round(entries / (unknowns * unknowns * (neighbours + 1)));
-    const double window =
-        shuffled ? between(nodes / 8, nodes, sqrt(spread(i, 2))) : between(1, 300, spread(i, 2));
+    double window = order == MESH ? between(1, 300, spread(i, 2)) : 0;
+    if (order == SHUFFLED_MESH) window = between(nodes / 8, nodes, sqrt(spread(i, 2)));
     spx_format(spec, SPEC_ROOM, "mesh:%.0f:%.0f:%.0f:%.0f", nodes, unknowns, window, neighbours);
 }
 
 static void write_spec(int i, double entries, char *spec)
 {
-    const double u = spread(i, 1), length = between(1, 80, u), rows = 4 + round(entries / length);
-    const bool even = i / KINDS % 2 == 0;
-    const char *points = u < 0.5 ? "7" : "27";
-    const double box = round(cbrt(entries / (u < 0.5 ? 7 : 27))) + 1;
-    switch (i % KINDS) {
-    case 0:
-    case 9:
-        write_mesh(i, entries, 1, false, spec);
-        break;
-    case 1:
-    case 10:
-        write_mesh(i, entries, 1, true, spec);
-        break;
-    case 2:
-    case 11:
-        write_mesh(i, entries, i % KINDS == 2 ? 3 : 2 + 2 * (i / KINDS % 3), even, spec);
-        break;
-    case 3:
-        spx_format(spec, SPEC_ROOM, "poisson%s:%.0f", points, box);
-        break;
-    case 4:
+    const double u = spread(i, 1), length = between(1, 80, u), rows = 100 + round(entries / length);
+    const bool even = i / KIND_COUNT % 2 == 0;
+    const int points = even ? 7 : 27;
+    const shape kind = KINDS[i % KIND_COUNT].shape;
+    if (kind == BOX || kind == DIFFUSION)
+        spx_format(spec, SPEC_ROOM, "%s%d:%.0f", kind == BOX ? "poisson" : "diffusion", points,
+                   1 + cbrt(entries / points));
+    else if (kind == PLANE)
         spx_format(spec, SPEC_ROOM, "poisson%d:%.0f", even ? 5 : 9, sqrt(entries / 7));
-        break;
-    case 5:
-    case 14:
-        spx_format(spec, SPEC_ROOM, "diffusion%s:%.0f", points, box);
-        break;
-    case 6:
-        spx_format(spec, SPEC_ROOM, "random:%.0f:%.0f:%.0f", fmax(rows, 100), fmax(rows, 100),
-                   length);
-        break;
-    case 7:
-    case 15:
-        spx_format(spec, SPEC_ROOM, "power-law:%.0f:%.0f", entries / (2 + 14 * u), 2 + 14 * u);
-        break;
-    case 8:
-        spx_format(spec, SPEC_ROOM, "banded:%.0f:%.0f", rows + length, floor(length / 2));
-        break;
-    case 12:
+    else if (kind == RANDOM || kind == OBLONG)
         spx_format(spec, SPEC_ROOM, "random:%.0f:%.0f:%.0f", rows,
-                   length + between(50, 4e6, spread(i, 2)), length);
-        break;
-    case 13:
+                   kind == RANDOM ? rows : between(100, 4e6, spread(i, 2)), length);
+    else if (kind == GRAPH)
+        spx_format(spec, SPEC_ROOM, "power-law:%.0f:%.0f", entries / (2 + 14 * u), 2 + 14 * u);
+    else if (kind == BAND)
+        spx_format(spec, SPEC_ROOM, "banded:%.0f:%.0f", rows, floor(length / 2));
+    else if (kind == ARROW)
         spx_format(spec, SPEC_ROOM, "%s:%.0f:%.0f", even ? "matrow" : "matcol", entries / 5,
                    1 + 4 * u);
-        break;
-    default:
+    else if (kind == TRIANGLE)
         spx_format(spec, SPEC_ROOM, "triangular:%.0f", sqrt(fmin(entries, 4e6)));
-    }
+    else
+        write_mesh(i, entries, spec);
+}
+
+/* Which refinement adds a node. Each about doubles the mesh. */
+static int refinement_of(int64_t node)
+{
+    const uint64_t mixed = (uint64_t)node * 0x9e3779b97f4a7c15;
+    const uint64_t random = (mixed ^ mixed >> 32) * 0xbf58476d1ce4e5b9;
+    return (int)spx_max(0, REFINEMENTS - 1 - __builtin_clzll(random | 1));
+}
+
+/* Numbers the nodes as mesh generators do: refinement by refinement, and by place within each.
+ * That is neither banded nor random. */
+static sprax_status number_by_refinement(int unknowns, sprax_csr *a)
+{
+    int32_t *order = spx_alloc(a->rows, sizeof *order), *next = order;
+    if (!order) return SPRAX_ERROR_MEMORY;
+    for (int refinement = 0; refinement < REFINEMENTS; refinement++)
+        for (int32_t i = 0; i < a->rows; i++)
+            if (refinement_of(i / unknowns) == refinement) *next++ = i;
+    sprax_csr by_place = *a;
+    const sprax_status status = spx_csr_permute(&by_place, order, order, a);
+    spx_csr_free(&by_place);
+    spx_free(order);
+    return status;
 }
 
 static double entries_of(int i)
@@ -117,12 +145,16 @@ static sprax_status add_matrices(sprax_bench *bench, double seconds, const sprax
     for (int i = (int)bench->count; status == SPRAX_OK; i++) {
         const double affordable = fmin((deadline - spx_seconds()) / SECONDS_AN_ENTRY,
                                        spx_memory_available() / BYTES_AN_ENTRY);
-        char spec[SPEC_ROOM];
+        char spec[SPEC_ROOM], name[2 * SPEC_ROOM];
         write_spec(i, fmax(FEWEST, fmin(affordable, entries_of(i))), spec);
         if (progress) progress(data, 1 - (deadline - spx_seconds()) / seconds, spec);
         sprax_csr a = {0};
         status = spx_gallery_generate(spec, type_of(i), &a);
-        if (status == SPRAX_OK) status = spx_bench_add(bench, spec, &a, options);
+        const bool refined = KINDS[i % KIND_COUNT].shape == REFINED_MESH;
+        if (status == SPRAX_OK && refined)
+            status = number_by_refinement(KINDS[i % KIND_COUNT].unknowns, &a);
+        spx_format(name, sizeof name, "%s%s", spec, refined ? ", refined" : "");
+        if (status == SPRAX_OK) status = spx_bench_add(bench, name, &a, options);
         spx_csr_free(&a);
         if (spx_seconds() >= deadline) break;
     }
