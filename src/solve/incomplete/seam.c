@@ -41,7 +41,7 @@ sprax_status spx_cut_into_segments(const sprax_csr *a, int most_parts, spx_trian
     if (!job.on_seam) return SPRAX_ERROR_MEMORY;
     m->parts = most_parts;
     int32_t seam = mark(&job, m->parts);
-    while (seam > (m->n - seam) / m->parts) seam = mark(&job, m->parts /= 2);
+    while (m->parts > 1 && seam > (m->n - seam) / m->parts) seam = mark(&job, m->parts /= 2);
 
     int32_t next[2] = {0, m->n - seam};
     for (int part = 0; part < m->parts; part++) {

@@ -85,8 +85,8 @@ sprax_status spx_tree_create(int32_t n, const spx_elimination *plan, spx_tree *t
         amalgamate(n, plan, pivots, tree->order, tree->place);
         for (int32_t k = 0; k < n; k++) tree->count += pivots[k] > 0;
         tree->node = spx_alloc(tree->count, sizeof *tree->node);
+        if (tree->node) lay_out(n, plan, pivots, node_of, tree);
     }
-    if (tree->node) lay_out(n, plan, pivots, node_of, tree);
     spx_free(pivots);
     spx_free(node_of);
     return tree->node ? SPRAX_OK : SPRAX_ERROR_MEMORY;
@@ -112,7 +112,8 @@ sprax_status spx_tree_list_rest(const spx_fill_graph *graph, spx_tree *tree)
     int64_t listed = 0;
     for (int32_t s = 0; s < tree->count; s++) listed += tree->node[s].rest;
     int32_t *node_of = spx_alloc((int64_t)graph->n + tree->count, sizeof *node_of);
-    if (node_of) tree->rest = spx_alloc(listed, sizeof *tree->rest);
+    if (!node_of) return SPRAX_ERROR_MEMORY;
+    tree->rest = spx_alloc(listed, sizeof *tree->rest);
     if (tree->rest) {
         int32_t *latest = node_of + graph->n;
         for (int32_t s = 0; s < tree->count; s++) {
