@@ -71,7 +71,7 @@ static void write_mesh(int i, double entries, char *spec)
 
 static void write_spec(int i, double entries, char *spec)
 {
-    const double u = spread(i, 1), length = between(1, 80, u), rows = 100 + round(entries / length);
+    const double u = spread(i, 1), length = between(2, 80, u), rows = 100 + round(entries / length);
     const bool even = i / KIND_COUNT % 2 == 0;
     const int points = even ? 7 : 27;
     const shape kind = KINDS[i % KIND_COUNT].shape;
