@@ -48,7 +48,7 @@ static void count_product(const listing *l, const load *f, double *work)
     const spx_locality *locality = f->reordered ? &p->reordered : &p->locality;
     const double share = f->splits_rows ? 1.0 / p->parts : p->entry_share;
     const double rows = l->rows * (f->splits_rows ? share : p->row_share);
-    const double vector_bytes = (l->rows + l->cols) * l->size;
+    const double vector_bytes = l->rows * l->size + spx_input_bytes(l->a);
     const double bytes = (f->bytes + vector_bytes * (f->reordered ? 2.5 : 1)) * share;
     const double streamed = spx_share_outside(bytes, spx_cache_share(2, p->parts));
     const double steps = f->steps * share, surprises = f->surprises / p->parts;

@@ -25,6 +25,12 @@ double spx_share_outside(double bytes, double cache_bytes)
     return ratio * ratio * ratio / (1 + ratio * ratio * ratio);
 }
 
+double spx_input_bytes(const sprax_csr *a)
+{
+    return fmin((double)a->cols * (double)sprax_type_size(a->type),
+                (double)spx_csr_entries(a) * SPX_LINE_BYTES);
+}
+
 double spx_cache_share(int level, int parts)
 {
     /* A large shared cache is as slow as memory, and in a virtual machine mostly other people's. */
@@ -143,7 +149,7 @@ static void read_window(const sprax_csr *a, const int64_t *boundary, int64_t fir
 static void add_misses(const sprax_csr *a, double share, double span, double dilution,
                        spx_pattern_survey *s)
 {
-    const double bytes = fmin(span, (double)a->cols) * (double)sprax_type_size(a->type);
+    const double bytes = fmin(span * (double)sprax_type_size(a->type), spx_input_bytes(a));
     for (int level = 0; level < SPX_CACHE_LEVELS; level++)
         s->locality.misses[level] += share * spx_share_outside(bytes * (level ? dilution : 1),
                                                                spx_cache_share(level, s->parts));

@@ -33,6 +33,9 @@ bool spx_seems_symmetric(const sprax_csr *a, int64_t sample);
 /* The share of reads that miss a cache when they are spread over this many bytes. */
 double spx_share_outside(double bytes, double cache_bytes);
 
+/* The most bytes of x that a product reads. */
+double spx_input_bytes(const sprax_csr *a);
+
 /* One thread's part of each cache level, with this many at work. */
 double spx_cache_share(int level, int parts);
 
