@@ -3,6 +3,7 @@
 #ifndef SPRAX_PLUGIN_H
 #define SPRAX_PLUGIN_H
 
+#include <sprax/device.h>
 #include <sprax/format.h>
 #include <sprax/method.h>
 #include <sprax/sprax.h>
@@ -15,6 +16,7 @@ struct sprax_context {
     sprax_status (*upload)(const sprax_context *self, const void *host, size_t bytes, void *memory);
     sprax_status (*download)(const sprax_context *self, const void *memory, size_t bytes,
                              void *host);
+    const sprax_device *device; /* NULL where no kernels run but the host's */
 };
 
 /* What a preconditioner is built from. `a` and `options` outlive the preconditioner, and `a` does

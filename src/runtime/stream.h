@@ -1,0 +1,56 @@
+/* Streams on a device: ordered queues of copies and kernels, with events and replay.
+ *
+ * Memory comes from context->allocate, or pinned from context->device->allocate. The caller's own
+ * device pointers need no wrapping: context->device->check_address vets one. Threads may share a
+ * stream. */
+#ifndef SPX_RUNTIME_STREAM_H
+#define SPX_RUNTIME_STREAM_H
+
+#include <sprax/plugin.h>
+
+typedef struct spx_stream spx_stream;
+
+/* The stream that a device context starts with. Its `upload` and `download` run on it, and wait. */
+spx_stream *spx_context_stream(const sprax_context *context);
+
+sprax_status spx_stream_create(const sprax_context *context, spx_stream **stream);
+
+/* Works on the caller's cudaStream_t or cl_command_queue, which must outlive the handle. */
+sprax_status spx_stream_adopt(const sprax_context *context, void *native, spx_stream **stream);
+
+/* Waits for the stream's work first. */
+void spx_stream_destroy(spx_stream **stream);
+
+const sprax_context *spx_stream_context(const spx_stream *stream);
+void *spx_stream_native(const spx_stream *stream);
+sprax_status spx_stream_wait(spx_stream *stream);
+
+/* Returns at once: the host's side must stay as it is until the stream has got there. */
+sprax_status spx_stream_copy(spx_stream *stream, sprax_direction direction, const void *from,
+                             size_t bytes, void *to);
+
+/* All zeros is an event that has happened. */
+typedef struct {
+    const sprax_device *device;
+    void *native;
+} spx_event;
+
+sprax_status spx_event_record(spx_stream *stream, spx_event *event);
+sprax_status spx_event_test(spx_event event, bool *happened);
+sprax_status spx_event_wait(spx_event event);
+void spx_event_destroy(spx_event *event);
+
+/* The stream's later work waits for the event; the host does not. */
+sprax_status spx_stream_follow(spx_stream *stream, spx_event event);
+
+/* Kernels with their arguments, recorded once and replayed often. Between begin and end the stream
+ * is this thread's alone, its kernels are recorded and not run, and a copy, event or wait is
+ * SPRAX_ERROR_CONFLICT. Every begin needs its end. A graph replays on the stream it came from. */
+typedef struct spx_graph spx_graph;
+
+void spx_graph_begin(spx_stream *stream);
+sprax_status spx_graph_end(spx_stream *stream, spx_graph **graph);
+sprax_status spx_graph_replay(const spx_graph *graph);
+void spx_graph_destroy(spx_graph **graph);
+
+#endif
