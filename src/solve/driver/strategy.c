@@ -12,6 +12,7 @@
 enum {
     SMALL = 3000,            /* factorising costs no more than finding out what else would do */
     SMALL_DIFFUSION = 40000, /* multigrid overtakes a factorisation on diffusion problems */
+    SWEPT = 100000,          /* factors with no fill are worth a try before complete ones */
     LARGE = 3000000          /* ... and on systems of equations, such as elasticity */
 };
 
@@ -107,6 +108,14 @@ static void add_multigrid(const chooser *c)
         (spx_route){.patience = MULTIGRID, .why = "the diagonal has one sign, as multigrid needs"});
 }
 
+static void add_zero_fill(const chooser *c, int64_t patience, const char *why)
+{
+    const bool symmetric = c->survey->mirror.hermitian || c->survey->mirror.symmetric;
+    if (!spx_survey_full_diagonal(c->survey)) return;
+    add(c, short_method(c->survey), symmetric ? "ic" : "ilu",
+        (spx_route){.patience = patience, .why = why});
+}
+
 static void add_last_resorts(const chooser *c)
 {
     if (10 * c->survey->tally.zero_diagonal < c->survey->rows)
@@ -136,8 +145,12 @@ static void add_last_resorts(const chooser *c)
 static void choose_for_entries(const chooser *c)
 {
     const spx_survey *survey = c->survey;
+    const bool sweeps_first = !survey->mirror.hermitian && !survey->mirror.symmetric &&
+                              survey->entries > SWEPT && 2 * survey->tally.balanced > survey->rows;
     if (survey->entries <= SMALL)
         add_factors(c, 0, "the matrix is small");
+    else if (sweeps_first)
+        add_zero_fill(c, ONE_LEVEL, "it is unsymmetric, and triangular sweeps can follow a flow");
     else if (spx_survey_full_diagonal(survey) && !is_differential(survey))
         add(c, short_method(survey), "jacobi",
             (spx_route){.patience = ONE_LEVEL,
@@ -145,6 +158,8 @@ static void choose_for_entries(const chooser *c)
                                "preconditioner enough"});
     add_first_factors(c);
     add_multigrid(c);
+    if (!sweeps_first && survey->entries > SWEPT)
+        add_zero_fill(c, MULTIGRID, "factors with no fill are cheap to try");
     add_factors(c, affordable_factors, "the factors may be affordable");
     add_last_resorts(c);
 }
