@@ -41,9 +41,9 @@ static void multiply(sprax_iteration *it, const sprax_matrix *a, composition how
     if (spx_engine_halted(it)) return;
     if (how.conjugated) {
         it->status = apply_conjugated(it, a, step);
-    } else if (a->free_form.apply && (!step->y || step->y == step->z)) {
+    } else if (a->free_form.apply && step->alpha == 1 && !step->y) {
         /* An operator writes all of its result before anything could be fused with it. */
-        it->status = sprax_matrix_apply(a, how.op, step->alpha, step->x, step->beta, step->z);
+        it->status = sprax_matrix_apply(a, how.op, 1, step->x, 0, step->z);
     } else {
         it->pass.a = a;
         it->pass.op = how.op;

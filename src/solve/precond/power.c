@@ -1,0 +1,55 @@
+#include "solve/precond/power.h"
+
+#include "base/scalar.h"
+#include "base/scope.h"
+#include "base/status.h"
+
+#include <complex.h>
+#include <math.h>
+
+/* Values in [0, 1): the mean gives smooth eigenvectors a share, and the noise all others. */
+static sprax_status fill_start(sprax_vector *x)
+{
+    spx_accesses open = {0};
+    void *values = spx_open(&open, x, SPRAX_WRITE_ONLY);
+    uint64_t state = 1;
+    for (int64_t i = 0; open.status == SPRAX_OK && i < x->rows.local; i++) {
+        state = state * 6364136223846793005U + 1442695040888963407U; /* Knuth's MMIX generator */
+        spx_scalar_store(x->type, (double)(state >> 40) * 0x1p-24, values, i);
+    }
+    return spx_close(&open);
+}
+
+static sprax_status step(const sprax_matrix *a, const sprax_matrix *m, const sprax_vector *x,
+                         sprax_vector *t, sprax_vector *y)
+{
+    SPX_TRY(spx_poll_interrupt());
+    SPX_TRY(sprax_matrix_multiply(a, x, m ? t : y));
+    return m ? sprax_matrix_multiply(m, t, y) : SPRAX_OK;
+}
+
+static sprax_status iterate(const sprax_matrix *a, const sprax_matrix *m, int steps,
+                            sprax_vector *x, sprax_vector *t, sprax_vector *y, long double *size)
+{
+    sprax_scalar quotient = 0;
+    SPX_TRY(fill_start(y));
+    SPX_TRY(sprax_vector_norm(y, SPRAX_NORM_2, size));
+    for (int k = 0; k < steps && isnormal(*size); k++) {
+        SPX_TRY(sprax_vector_assign(1 / *size, y, x));
+        SPX_TRY(step(a, m, x, t, y));
+        SPX_TRY(sprax_vector_norm(y, SPRAX_NORM_2, size));
+        SPX_TRY(sprax_vector_dot(x, y, &quotient));
+    }
+    *size = copysignl(*size, creall(quotient));
+    return SPRAX_OK;
+}
+
+sprax_status spx_dominant_eigenvalue(const sprax_matrix *a, const sprax_matrix *m, int steps,
+                                     sprax_vector *x, sprax_vector *t, long double *eigenvalue)
+{
+    sprax_vector *y = NULL;
+    sprax_status status = spx_vector_like(x, &y);
+    if (status == SPRAX_OK) status = iterate(a, m, steps, x, t, y, eigenvalue);
+    sprax_vector_destroy(&y);
+    return status;
+}
