@@ -25,3 +25,4 @@ endforeach()
 
 add_subdirectory(kernel)
 target_compile_definitions(test_io_fuzz_inputs PRIVATE TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+add_subdirectory(extending)

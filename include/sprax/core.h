@@ -79,6 +79,10 @@ SPRAX_API const char *sprax_version(void);
 SPRAX_API const char *sprax_built_with(void);
 SPRAX_API const char *sprax_instruction_set(int index); /* best first; NULL past the last */
 
+/* Runs the code of a plug-in (see plugin.h), which then stays for the life of the process. A path
+ * with no slash is searched for as shared libraries are. Loading it again does nothing. */
+SPRAX_API sprax_status sprax_plugin_load(const char *path);
+
 /* Long work on this thread calls `poll` now and then, on this thread, and ends with
  * SPRAX_ERROR_INTERRUPTED when it returns true. Handles stay usable. NULL removes it. */
 SPRAX_API void sprax_set_interrupt(bool (*poll)(void *data), void *data);

@@ -5,8 +5,18 @@
 
 #include <sprax/device.h>
 #include <sprax/format.h>
+#include <sprax/kernels.h>
 #include <sprax/method.h>
 #include <sprax/sprax.h>
+
+/* A plug-in is a shared library that defines this, as {SPRAX_VERSION, its function}. It need not
+ * link to sprax: it is given the copy that loads it. */
+typedef struct {
+    const char *version;
+    sprax_status (*start)(void); /* registers its tables; called until it has once succeeded */
+} sprax_plugin;
+
+SPRAX_API const sprax_plugin sprax_plugin_entry;
 
 /* A place with memory of its own. */
 struct sprax_context {
@@ -35,9 +45,9 @@ typedef struct {
 /* An approximate inverse of A or, for a factorisation, the inverse or pseudo-inverse itself. */
 typedef struct {
     const char *name;
-    bool factorises;  /* the whole matrix */
-    bool varies;      /* not a fixed linear map, so it needs a flexible method */
-    bool matrix_free; /* needs products alone */
+    bool factorises;    /* the whole matrix */
+    bool varies;        /* not a fixed linear map, so it needs a flexible method */
+    bool matrix_free;   /* needs products alone */
     bool takes_columns; /* `apply` takes several columns too, faster than one by one */
     /* SPRAX_ERROR_NUMERIC says that it does not exist for this matrix. Leaves *self NULL then. */
     sprax_status (*create)(const sprax_problem *problem, void **self);

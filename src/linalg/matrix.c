@@ -5,6 +5,7 @@
 #include "base/scalar.h"
 #include "base/status.h"
 #include "format/arrays.h"
+#include "runtime/plugins.h"
 
 spx_scope spx_matrix_enter(const sprax_matrix *a)
 {
@@ -28,6 +29,7 @@ static sprax_status take_options(const sprax_options *options, sprax_matrix *a)
 {
     const sprax_context *context = NULL;
     SPX_TRY(sprax_options_create(options, &a->options));
+    SPX_TRY(spx_plugins_load(a->options));
     SPX_TRY(sprax_context_find(spx_option_text(a->options, SPX_OPTION_DEVICE), &context));
     if (spx_option_is(a->options, SPX_OPTION_FORMAT, "auto")) return SPRAX_OK;
     return spx_format_check(spx_option_text(a->options, SPX_OPTION_FORMAT));

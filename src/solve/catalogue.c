@@ -1,5 +1,6 @@
 /* Formats, methods and preconditioners by name, for front ends. */
 #include "base/status.h"
+#include "runtime/plugins.h"
 #include "solve/driver/survey.h"
 #include "solve/iteration.h"
 #include "solve/preconditioner.h"
@@ -30,6 +31,7 @@ sprax_status sprax_preconditioner_create(const sprax_matrix *a, const char *name
 {
     if (m) *m = NULL;
     if (!a || !name || !m) return spx_fail_null(!a ? "a" : (name ? "m" : "name"));
+    if (options) SPX_TRY(spx_plugins_load(options));
     const sprax_preconditioner *kind = spx_registry_find(spx_preconditioners(), name);
     if (!kind) return spx_registry_fail(spx_preconditioners(), name);
     const spx_scope outer = spx_scope_enter(options);

@@ -5,6 +5,7 @@
 #include "base/options.h"
 #include "base/scalar.h"
 #include "base/status.h"
+#include "runtime/plugins.h"
 #include "solve/preconditioner.h"
 
 sprax_status spx_solver_enter(sprax_solver *solver, spx_solver_call *call)
@@ -34,6 +35,7 @@ static sprax_status check_options(const sprax_options *options)
     const sprax_context *context = NULL;
     const char *stop = spx_option_text(options, SPX_OPTION_STOP);
     spx_criterion *criterion = NULL;
+    SPX_TRY(spx_plugins_load(options));
     SPX_TRY(sprax_context_find(spx_option_text(options, SPX_OPTION_DEVICE), &context));
     SPX_TRY(spx_strategy_check_names(options));
     if (!spx_option_is(options, SPX_OPTION_FORMAT, "auto"))

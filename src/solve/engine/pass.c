@@ -2,6 +2,7 @@
 #include "solve/engine/pass.h"
 
 #include "kernel/vector_kernels.h"
+#include "runtime/kernels.h"
 
 #include <string.h>
 
@@ -138,7 +139,7 @@ sprax_status spx_pass_run(spx_pass *pass)
     const int64_t n = model->rows.local;
     host_pass host; /* large, so only what needs it is cleared */
     host.pass = pass;
-    host.kernels = spx_kernels(&spx_vector_group, model->type);
+    host.kernels = spx_find_kernels(&spx_vector_group, model->type, NULL);
     host.size = (int64_t)sprax_type_size(model->type);
     host.sums = host.operand_count = 0;
     memset(host.began, 0, sizeof host.began);

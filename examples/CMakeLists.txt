@@ -1,0 +1,24 @@
+# The examples use the public headers alone, and each is run as a test.
+enable_language(CXX)
+
+function(sprax_example name source)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE sprax::sprax)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_test(NAME examples/${name} COMMAND ${name})
+  add_test(NAME examples/${name}_single COMMAND ${name})
+  set_property(TEST examples/${name} PROPERTY ENVIRONMENT OMP_WAIT_POLICY=passive)
+  set_property(TEST examples/${name}_single PROPERTY ENVIRONMENT OMP_WAIT_POLICY=passive
+               "SPRAX_OPTIONS=precision=single format=ell")
+endfunction()
+
+sprax_example(first_steps first_steps.c)
+sprax_example(textbook_cg_c textbook_cg.c)
+sprax_example(textbook_cg_cpp textbook_cg.cpp)
+
+# A plug-in takes sprax's functions from the program that loads it.
+add_library(example_plugin MODULE plugin/plugin.c plugin/format.c plugin/kernel.c plugin/method.c
+                                  plugin/preconditioner.c)
+target_include_directories(example_plugin PRIVATE ${PROJECT_SOURCE_DIR}/include)
+set_target_properties(example_plugin PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY
+                                                          ${CMAKE_CURRENT_BINARY_DIR})

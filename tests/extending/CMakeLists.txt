@@ -1,0 +1,18 @@
+# The example plug-in under the generic tests, plug-ins that must be refused, and the C++ header.
+foreach(fault NO_ENTRY OLD_VERSION FAILS)
+  add_library(faulty_${fault} MODULE faulty_plugin.c)
+  target_compile_definitions(faulty_${fault} PRIVATE ${fault})
+  target_include_directories(faulty_${fault} PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  set_property(TARGET faulty_${fault} PROPERTY LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_compile_definitions(test_extending_plugins PRIVATE ${fault}="$<TARGET_FILE:faulty_${fault}>")
+  add_dependencies(test_extending_plugins faulty_${fault})
+endforeach()
+target_compile_definitions(test_extending_plugins PRIVATE EXAMPLE="$<TARGET_FILE:example_plugin>")
+add_dependencies(test_extending_plugins example_plugin)
+set_property(TARGET test_extending_plugins PROPERTY ENABLE_EXPORTS ON)
+
+enable_language(CXX)
+add_executable(test_extending_operators test_operators.cpp)
+target_link_libraries(test_extending_operators PRIVATE sprax::sprax)
+set_property(TARGET test_extending_operators PROPERTY RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_test(NAME extending/operators COMMAND test_extending_operators)
