@@ -41,7 +41,7 @@ static sprax_status build(const sprax_problem *problem, chebyshev *c)
     SPX_TRY(spx_matrix_output(a, SPRAX_NO_TRANSPOSE, &c->r));
     SPX_TRY(spx_vector_like(c->r, &c->d));
     SPX_TRY(spx_vector_like(c->r, &c->t));
-    SPX_TRY(spx_dominant_eigenvalue(a, c->jacobi, POWER_STEPS, c->d, c->t, &c->upper));
+    SPX_TRY(spx_dominant_eigenvalue(a, c->jacobi, POWER_STEPS, &c->upper));
     if (!isnormal(c->upper) && a->rows.global > 0)
         return sprax_fail(SPRAX_ERROR_NUMERIC, "chebyshev: found no eigenvalue but zero");
     c->steps = (int)spx_option_integer(problem->options, SPX_OPTION_CHEBYSHEV_STEPS, 0);

@@ -7,8 +7,7 @@
 #include <complex.h>
 #include <math.h>
 
-/* Values in [0, 1): the mean gives smooth eigenvectors a share, and the noise all others. */
-static sprax_status fill_start(sprax_vector *x)
+sprax_status spx_fill_with_noise(sprax_vector *x)
 {
     spx_accesses open = {0};
     void *values = spx_open(&open, x, SPRAX_WRITE_ONLY);
@@ -32,7 +31,7 @@ static sprax_status iterate(const sprax_matrix *a, const sprax_matrix *m, int st
                             sprax_vector *x, sprax_vector *t, sprax_vector *y, long double *size)
 {
     sprax_scalar quotient = 0;
-    SPX_TRY(fill_start(y));
+    SPX_TRY(spx_fill_with_noise(y));
     SPX_TRY(sprax_vector_norm(y, SPRAX_NORM_2, size));
     for (int k = 0; k < steps && isnormal(*size); k++) {
         SPX_TRY(sprax_vector_assign(1 / *size, y, x));
@@ -45,11 +44,15 @@ static sprax_status iterate(const sprax_matrix *a, const sprax_matrix *m, int st
 }
 
 sprax_status spx_dominant_eigenvalue(const sprax_matrix *a, const sprax_matrix *m, int steps,
-                                     sprax_vector *x, sprax_vector *t, long double *eigenvalue)
+                                     long double *eigenvalue)
 {
-    sprax_vector *y = NULL;
-    sprax_status status = spx_vector_like(x, &y);
+    sprax_vector *x = NULL, *t = NULL, *y = NULL;
+    sprax_status status = spx_matrix_input(a, SPRAX_NO_TRANSPOSE, &x);
+    if (status == SPRAX_OK) status = spx_vector_like(x, &t);
+    if (status == SPRAX_OK) status = spx_vector_like(x, &y);
     if (status == SPRAX_OK) status = iterate(a, m, steps, x, t, y, eigenvalue);
+    sprax_vector_destroy(&x);
+    sprax_vector_destroy(&t);
     sprax_vector_destroy(&y);
     return status;
 }

@@ -4,9 +4,12 @@
 
 #include "linalg/matrix.h"
 
+/* Values in [0, 1), the same every time. Their mean gives smooth eigenvectors a share. */
+sprax_status spx_fill_with_noise(sprax_vector *x);
+
 /* The size of the largest eigenvalue of M A, with the sign of its real part; a NULL M is the
- * identity. x and t are work vectors. The start is the same every time. */
+ * identity. */
 sprax_status spx_dominant_eigenvalue(const sprax_matrix *a, const sprax_matrix *m, int steps,
-                                     sprax_vector *x, sprax_vector *t, long double *eigenvalue);
+                                     long double *eigenvalue);
 
 #endif

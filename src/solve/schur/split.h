@@ -1,0 +1,19 @@
+/* Finding the blocks of a saddle point, and making matrices from them. */
+#ifndef SPX_SOLVE_SCHUR_SPLIT_H
+#define SPX_SOLVE_SCHUR_SPLIT_H
+
+#include "solve/schur/saddle_kernels.h"
+
+/* For a square K. Free the split even after a failure. `field` is 0 and `main` all the rows where
+ * there are no constraints. */
+sprax_status spx_split_find(const sprax_csr *k, spx_split *split);
+void spx_split_free(spx_split *split);
+
+/* Canonical, and all zeros on failure. */
+sprax_status spx_split_block(const spx_split *split, const spx_block *block, sprax_csr *out);
+
+/* sum_i = the sum of k_ij weight_j k_ji over j in `via`, for i in `rows`; all in the new order. */
+void spx_split_round_trips(const spx_split *split, spx_range rows, spx_range via,
+                           const void *weight, void *sum);
+
+#endif
