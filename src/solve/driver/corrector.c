@@ -4,6 +4,7 @@
 #include "base/status.h"
 #include "solve/driver/weighted.h"
 #include "solve/preconditioner.h"
+#include "solve/schur/schur.h"
 
 #include <math.h>
 #include <string.h>
@@ -68,8 +69,11 @@ static sprax_status build_preconditioner(spx_given *system, bool refresh, spx_co
         status = spx_preconditioner_refresh(c->m, &problem);
     else if (status == SPRAX_OK && route->most_operations > 0)
         status = spx_direct_create_within(&problem, route->most_operations, &c->cost, &c->m);
+    else if (status == SPRAX_OK && route->preconditioner == &spx_schur)
+        status = spx_schur_create_after(system->earlier, &problem, &c->m);
     else if (status == SPRAX_OK)
         status = spx_preconditioner_create(route->preconditioner, &problem, &c->m);
+    sprax_matrix_destroy(&system->earlier);
     spx_working_release(&c->working, &problem);
     return status;
 }

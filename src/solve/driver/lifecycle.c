@@ -56,6 +56,7 @@ static sprax_status survey(sprax_solver *solver)
     system->version = system->a->version;
     system->pattern_version = system->a->pattern_version;
     SPX_TRY(spx_survey_matrix(system->a, &system->survey));
+    SPX_TRY(spx_survey_constraints(system->a, &system->survey));
     const sprax_vector *declared = system->hint[SPRAX_NULL_SPACE];
     if (declared || spx_option_is(system->options, SPX_OPTION_NULL_SPACE, "constant"))
         return solver->null_space ? SPRAX_OK
@@ -128,7 +129,8 @@ static sprax_status follow(sprax_solver *solver, bool same_pattern, bool intact)
         solver->journal.update = "the matrix is of another size or kind, so all was built afresh";
         return start_afresh(solver);
     }
-    const bool keep = solver->corrector.route.preconditioner && worth_keeping(solver);
+    const bool keep = solver->corrector.route.preconditioner && worth_keeping(solver) &&
+                      (same_pattern || !system->survey.saddle);
     system->keep_copy |= keep && (!intact || system->a->entries.borrows_value);
     SPX_TRY(spx_corrector_follow(system, &solver->corrector));
     staleness->same_pattern = same_pattern && (!staleness->stale || staleness->same_pattern);
@@ -156,6 +158,10 @@ sprax_status spx_solver_follow(sprax_solver *solver, const sprax_matrix *a)
     const bool intact = spx_preconditioner_outlives_caller(solver->corrector.m);
     const bool comparable =
         solver->surveyed && old->type == a->type && system->survey.rows == a->rows.global;
+    if (solver->corrector.m && solver->corrector.route.preconditioner == &spx_schur) {
+        sprax_matrix_destroy(&system->earlier);
+        system->earlier = spx_matrix_retain(solver->corrector.m);
+    }
     system->a = spx_matrix_retain(a);
     sprax_matrix_destroy(&old);
     if (solver->surveyed && !comparable)

@@ -70,6 +70,7 @@ void sprax_solver_destroy(sprax_solver **handle)
     for (int which = 0; which <= SPRAX_COORDINATES; which++)
         sprax_vector_destroy(&system->hint[which]);
     sprax_matrix_destroy(&system->preconditioner);
+    sprax_matrix_destroy(&system->earlier);
     sprax_matrix_destroy(&system->a);
     sprax_options_destroy(&system->options);
     spx_free(solver->journal.history);

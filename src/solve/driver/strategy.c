@@ -13,7 +13,8 @@ enum {
     SMALL = 3000,            /* factorising costs no more than finding out what else would do */
     SMALL_DIFFUSION = 40000, /* multigrid overtakes a factorisation on diffusion problems */
     SWEPT = 100000,          /* factors with no fill are worth a try before complete ones */
-    LARGE = 3000000          /* ... and on systems of equations, such as elasticity */
+    SMALL_SADDLE = 500000, /* cheap factors are worth looking for before a saddle point's blocks */
+    LARGE = 3000000        /* ... and on systems of equations, such as elasticity */
 };
 
 /* Iterations still to come that make the next route the cheaper one. */
@@ -142,13 +143,25 @@ static void add_last_resorts(const chooser *c)
                     .why = "it approaches the best x for any matrix"});
 }
 
+/* A large saddle point is not even analysed for factors until its blocks have been tried. */
+static void add_saddle_point(const chooser *c)
+{
+    if (c->survey->entries <= SMALL_SADDLE)
+        add_factors(c, cheap_factors, "the factors may be cheap");
+    add(c, "fgmres", "schur",
+        (spx_route){.patience = INCOMPLETE, .why = "it is a main block with constraints"});
+}
+
 static void choose_for_entries(const chooser *c)
 {
     const spx_survey *survey = c->survey;
-    const bool sweeps_first = !survey->mirror.hermitian && !survey->mirror.symmetric &&
-                              survey->entries > SWEPT && 2 * survey->tally.balanced > survey->rows;
+    const bool sweeps_first = !survey->saddle && !survey->mirror.hermitian &&
+                              !survey->mirror.symmetric && survey->entries > SWEPT &&
+                              2 * survey->tally.balanced > survey->rows;
     if (survey->entries <= SMALL)
         add_factors(c, 0, "the matrix is small");
+    else if (survey->saddle)
+        add_saddle_point(c);
     else if (sweeps_first)
         add_zero_fill(c, ONE_LEVEL, "it is unsymmetric, and triangular sweeps can follow a flow");
     else if (spx_survey_full_diagonal(survey) && !is_differential(survey))
@@ -156,7 +169,7 @@ static void choose_for_entries(const chooser *c)
             (spx_route){.patience = ONE_LEVEL,
                         .why = "the diagonal is full, and a few iterations show whether it is "
                                "preconditioner enough"});
-    add_first_factors(c);
+    if (!survey->saddle) add_first_factors(c);
     add_multigrid(c);
     if (!sweeps_first && survey->entries > SWEPT)
         add_zero_fill(c, MULTIGRID, "factors with no fill are cheap to try");
@@ -183,7 +196,7 @@ static void choose_method(const chooser *c, const sprax_preconditioner *kind, co
         add(c, NULL, name, (spx_route){.patience = c->named ? 0 : REFINED, .why = why});
     } else if (!survey->square) {
         add(c, "lsmr", name, (spx_route){.why = why});
-    } else if (kind && kind->varies) {
+    } else if (kind && (kind->varies || kind == &spx_schur)) {
         add(c, "fgmres", name, (spx_route){.why = why});
     } else {
         const bool symmetric = keeps_symmetry(kind);

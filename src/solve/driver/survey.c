@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "solve/schur/schur.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -77,6 +78,19 @@ sprax_status spx_survey_matrix(const sprax_matrix *a, spx_survey *survey)
     return SPRAX_OK;
 }
 
+sprax_status spx_survey_constraints(const sprax_matrix *a, spx_survey *survey)
+{
+    /* A diagonal of one sign hides constraints only if it is tiny in their rows, which makes the
+     * other entries huge beside it, or if the matrix is partly skew. */
+    const bool tiny = survey->tally.off_diagonal > 100 * (double)survey->rows;
+    const bool mirrored = survey->mirror.symmetric || survey->mirror.hermitian;
+    if (!survey->has_entries || !survey->square) return SPRAX_OK;
+    if (spx_survey_one_sign(survey) && !tiny &&
+        (mirrored || !spx_sample_is_skew(spx_matrix_csr(a))))
+        return SPRAX_OK;
+    return spx_is_saddle_point(spx_matrix_csr(a), &survey->saddle);
+}
+
 bool spx_rows_differ_widely(const spx_row_tally *tally)
 {
     enum { WIDE = 1000 };
@@ -103,7 +117,7 @@ bool spx_survey_floats(const spx_survey *survey)
 bool spx_surveys_alike(const spx_survey *a, const spx_survey *b)
 {
     return a->has_entries == b->has_entries && a->square == b->square && a->rows == b->rows &&
-           a->mirror.symmetric == b->mirror.symmetric &&
+           a->saddle == b->saddle && a->mirror.symmetric == b->mirror.symmetric &&
            a->mirror.hermitian == b->mirror.hermitian &&
            spx_survey_full_diagonal(a) == spx_survey_full_diagonal(b) &&
            spx_survey_one_sign(a) == spx_survey_one_sign(b);
@@ -130,6 +144,7 @@ static void render_words(const spx_survey *survey, spx_text *text)
                      "about zero",
                      tally->positive, tally->negative, tally->zero_diagonal,
                      percent * (double)tally->dominant, percent * (double)tally->balanced);
+        if (survey->saddle) spx_text_add(text, ". It is a saddle point");
         if (spx_rows_differ_widely(tally))
             spx_text_add(text,
                          ". Rows differ in scale by %.1Le, so the equilibrated residual must meet "
@@ -149,6 +164,7 @@ void spx_survey_render(const spx_survey *survey, sprax_rendering how, spx_text *
     spx_json_string(text, "symmetry", symmetry_of(survey));
     spx_json_bool(text, "symmetry_sampled", survey->sampled);
     if (!survey->has_entries || !survey->square) return;
+    spx_json_bool(text, "saddle_point", survey->saddle);
     spx_json_integer(text, "positive_diagonal", tally->positive);
     spx_json_integer(text, "negative_diagonal", tally->negative);
     spx_json_integer(text, "zero_diagonal", tally->zero_diagonal);

@@ -11,12 +11,16 @@ typedef struct {
     spx_row_tally tally;
     spx_mirror mirror;
     bool sampled; /* the symmetry was seen in a sample of the rows alone */
+    bool saddle;  /* set by spx_survey_constraints */
 } spx_survey;
 
 sprax_status spx_survey_matrix(const sprax_matrix *a, spx_survey *survey);
 
 /* Replaces a sampled symmetry by the exact one. */
 sprax_status spx_survey_confirm(const sprax_matrix *a, spx_survey *survey);
+
+/* Looks for a main block with constraints on it, unless the survey rules that out. */
+sprax_status spx_survey_constraints(const sprax_matrix *a, spx_survey *survey);
 
 spx_row_tally spx_tally_rows(const sprax_csr *a);
 

@@ -20,6 +20,7 @@ static sprax_status seek_order(const spx_given *system, int64_t products, spx_wo
     int32_t *order = NULL;
     working->order_sought = true;
     if (!a || !system->survey.square || system->preconditioner) return SPRAX_OK;
+    if (system->survey.saddle) return SPRAX_OK; /* an order would follow the constraints */
     SPX_TRY(spx_plan_order(a, products, system->options, &order));
     if (order && keeps_nodes(system, order)) {
         spx_working_forget_values(working);

@@ -11,6 +11,7 @@ typedef struct {
     sprax_options *options;
     sprax_vector *hint[SPRAX_COORDINATES + 1];
     sprax_matrix *preconditioner; /* the caller's own, or NULL */
+    sprax_matrix *earlier;        /* an earlier matrix's `schur`, until the next is built from it */
     spx_survey survey;
     bool keep_copy; /* the caller changes its arrays, so a kept preconditioner needs its own */
 } spx_given;

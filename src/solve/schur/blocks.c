@@ -51,8 +51,8 @@ sprax_status spx_split_block(const spx_split *split, const spx_block *block, spr
     *out = (sprax_csr){k->type, block->rows.count, block->cols.count,
                        .start = spx_alloc(block->rows.count + 1, sizeof *out->start)};
     if (block->through) j.seen = spx_alloc(parts * out->cols, sizeof *j.seen);
-    sprax_status status = out->start && (j.seen || !block->through) ? count_and_fill(&j, parts)
-                                                                    : spx_fail_memory();
+    sprax_status status =
+        out->start && (j.seen || !block->through) ? count_and_fill(&j, parts) : spx_fail_memory();
     spx_free(j.seen);
     if (status == SPRAX_OK) status = spx_poll_interrupt();
     if (status != SPRAX_OK) spx_csr_free(out);

@@ -19,7 +19,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-static double knob(const char *name, double value) { return getenv(name) ? atof(getenv(name)) : value; }
+static double knob(const char *name, double value)
+{
+    return getenv(name) ? atof(getenv(name)) : value;
+}
 
 /* A spring's stiffness against A's diagonal. Stiffer ones help S and hinder multigrid. */
 #define gamma knob("GAMMA", 1)
@@ -103,8 +106,8 @@ static sprax_status make_coupling(const builder *b, sprax_csr *g, spx_schur_part
     return spx_matrix_prepare(parts->g, SPRAX_NO_TRANSPOSE, EXPECTED_PRODUCTS, true);
 }
 
-static sprax_status invert_main(const builder *b, const sprax_csr *h,
-                                const spx_schur_main *earlier, double drift, spx_schur_parts *parts)
+static sprax_status invert_main(const builder *b, const sprax_csr *h, const spx_schur_main *earlier,
+                                double drift, spx_schur_parts *parts)
 {
     spx_schur_main *a = &parts->a;
     spx_block block = {b->main, b->main, .scale = 1};
@@ -114,9 +117,11 @@ static sprax_status invert_main(const builder *b, const sprax_csr *h,
     }
     SPX_TRY(copy_out(b, parts->augmented ? b->sum : b->d, b->main, &a->diagonal));
     SPX_TRY(spx_schur_probe(b->problem->a, &b->split, &a->probe));
-    SPX_TRY(spx_schur_inherit(earlier, drift, parts->augmented ? (int64_t)(b->touched * knob("KEEP", 0.1)) : 0, a));
+    SPX_TRY(spx_schur_inherit(earlier, drift,
+                              parts->augmented ? (int64_t)(b->touched * knob("KEEP", 0.1)) : 0, a));
     a->served++;
-    return a->inverse ? SPRAX_OK : spx_schur_invert_block(b->problem, &b->split, &block, &a->inverse);
+    return a->inverse ? SPRAX_OK
+                      : spx_schur_invert_block(b->problem, &b->split, &block, &a->inverse);
 }
 
 /* (C + L / theta)^-1 = theta (theta C + L)^-1. The boost makes it regular where a constant
@@ -124,11 +129,12 @@ static sprax_status invert_main(const builder *b, const sprax_csr *h,
 static sprax_status invert_field(const builder *b, const sprax_csr *g, spx_schur_parts *parts)
 {
     const double least_boost = 1e-6; /* what multigrid in single precision still sees */
-    if (squared_lengths(g) > MOST_WORK * (double)spx_csr_entries(b->split.k) || knob("NOL", 0)) return SPRAX_OK;
+    if (squared_lengths(g) > MOST_WORK * (double)spx_csr_entries(b->split.k) || knob("NOL", 0))
+        return SPRAX_OK;
     SPX_TRY(spx_schur_find_theta(&parts->a));
     const double theta = parts->a.theta *= knob("TH", 1);
-    const spx_block block = {b->field, b->field, b->main, g, b->weight,
-                             theta,    fmax(theta / 1000, least_boost)};
+    const spx_block block = {
+        b->field, b->field, b->main, g, b->weight, theta, fmax(theta / 1000, least_boost)};
     if (theta == 0) return SPRAX_OK;
     const sprax_status status =
         spx_schur_invert_block(b->problem, &b->split, &block, &parts->field_inverse);
@@ -153,7 +159,8 @@ static sprax_status build(builder *b, const spx_schur_main *earlier, double drif
                           spx_schur_parts *parts)
 {
     sprax_csr g = {0}, h = {0};
-    sprax_status status = spx_split_block(&b->split, &(spx_block){b->main, b->field, .scale = 1}, &g);
+    sprax_status status =
+        spx_split_block(&b->split, &(spx_block){b->main, b->field, .scale = 1}, &g);
     if (status == SPRAX_OK) status = choose_kind(b, &g, &h, &parts->augmented);
     if (status == SPRAX_OK) status = find_scaling(b, parts);
     if (status == SPRAX_OK) status = invert_main(b, &h, earlier, drift, parts);

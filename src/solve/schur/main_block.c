@@ -17,7 +17,8 @@ static sprax_status restrict_hint(const spx_split *split, const sprax_vector *hi
                                   sprax_vector **own)
 {
     if (!hint) return SPRAX_OK;
-    SPX_TRY(spx_vector_allocate(hint->type, spx_distribution_serial(split->main), hint->columns, own));
+    SPX_TRY(
+        spx_vector_allocate(hint->type, spx_distribution_serial(split->main), hint->columns, own));
     for (int64_t c = 0; c < hint->columns; c++) {
         const sprax_vector from = spx_vector_columns(hint, c, 1);
         sprax_vector to = spx_vector_columns(*own, c, 1);
@@ -59,8 +60,8 @@ sprax_status spx_schur_invert_block(const sprax_problem *problem, const spx_spli
         status = restrict_hint(split, problem->near_null_space, &modes);
     if (status == SPRAX_OK) status = spx_split_block(split, block, &csr);
     if (status == SPRAX_OK) status = spx_matrix_adopt(&csr, options, &a);
-    sprax_problem inner = {a,     options,     problem->hermitian, problem->symmetric,
-                           modes, coordinates, NULL};
+    sprax_problem inner = {a,           options, problem->hermitian, problem->symmetric, modes,
+                           coordinates, NULL};
     if (status == SPRAX_OK) status = precondition(&inner, inverse);
     sprax_vector_destroy(&modes);
     sprax_matrix_destroy(&a);

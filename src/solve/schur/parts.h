@@ -24,7 +24,7 @@ typedef struct {
     bool augmented;
     spx_schur_main a;
     sprax_matrix *g;
-    sprax_vector *scaling; /* S^-1 = scaling + theta field_inverse */
+    sprax_vector *scaling;       /* S^-1 = scaling + theta field_inverse */
     sprax_matrix *field_inverse; /* or NULL */
     sprax_vector *work, *in, *out;
 } spx_schur_parts;

@@ -13,9 +13,9 @@ enum { SPX_ROW_POSITIVE = 1, SPX_ROW_NEGATIVE = 2, SPX_ROW_ALONE = 4 };
  * approximation treats as a field, then the border of those that it only scales. */
 typedef struct {
     const sprax_csr *k;
-    int64_t main, field;     /* how many of each; the border has the rest */
-    int32_t *order, *place;  /* new to old, and old to new */
-    void *diagonal;          /* in the old order */
+    int64_t main, field;    /* how many of each; the border has the rest */
+    int32_t *order, *place; /* new to old, and old to new */
+    void *diagonal;         /* in the old order */
 } spx_split;
 
 typedef struct {
@@ -37,7 +37,7 @@ typedef struct {
     void (*diagonal)(const sprax_csr *k, int64_t begin, int64_t end, void *d);
     void (*classify)(const sprax_csr *k, const void *d, int64_t begin, int64_t end, uint8_t *flags);
     /* Whether this entry, in row i, is more than noise and has k_ji = -conj(k_ij). */
-    bool (*is_skew)(const sprax_csr *k, const void *d, int64_t i, int64_t entry);
+    bool (*is_skew)(const sprax_csr *k, int64_t i, int64_t entry);
     /* y_i = factor / x_i, or 0 where that is not finite. */
     void (*invert)(int64_t n, double factor, const void *x, void *y);
     /* In the new order, sum_i = the sum of k_ij weight_j k_ji over j in `via`. */

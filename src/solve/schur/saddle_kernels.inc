@@ -41,13 +41,15 @@ static void classify(const sprax_csr *k, const void *d, int64_t begin, int64_t e
     for (int64_t i = begin; i < end; i++) flags[i] = row_flags(k, d, i);
 }
 
-static bool is_skew(const sprax_csr *k, const void *diagonals, int64_t i, int64_t entry)
+static bool is_skew(const sprax_csr *k, int64_t i, int64_t entry)
 {
-    const scalar *d = diagonals, value = ((const scalar *)k->value)[entry];
-    const real size = rough_magnitude(value), noise = 1e-5F;
+    const scalar value = ((const scalar *)k->value)[entry];
+    const real size = rough_magnitude(value), noise = 100 * (real)fmax(REAL_EPSILON, 1e-12);
     const int64_t j = k->col[entry];
-    return size / rough_magnitude(d[i]) * (size / rough_magnitude(d[j])) > noise * noise &&
-           rough_magnitude(value + conjugate(entry_at(k, j, i))) <= noise * size;
+    if (j == i || rough_magnitude(value + conjugate(entry_at(k, j, i))) >= noise * size)
+        return false;
+    return size / rough_magnitude(entry_at(k, i, i)) * (size / rough_magnitude(entry_at(k, j, j))) >
+           noise;
 }
 
 static void invert(int64_t n, double factor, const void *x, void *y)

@@ -107,5 +107,9 @@ static void describe(const void *self, char *line, size_t size)
                s->a.served > 1 ? "kept" : "built", main);
 }
 
-const sprax_preconditioner spx_schur = {.name = "schur", .create = create, .apply = apply,
-    .refresh = refresh, .describe = describe, .destroy = destroy};
+const sprax_preconditioner spx_schur = {.name = "schur",
+                                        .create = create,
+                                        .apply = apply,
+                                        .refresh = refresh,
+                                        .describe = describe,
+                                        .destroy = destroy};

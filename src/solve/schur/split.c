@@ -57,14 +57,14 @@ static int64_t assign_by_sign(finder *f)
     return constraints;
 }
 
-static bool sample_shows_skew(const finder *f)
+bool spx_sample_is_skew(const sprax_csr *k)
 {
-    const sprax_csr *k = f->split->k;
+    const spx_saddle_kernels *kernels = spx_kernels(&spx_saddle_group, k->type);
     const int64_t samples = spx_min(SAMPLES, k->rows);
     for (int64_t s = 0; s < samples; s++) {
         const int64_t i = s * k->rows / samples;
         for (int64_t e = k->start[i]; e < k->start[i + 1]; e++)
-            if (f->kernels->is_skew(k, f->split->diagonal, i, e)) return true;
+            if (kernels->is_skew(k, i, e)) return true;
     }
     return false;
 }
@@ -81,7 +81,7 @@ static void colour_from(const finder *f, int32_t root, int32_t *queue, int32_t *
         balance += side[i];
         for (int64_t e = k->start[i]; e < k->start[i + 1]; e++) {
             const int32_t j = k->col[e];
-            if (side[j] != 0 || !f->kernels->is_skew(k, f->split->diagonal, i, e)) continue;
+            if (side[j] != 0 || !f->kernels->is_skew(k, i, e)) continue;
             side[j] = -side[i];
             queue[count++] = j;
         }
@@ -162,7 +162,7 @@ sprax_status spx_split_find(const sprax_csr *k, spx_split *split)
     const int parts = spx_parts_for(spx_csr_entries(k));
     spx_parallel_rows(parts, n, k->start, diagonal_part, &f);
     spx_parallel_rows(parts, n, k->start, classify_part, &f);
-    if (assign_by_sign(&f) == 0 && sample_shows_skew(&f)) assign_by_skew(&f);
+    if (assign_by_sign(&f) == 0 && spx_sample_is_skew(k)) assign_by_skew(&f);
     assign_border(&f);
     assign_lone_rows(&f);
     number_rows(&f);
