@@ -6,7 +6,7 @@
  * least eigenvalue of D^-1 A. As Cahouet and Chabard (1988) do, we add the two inverses.
  *
  * Multipliers on a surface reach little of A, and no local matrix is near their S. So they are
- * added to A as springs, A - G W^-1 H with W = C + diag(L) / gamma, which makes W the Schur
+ * added to A as springs, A - G W^-1 H with W = C + diag(L) / stiffness, which makes W the Schur
  * complement to a constant factor (Golub and Greif 2003), and makes A regular where only the
  * constraints hold a body. The row operation behind that is folded into G. */
 #include "base/memory.h"
@@ -17,18 +17,20 @@
 #include "solve/schur/main_block.h"
 
 #include <math.h>
-#include <stdlib.h>
-
-static double knob(const char *name, double value)
-{
-    return getenv(name) ? atof(getenv(name)) : value;
-}
 
 /* A spring's stiffness against A's diagonal. Stiffer ones help S and hinder multigrid. */
-#define gamma knob("GAMMA", 1)
+static const double stiffness = 3;
+
+/* A multigrid is kept while the springs have changed on at most one in so many of their rows. */
+enum { STEADY_RATIO = 10 };
 
 /* The most work that forming L or the springs may take, in entries of K. */
-enum { MOST_WORK = 32, EXPECTED_PRODUCTS = 50 };
+enum { MOST_WORK = 32 };
+
+/* A divergence has more entries a row than this; a bound on one node does not. */
+enum { SHORT_ROW = 3 };
+
+enum { EXPECTED_PRODUCTS = 50 };
 
 typedef struct {
     const sprax_problem *problem;
@@ -79,7 +81,7 @@ static sprax_status copy_out(const builder *b, void *values, spx_range range, sp
 static sprax_status find_scaling(const builder *b, spx_schur_parts *parts)
 {
     weigh(b, b->main, b->d);
-    eliminated_diagonal(b, b->field, b->main, parts->augmented ? 1 / gamma : knob("CS", 1));
+    eliminated_diagonal(b, b->field, b->main, parts->augmented ? 1 / stiffness : 1);
     weigh(b, b->field, b->sum);
     eliminated_diagonal(b, b->border, (spx_range){0, b->border.first}, 1);
     weigh(b, b->border, b->sum);
@@ -96,7 +98,7 @@ static sprax_status make_coupling(const builder *b, sprax_csr *g, spx_schur_part
             const bool sprung = parts->augmented && spx_range_holds(b->field, i);
             const sprax_scalar share =
                 spx_scalar_load(b->type, b->weight, i) * spx_scalar_load(b->type, b->d, i);
-            spx_scalar_store(b->type, sprung ? knob("F", 2) + share : 1, b->sum, i);
+            spx_scalar_store(b->type, sprung ? 2 + share : 1, b->sum, i);
         }
         spx_csr_free(g);
         const spx_block block = {b->main, b->constraints, .weight = b->sum, .scale = 1};
@@ -117,8 +119,7 @@ static sprax_status invert_main(const builder *b, const sprax_csr *h, const spx_
     }
     SPX_TRY(copy_out(b, parts->augmented ? b->sum : b->d, b->main, &a->diagonal));
     SPX_TRY(spx_schur_probe(b->problem->a, &b->split, &a->probe));
-    SPX_TRY(spx_schur_inherit(earlier, drift,
-                              parts->augmented ? (int64_t)(b->touched * knob("KEEP", 0.1)) : 0, a));
+    SPX_TRY(spx_schur_inherit(earlier, drift, parts->augmented ? b->touched / STEADY_RATIO : 0, a));
     a->served++;
     return a->inverse ? SPRAX_OK
                       : spx_schur_invert_block(b->problem, &b->split, &block, &a->inverse);
@@ -129,10 +130,9 @@ static sprax_status invert_main(const builder *b, const sprax_csr *h, const spx_
 static sprax_status invert_field(const builder *b, const sprax_csr *g, spx_schur_parts *parts)
 {
     const double least_boost = 1e-6; /* what multigrid in single precision still sees */
-    if (squared_lengths(g) > MOST_WORK * (double)spx_csr_entries(b->split.k) || knob("NOL", 0))
-        return SPRAX_OK;
+    if (squared_lengths(g) > MOST_WORK * (double)spx_csr_entries(b->split.k)) return SPRAX_OK;
     SPX_TRY(spx_schur_find_theta(&parts->a));
-    const double theta = parts->a.theta *= knob("TH", 1);
+    const double theta = parts->a.theta;
     const spx_block block = {
         b->field, b->field, b->main, g, b->weight, theta, fmax(theta / 1000, least_boost)};
     if (theta == 0) return SPRAX_OK;
@@ -145,13 +145,11 @@ static sprax_status invert_field(const builder *b, const sprax_csr *g, spx_schur
 static sprax_status choose_kind(builder *b, const sprax_csr *g, sprax_csr *h, bool *augmented)
 {
     const double entries = (double)spx_csr_entries(b->split.k);
-    double work = 0;
     for (int64_t i = 0; i < g->rows; i++) b->touched += g->start[i + 1] > g->start[i];
     const bool thin = 2 * b->touched < g->rows;
-    if (!thin && spx_csr_entries(g) > 3 * g->cols) return SPRAX_OK;
+    if (!thin && spx_csr_entries(g) > SHORT_ROW * g->cols) return SPRAX_OK;
     SPX_TRY(spx_split_block(&b->split, &(spx_block){b->field, b->main, .scale = 1}, h));
-    work = squared_lengths(h);
-    *augmented = b->field.count > 0 && work <= (thin ? MOST_WORK : 0.25) * entries;
+    *augmented = b->field.count > 0 && squared_lengths(h) <= (thin ? MOST_WORK : 0.25) * entries;
     return SPRAX_OK;
 }
 

@@ -1,0 +1,211 @@
+#include "base/scalar.h"
+#include "solve/preconditioner.h"
+#include "solve/schur/schur.h"
+#include "support/method_check.h"
+#include "support/support.h"
+
+#include <string.h>
+
+/* Flow on a staggered grid of side x side cells in a closed box. */
+typedef struct {
+    int side;
+    sprax_type type;
+    double sign;       /* of the whole matrix, and its scale */
+    double mass;       /* added to the velocities' diagonal */
+    double compliance; /* minus the pressures' diagonal */
+    bool skew;         /* the constraints' rows are negated */
+    bool interleaved;  /* a cell's unknowns are neighbours */
+    bool zero_mean;    /* one more multiplier fixes the pressure */
+} flow;
+
+static int unknown(flow f, int kind, int i, int j)
+{
+    const int cell = i * f.side + j;
+    return f.interleaved ? 3 * cell + kind : kind * f.side * f.side + cell;
+}
+
+/* Velocity `kind` of cell (i, j) is on its east or north face; those on the wall are fixed. */
+static void add_face(flow f, int kind, int i, int j, triplets *entries)
+{
+    const int row = unknown(f, kind, i, j), last = f.side - 1;
+    const sprax_scalar phase = sprax_type_is_complex(f.type) ? cexpl(0.7L * I) : 1;
+    triplets_add(entries, row, row, f.sign * (4 + f.mass));
+    if ((kind ? j : i) == last) return;
+    for (int d = 0; d < 4; d++) {
+        const int ni = i + (d == 0) - (d == 1), nj = j + (d == 2) - (d == 3);
+        if (ni < 0 || nj < 0 || ni > last - !kind || nj > last - kind) continue;
+        triplets_add(entries, row, unknown(f, kind, ni, nj), -f.sign);
+    }
+    for (int ahead = 0; ahead < 2; ahead++) {
+        const int p = unknown(f, 2, i + (ahead && !kind), j + (ahead && kind));
+        const sprax_scalar value = f.sign * (ahead ? phase : -phase);
+        triplets_add(entries, row, p, value);
+        triplets_add(entries, p, row, f.skew ? -conjl(value) : conjl(value));
+    }
+}
+
+static sprax_matrix *flow_matrix(flow f)
+{
+    const int cells = f.side * f.side, n = 3 * cells + f.zero_mean;
+    triplets entries = {0};
+    for (int c = 0; c < cells; c++) {
+        const int i = c / f.side, j = c % f.side, p = unknown(f, 2, i, j);
+        add_face(f, 0, i, j, &entries);
+        add_face(f, 1, i, j, &entries);
+        triplets_add(&entries, p, p, f.sign * (f.skew ? f.compliance : -f.compliance));
+        if (f.zero_mean) triplets_add(&entries, p, n - 1, f.sign);
+        if (f.zero_mean) triplets_add(&entries, n - 1, p, f.sign);
+    }
+    return triplets_finish(&entries, f.type, n, n, "");
+}
+
+/* A free membrane that only multipliers hold, on nodes [first, first + count) of one edge. */
+static sprax_matrix *held_membrane(int side, int first, int count, double stiffness)
+{
+    const int n = side * side;
+    triplets entries = {0};
+    for (int i = 0; i < n; i++)
+        for (int step = 1; step <= side; step += side - 1) {
+            const int j = i + step;
+            if (j >= n || (step == 1 && j % side == 0)) continue;
+            for (int e = 0; e < 4; e++)
+                triplets_add(&entries, e & 1 ? i : j, e & 2 ? i : j,
+                             e % 3 ? -stiffness : stiffness);
+        }
+    for (int c = 0; c < count; c++) {
+        triplets_add(&entries, n + c, first + c, 0.01);
+        triplets_add(&entries, first + c, n + c, 0.01);
+    }
+    return triplets_finish(&entries, SPRAX_DOUBLE, n + count, n + count, "");
+}
+
+/* Solves a consistent system, and returns the iterations. */
+static int64_t solve(sprax_solver *solver, const sprax_matrix *k, sprax_transpose op)
+{
+    sprax_vector *x = random_vector(k->type, k->rows.global, 1, 1), *b = NULL;
+    sprax_result result;
+    assert_ok(sprax_vector_clone(x, &b));
+    assert_ok(sprax_matrix_apply(k, op, 1, x, 0, b));
+    assert_ok(sprax_solver_solve(solver, b, &(sprax_request){.op = op}, x, &result));
+    if (strcmp(result.preconditioner, "schur") != 0) {
+        char *text = NULL;
+        assert_ok(sprax_solver_explain(solver, SPRAX_AS_TEXT, &text));
+        fail_msg("%s", text);
+    }
+    assert_true(result.converged && !result.factorised);
+    assert_true(true_residual(k, op, x, b) <= (spx_type_epsilon(k->type) > 1e-10 ? 1e-5 : 1e-8));
+    sprax_vector_destroy(&x);
+    sprax_vector_destroy(&b);
+    return result.iterations;
+}
+
+static sprax_solver *solver_for(const sprax_matrix *k)
+{
+    sprax_options *options = options_of("direct=off");
+    sprax_solver *solver = NULL;
+    assert_ok(sprax_solver_create(k, options, &solver));
+    sprax_options_destroy(&options);
+    return solver;
+}
+
+static void check_flow(flow f, sprax_transpose op)
+{
+    sprax_matrix *k = flow_matrix(f);
+    sprax_solver *solver = solver_for(k);
+    assert_in_range(solve(solver, k, op), 1, 50);
+    sprax_solver_destroy(&solver);
+    sprax_matrix_destroy(&k);
+}
+
+TEST(flow_takes_few_iterations_however_it_is_written)
+{
+    static const flow flows[] = {{24, SPRAX_DOUBLE, .sign = 1},
+                                 {96, SPRAX_DOUBLE, .sign = 1},
+                                 {48, SPRAX_DOUBLE, 1, .mass = 1e3},
+                                 {24, SPRAX_DOUBLE, -1e100, .interleaved = true},
+                                 {24, SPRAX_DOUBLE, 1e-100, .compliance = 0.1},
+                                 {24, SPRAX_DOUBLE, 1, .compliance = -1e-11},
+                                 {24, SPRAX_DOUBLE, 1, .skew = true},
+                                 {24, SPRAX_DOUBLE, 1, .compliance = 0.1, .skew = true},
+                                 {24, SPRAX_DOUBLE, 1, .zero_mean = true}};
+    for (int c = 0; c < COUNT(flows); c++) check_flow(flows[c], SPRAX_NO_TRANSPOSE);
+    for (int t = 0; t < COUNT(all_types); t++)
+        for (sprax_transpose op = SPRAX_NO_TRANSPOSE; op <= SPRAX_ADJOINT; op++)
+            check_flow((flow){12, all_types[t], 1, .skew = true, .interleaved = t % 2}, op);
+}
+
+static bool explains(const sprax_solver *solver, const char *words)
+{
+    char *text = NULL;
+    assert_ok(sprax_solver_explain(solver, SPRAX_AS_TEXT, &text));
+    const bool found = strstr(text, words);
+    sprax_text_destroy(&text);
+    return found;
+}
+
+TEST(the_multigrid_is_kept_until_the_constraints_or_the_body_change_much)
+{
+    static const struct {
+        int first, count;
+        double stiffness;
+        const char *main_block;
+    } steps[] = {{0, 40, 1, "built:"}, {0, 42, 1, "kept:"}, {1, 42, 1.001, "kept:"},
+                 {0, 8, 1, "built:"},  {0, 9, 2, "built:"}, {0, 60, 2, "built:"}};
+    sprax_solver *solver = NULL;
+    for (int s = 0; s < COUNT(steps); s++) {
+        sprax_matrix *k = held_membrane(60, steps[s].first, steps[s].count, steps[s].stiffness);
+        if (solver) assert_ok(sprax_solver_update(solver, k));
+        if (!solver) solver = solver_for(k);
+        assert_in_range(solve(solver, k, SPRAX_NO_TRANSPOSE), 1, 40);
+        assert_true(explains(solver, "as springs") && explains(solver, steps[s].main_block));
+        sprax_matrix_destroy(&k);
+    }
+    sprax_solver_destroy(&solver);
+}
+
+TEST(other_matrices_are_not_taken_for_saddle_points)
+{
+    sprax_matrix *others[] = {
+        grid_matrix(SPRAX_DOUBLE, 9, 0, 0), grid_matrix(SPRAX_DOUBLE, 9, 0, 5),
+        grid_matrix(SPRAX_DOUBLE, 9, -4, 0), random_matrix(SPRAX_DOUBLE, 300, 300, 9, 1, ""),
+        random_matrix(SPRAX_DOUBLE, 30, 20, 9, 1, "")};
+    for (int c = 0; c < COUNT(others); c++) {
+        bool is_saddle = true;
+        assert_ok(spx_is_saddle_point(spx_matrix_csr(others[c]), &is_saddle));
+        assert_false(is_saddle);
+        sprax_matrix *m = NULL;
+        if (c == 2)
+            assert_fails(sprax_preconditioner_create(others[c], "schur", NULL, &m),
+                         SPRAX_ERROR_NUMERIC, "main block");
+        sprax_matrix_destroy(&others[c]);
+    }
+    check_preconditioner("schur"); /* with no constraints it is multigrid */
+}
+
+static sprax_status build_and_refresh(void *k)
+{
+    sprax_options *options = NULL;
+    sprax_matrix *m = NULL;
+    sprax_status status = sprax_options_create(NULL, &options);
+    if (status == SPRAX_OK) status = sprax_options_set(options, "inner.preconditioner", "jacobi");
+    if (status == SPRAX_OK) status = sprax_preconditioner_create(k, "schur", options, &m);
+    if (status == SPRAX_OK) status = spx_preconditioner_refresh(m, &(sprax_problem){.a = k});
+    sprax_matrix_destroy(&m);
+    sprax_options_destroy(&options);
+    return status;
+}
+
+TEST(allocations_may_fail)
+{
+    sprax_matrix *cases[] = {held_membrane(5, 0, 2, 1),
+                             flow_matrix((flow){5, SPRAX_DOUBLE, 1, .interleaved = true})};
+    for (int c = 0; c < COUNT(cases); c++) {
+        fail_each_allocation(build_and_refresh, cases[c]);
+        sprax_matrix_destroy(&cases[c]);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(flow_takes_few_iterations_however_it_is_written),
+          cmocka_unit_test(the_multigrid_is_kept_until_the_constraints_or_the_body_change_much),
+          cmocka_unit_test(other_matrices_are_not_taken_for_saddle_points),
+          cmocka_unit_test(allocations_may_fail))
