@@ -37,6 +37,7 @@ spx_row_tally spx_tally_rows(const sprax_csr *a)
         total.negative += more->negative;
         total.zero_diagonal += more->zero_diagonal;
         total.dominant += more->dominant;
+        total.faint += more->faint;
         total.balanced += more->balanced;
         total.zero_sum += more->zero_sum;
         total.off_diagonal += more->off_diagonal;
@@ -80,12 +81,10 @@ sprax_status spx_survey_matrix(const sprax_matrix *a, spx_survey *survey)
 
 sprax_status spx_survey_constraints(const sprax_matrix *a, spx_survey *survey)
 {
-    /* A diagonal of one sign hides constraints only if it is tiny in their rows, which makes the
-     * other entries huge beside it, or if the matrix is partly skew. */
-    const bool tiny = survey->tally.off_diagonal > 100 * (double)survey->rows;
+    /* A diagonal of one sign hides constraints only where it is faint, or if A is partly skew. */
     const bool mirrored = survey->mirror.symmetric || survey->mirror.hermitian;
     if (!survey->has_entries || !survey->square) return SPRAX_OK;
-    if (spx_survey_one_sign(survey) && !tiny &&
+    if (spx_survey_one_sign(survey) && survey->tally.faint == 0 &&
         (mirrored || !spx_sample_is_skew(spx_matrix_csr(a))))
         return SPRAX_OK;
     return spx_is_saddle_point(spx_matrix_csr(a), &survey->saddle);

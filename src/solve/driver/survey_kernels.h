@@ -12,6 +12,7 @@ typedef struct {
     int64_t positive, negative;    /* by the real part of the diagonal entry */
     int64_t zero_diagonal;
     int64_t dominant;    /* the diagonal entry is at least the sum of the others' sizes */
+    int64_t faint;       /* it is not zero, but a hundredth of that sum or less */
     int64_t balanced;    /* the entries sum to a small share of the diagonal one */
     int64_t zero_sum;    /* they sum to zero, up to rounding */
     double off_diagonal; /* over rows with a diagonal entry: the others' sizes relative to it */

@@ -23,6 +23,7 @@ static void tally_diagonal(scalar diagonal, real total, scalar sum, spx_row_tall
     tally->negative += real_part(diagonal) < 0;
     tally->dominant += others <= size + rounding * size;
     tally->balanced += rough_magnitude(sum) <= balance * size;
+    tally->faint += others >= 100 * size;
     tally->off_diagonal += others < 100 * size ? (double)(others / size) : 100;
 }
 
