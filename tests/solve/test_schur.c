@@ -131,7 +131,7 @@ TEST(flow_takes_few_iterations_however_it_is_written)
     for (int c = 0; c < COUNT(flows); c++) check_flow(flows[c], SPRAX_NO_TRANSPOSE);
     for (int t = 0; t < COUNT(all_types); t++)
         for (sprax_transpose op = SPRAX_NO_TRANSPOSE; op <= SPRAX_ADJOINT; op++)
-            check_flow((flow){12, all_types[t], 1, .skew = true, .interleaved = t % 2}, op);
+            check_flow((flow){18, all_types[t], 1, .skew = true, .interleaved = t % 2}, op);
 }
 
 static bool explains(const sprax_solver *solver, const char *words)
