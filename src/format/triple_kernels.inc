@@ -22,20 +22,33 @@ static accumulator accumulator_for(int64_t cols, int lanes, spx_row_buffer *buff
     return sum;
 }
 
-/* Adds `factor` times row i of m. Whether a column is new cannot be predicted, so nothing branches
- * on it. */
+/* to += entry factor, in vector registers. */
 static inline __attribute__((always_inline)) void
-add_row(int lanes, const scalar *restrict factor, const sprax_csr m, int64_t i, accumulator *sum)
+add_lanes(int lanes, const scalar *restrict factor, scalar entry, scalar *restrict to)
+{
+#if !SPX_COMPLEX
+    typedef real four __attribute__((vector_size(4 * sizeof(real)), aligned(sizeof(real))));
+    for (int l = 0; lanes > 1 && l < lanes; l += 4)
+        *(four *)(to + l) += entry * *(const four *)(factor + l);
+    if (lanes > 1) return;
+#endif
+    for (int l = 0; l < lanes; l++) to[l] += times(factor[l], entry);
+}
+
+/* Adds `factor` times row i of m, whose columns come in runs of `run`. Whether a column is new
+ * cannot be predicted, so nothing branches on it. */
+static inline __attribute__((always_inline)) void add_row(int lanes, const scalar *restrict factor,
+                                                          const sprax_csr m, int64_t i, int run,
+                                                          accumulator *sum)
 {
     const scalar *value = m.value;
-    for (int64_t k = m.start[i], end = m.start[i + 1]; k < end; k++) {
+    for (int64_t k = m.start[i], end = m.start[i + 1]; k < end; k += run) {
         const int32_t j = m.col[k];
-        const scalar entry = value[k];
-        scalar *restrict to = sum->value + (int64_t)j * lanes;
         sum->list[sum->count] = j;
         sum->count += 1 - sum->used[j];
         sum->used[j] = 1;
-        for (int l = 0; l < lanes; l++) to[l] += times(factor[l], entry);
+        for (int c = 0; c < run; c++)
+            add_lanes(lanes, factor, value[k + c], sum->value + (int64_t)(j + c) * lanes);
     }
 }
 
@@ -51,11 +64,12 @@ static inline __attribute__((always_inline)) void take(int lanes, int32_t j, acc
     sum->used[j] = 0;
 }
 
-static inline __attribute__((always_inline)) void
-rows_in_lanes(int lanes, const spx_triple *triple, int64_t begin, int64_t end, spx_row_buffer *out)
+static inline __attribute__((always_inline)) void rows_in_lanes(int lanes, int group,
+                                                                const spx_triple *triple,
+                                                                int64_t begin, int64_t end,
+                                                                spx_row_buffer *out)
 {
     const sprax_csr r = *triple->r, a = *triple->a, p = *triple->p;
-    const int group = lanes == 1 ? 1 : triple->group;
     accumulator ra = accumulator_for(a.cols, lanes, out), rap = accumulator_for(p.cols, lanes, out);
     uint64_t *keys = spx_row_buffer_scratch(out, p.cols, sizeof *keys);
     for (int64_t g = begin; g < end && out->status == SPRAX_OK; g++) {
@@ -64,34 +78,38 @@ rows_in_lanes(int lanes, const spx_triple *triple, int64_t begin, int64_t end, s
         ra.count = rap.count = 0;
         for (int64_t k = first; k < first + length; k++) {
             for (int l = 0; l < group; l++) factor[l] = ((const scalar *)r.value)[k + l * length];
-            add_row(lanes, factor, a, r.col[k], &ra);
+            add_row(lanes, factor, a, r.col[k], 1, &ra);
         }
         for (int64_t k = 0; k < ra.count; k++) {
             take(lanes, ra.list[k], &ra, factor);
-            add_row(lanes, factor, p, ra.list[k], &rap);
+            add_row(lanes, factor, p, ra.list[k], group, &rap);
         }
-        if (!spx_row_buffer_reserve(out, rap.count * group)) return;
+        const int64_t width = rap.count * group;
+        if (!spx_row_buffer_reserve(out, width * group)) return;
         spx_sort_columns(rap.count, rap.list, NULL, keys);
-        for (int64_t k = 0; k < rap.count; k++) {
-            take(lanes, spx_key_column(keys[k]), &rap, factor);
+        for (int64_t k = 0; k < width; k++) {
+            const int32_t j = spx_key_column(keys[k / group]) + (int32_t)(k % group);
+            take(lanes, j, &rap, factor);
             for (int l = 0; l < group; l++) {
-                out->col[out->count + l * rap.count + k] = spx_key_column(keys[k]);
-                ((scalar *)out->value)[out->count + l * rap.count + k] = factor[l];
+                out->col[out->count + l * width + k] = j;
+                ((scalar *)out->value)[out->count + l * width + k] = factor[l];
             }
         }
-        for (int l = 0; l < group; l++) out->end[g * group + l] = out->count += rap.count;
+        for (int l = 0; l < group; l++) out->end[g * group + l] = out->count += width;
     }
 }
 
 static void rows(const void *data, int64_t begin, int64_t end, spx_row_buffer *buffer)
 {
     const spx_triple *triple = data;
-    if (triple->group == 1)
-        rows_in_lanes(1, triple, begin, end, buffer);
-    else if (triple->group <= 4)
-        rows_in_lanes(4, triple, begin, end, buffer);
+    if (triple->group == 1) /* constant sizes for scalar problems and for elasticity */
+        rows_in_lanes(1, 1, triple, begin, end, buffer);
+    else if (triple->group == 3 && !SPX_COMPLEX)
+        rows_in_lanes(4, 3, triple, begin, end, buffer);
+    else if (triple->group == 6 && !SPX_COMPLEX)
+        rows_in_lanes(8, 6, triple, begin, end, buffer);
     else
-        rows_in_lanes(8, triple, begin, end, buffer);
+        rows_in_lanes(8, triple->group, triple, begin, end, buffer);
 }
 
 const spx_triple_kernels SPX_INSTANCE = {.rows = rows};

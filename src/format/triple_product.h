@@ -6,7 +6,8 @@
 
 enum { SPX_LARGEST_ROW_GROUP = 8 };
 
-/* R's rows come in groups of `group` that have the same columns, and a group is computed at once.
+/* R's rows come in groups of `group` that have the same columns, and P's columns in such groups,
+ * which a row holds whole or not at all.
  * A result of more than `most` entries is refused with SPRAX_ERROR_UNSUPPORTED. Not for long
  * double. */
 sprax_status spx_triple_product(const sprax_csr *r, const sprax_csr *a, const sprax_csr *p,

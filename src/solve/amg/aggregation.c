@@ -6,6 +6,9 @@
 
 enum { FREE = -2, ALONE = -1 };
 
+/* No second link passes through a row this long: each neighbour would walk it again. */
+enum { HUB = 256 };
+
 /* With fewer nodes a part, the seams cost more iterations than the threads save. */
 enum { LEAST_NODES_A_PART = 100000 };
 
@@ -40,7 +43,8 @@ static void claim(const grouping *job, spx_part part, int64_t i, int32_t label,
         const int32_t j = graph->col[k];
         if (!job->strength[k] || j < part.begin || j >= part.end) continue;
         if (job->label[j] == FREE) job->label[j] = label;
-        if (depth > 1) claim(job, part, j, label, depth - 1);
+        if (depth > 1 && graph->start[j + 1] - graph->start[j] < HUB)
+            claim(job, part, j, label, depth - 1);
     }
 }
 
@@ -82,12 +86,24 @@ static void join_neighbours(void *data, spx_part part)
     }
 }
 
-sprax_status spx_aggregate(const sprax_csr *graph, const uint8_t *strength, bool aggressive,
+/* Judged from a sample of the rows. */
+static bool is_well_linked(const sprax_csr *graph, const uint8_t *strength)
+{
+    enum { SAMPLED_ROWS = 1000, LINKS = 5 };
+    int64_t rows = 0, links = 0;
+    for (int64_t i = 0; i < graph->rows; i += graph->rows / SAMPLED_ROWS | 1, rows++)
+        for (int64_t k = graph->start[i]; k < graph->start[i + 1]; k++) links += strength[k] != 0;
+    return links >= LINKS * rows;
+}
+
+sprax_status spx_aggregate(const sprax_csr *graph, const uint8_t *strength, spx_reach reach,
                            spx_aggregates *aggregates)
 {
     const int64_t n = graph->rows;
     const int parts = spx_parts_for(spx_csr_entries(graph));
     const int seamed = (int)spx_min(parts, 1 + n / LEAST_NODES_A_PART);
+    const bool aggressive = reach == SPX_TWO_LINKS_IF_WELL_LINKED ? is_well_linked(graph, strength)
+                                                                  : reach == SPX_TWO_LINKS;
     grouping job = {graph,
                     strength,
                     aggressive,

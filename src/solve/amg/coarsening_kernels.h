@@ -23,10 +23,11 @@ typedef struct {
     const sprax_csr *a;
     const void *inverse_diagonal;
     const uint8_t *strength; /* by entry; for the constant mode alone */
-    const spx_aggregates *aggregates;
-    spx_modes tentative; /* orthonormal within each aggregate */
-    double damping;      /* 0 leaves the tentative prolongator as it is */
-    double cutoff;       /* weights below this share of a row's largest are dropped */
+    int64_t aggregates;
+    const int32_t *label; /* by row */
+    spx_modes tentative;  /* orthonormal within each aggregate */
+    double damping;       /* 0 leaves the tentative prolongator as it is */
+    double cutoff;        /* weights below this share of a row's largest are dropped */
 } spx_prolongation;
 
 typedef struct {
@@ -36,10 +37,15 @@ typedef struct {
 } spx_node_view;
 
 typedef struct {
+    double bound;        /* Gershgorin's, on the eigenvalues of D A */
+    int64_t oscillating; /* rows whose sum opposes their diagonal, as in a wave equation */
+} spx_diagonal_facts;
+
+typedef struct {
     /* d_i = 1 / a_ii, or with `summed` the same turned to size 1 / sum_j |a_ij|; 0 for a zero
-     * a_ii. scale_i = |a_ii|^(-1/2). Returns Gershgorin's bound on the eigenvalues of D A. */
-    double (*invert_diagonal)(const sprax_csr *a, int64_t begin, int64_t end, bool summed, void *d,
-                              float *scale);
+     * a_ii. scale_i = |a_ii|^(-1/2). */
+    spx_diagonal_facts (*invert_diagonal)(const sprax_csr *a, int64_t begin, int64_t end,
+                                          bool summed, void *d, float *scale);
     /* By entry: 0 for a weak link, else up to 255 for the row's strongest. Only entries that oppose
      * the diagonal link; with a NULL `d`, the values are sizes and all do. */
     void (*weigh_links)(const sprax_csr *a, int64_t begin, int64_t end, const void *d,

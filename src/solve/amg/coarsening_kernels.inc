@@ -5,6 +5,10 @@
  * smoother alone. */
 static const real negligible = (real)0.1;
 
+/* A wave equation's row sums to about -(k h)^2 / 6 times its diagonal. Past this, a level that is
+ * coarser still has fewer than six points a wavelength. */
+static const real wavy = (real)0.04;
+
 /* A prolongator's row reaches at most this many aggregates, so that a dense row stays one. */
 enum { LONGEST_ROW = 48, MOST_MODES = 8 };
 
@@ -20,18 +24,21 @@ static inline real size_of(scalar a)
                        : magnitude(a);
 }
 
-static double invert_diagonal(const sprax_csr *a, int64_t begin, int64_t end, bool summed, void *d_,
-                              float *scale)
+static spx_diagonal_facts invert_diagonal(const sprax_csr *a, int64_t begin, int64_t end,
+                                          bool summed, void *d_, float *scale)
 {
     const scalar *value = a->value;
     scalar *d = d_;
     real bound = 0;
+    int64_t oscillating = 0;
     for (int64_t i = begin; i < end; i++) {
         const int64_t first = a->start[i], last = a->start[i + 1];
         int64_t left = 0;
         real total = 0;
+        scalar sum = 0;
         for (int64_t k = first; k < last; k++) {
             left += a->col[k] < i;
+            sum += value[k];
             total += size_of(value[k]);
         }
         const scalar diagonal =
@@ -41,8 +48,9 @@ static double invert_diagonal(const sprax_csr *a, int64_t begin, int64_t end, bo
         d[i] = usable ? conjugate(diagonal) / size * inverse : 0;
         scale[i] = usable ? (float)(1 / REAL_FUNCTION(sqrt)(size)) : 0;
         if (usable) bound = larger(bound, total * inverse);
+        oscillating += real_part(times(conjugate(diagonal), sum)) < -wavy * size * size;
     }
-    return bound;
+    return (spx_diagonal_facts){bound, oscillating};
 }
 
 static inline void weigh_row(const sprax_csr a, int64_t i, scalar turn, const float *scale,
@@ -149,123 +157,134 @@ static void factor_modes(const int32_t *member, int64_t count, int size, spx_mod
     }
 }
 
-/* The aggregates that one row reaches. `place` is 1 + an aggregate's position there, or 0. */
+/* The aggregates that one row reaches, and a dense row of sums over all aggregates. Between rows
+ * `used` and `sum` are all zeros. */
 typedef struct {
-    int count;
-    int32_t aggregate[LONGEST_ROW + 1];
-    uint16_t *place;
+    int32_t *list;
+    uint16_t *used;
+    scalar *sum;
 } reach;
 
-/* Past the longest row, all go to a spare position. */
-static inline int position_of(int32_t aggregate, reach *row)
+/* Whether an aggregate is new cannot be predicted, so nothing branches on it. */
+static inline int64_t note(reach row, int64_t count, int32_t aggregate)
 {
-    const int known = row->place[aggregate], fresh = (known == 0) & (row->count < LONGEST_ROW);
-    const int position = known ? known - 1 : row->count;
-    row->aggregate[row->count] = aggregate;
-    row->place[aggregate] = (uint16_t)(known | (-fresh & (position + 1)));
-    row->count += fresh;
-    return position;
+    row.list[count] = aggregate;
+    count += 1 - row.used[aggregate];
+    row.used[aggregate] = 1;
+    return count;
 }
 
-/* Appends the positions whose `keep` is set, or all for NULL, by rising aggregate. */
-static inline void append_row(reach *row, int modes, const scalar *weight, const bool *keep,
-                              spx_row_buffer *out)
+/* Where list[p] stands in rising order. */
+static inline int64_t rank_of(const int32_t *list, int64_t count, int64_t p)
 {
-    int kept = 0;
-    for (int p = 0; p < row->count; p++) {
-        row->place[row->aggregate[p]] = 0;
-        if (keep && !keep[p]) row->aggregate[p] = INT32_MAX;
-    }
-    for (int p = 0; p < row->count; p++) {
-        int rank = 0;
-        for (int q = 0; q < row->count; q++) rank += row->aggregate[q] < row->aggregate[p];
-        kept += row->aggregate[p] != INT32_MAX;
-        for (int m = 0; m < modes; m++) { /* the dropped ones land just past the end */
-            out->col[out->count + (int64_t)rank * modes + m] =
-                (int32_t)((uint32_t)row->aggregate[p] * (uint32_t)modes + (uint32_t)m);
-            ((scalar *)out->value)[out->count + (int64_t)rank * modes + m] = weight[p * modes + m];
-        }
-    }
-    out->count += (int64_t)kept * modes;
+    int64_t below = 0;
+    for (int64_t q = 0; q < count; q++) below += list[q] < list[p];
+    return below;
 }
 
 /* For the constant mode: a Jacobi step on the matrix with its weak links moved to the diagonal, and
  * then the small weights shared among the others. Both keep the row's sum. */
-static inline void constant_row(const spx_prolongation *job, int64_t i, reach *row,
+static inline void constant_row(const spx_prolongation job, const sprax_csr a, int64_t i, reach row,
                                 spx_row_buffer *out)
 {
-    const sprax_csr a = *job->a;
-    const scalar *value = a.value, turn = -((const scalar *)job->inverse_diagonal)[i];
-    const int32_t *label = job->aggregates->label;
-    real link[LONGEST_ROW + 1], diagonal = 0, linked = 0;
-    scalar weight[LONGEST_ROW];
-    bool keep[LONGEST_ROW];
-    position_of(label[i], row);
-    link[0] = link[1] = 0;
-    for (int64_t k = a.start[i]; k < a.start[i + 1]; k++) {
-        const int32_t other = label[a.col[k]];
-        if (other < 0) continue; /* as good as fixed */
-        const real entry = real_part(times(turn, value[k])), strong = job->strength[k] ? entry : 0;
-        link[row->count] = 0;
-        link[position_of(job->strength[k] ? other : label[i], row)] += strong;
-        linked += strong;
-        diagonal += strong - entry;
+    const scalar *value = a.value, turn = -((const scalar *)job.inverse_diagonal)[i];
+    const int32_t own = job.label[i];
+    int32_t *col = out->col + out->count; /* the row's own room first lists its links abroad */
+    scalar *weight = (scalar *)out->value + out->count;
+    real *link = (real *)row.sum, *listed = (real *)weight, diagonal = 0, linked = 0, abroad = 0;
+    int64_t count = note(row, 0, own), strong = 0, kept = 0;
+    for (int64_t k = a.start[i], end = a.start[i + 1]; k < end; k++) {
+        const int32_t other = job.label[a.col[k]]; /* with no aggregate, it is as good as fixed */
+        const real entry = other >= 0 ? real_part(times(turn, value[k])) : 0;
+        const int follow = (job.strength[k] != 0) & (other >= 0);
+        diagonal -= entry;
+        linked += entry * (real)follow;
+        col[strong] = other;
+        listed[strong] = entry;
+        strong += follow & (other != own);
     }
-    const real step = linked > 0 ? (real)job->damping / larger(diagonal, linked) : 0;
-    real most = 0, total = 0, kept = 0;
-    for (int p = 0; p < row->count; p++) {
-        link[p] = step * link[p] + (p == 0 ? 1 - (linked > 0 ? (real)job->damping : 0) : 0);
-        most = larger(most, link[p]);
-        total += link[p];
+    for (int64_t k = 0; k < strong; k++) {
+        count = note(row, count, col[k]);
+        link[col[k]] += listed[k];
+        abroad += listed[k];
     }
-    for (int p = 0; p < row->count; p++) {
-        keep[p] = p == 0 || link[p] > (real)job->cutoff * most;
-        kept += keep[p] ? link[p] : 0;
+    const real damping = linked > 0 ? (real)job.damping : 0;
+    const real unit = damping > 0 ? damping / larger(diagonal + linked, linked) : 0;
+    const real at_home = 1 - damping + unit * larger(0, linked - abroad);
+    real most = at_home, left = 0, chosen[LONGEST_ROW + 1];
+    for (int64_t p = 1; p < count; p++) most = larger(most, unit * link[row.list[p]]);
+    const real least = count <= LONGEST_ROW ? (real)job.cutoff * most : (real)INFINITY;
+    for (int64_t p = 0; p < count; p++) {
+        const int32_t aggregate = row.list[p];
+        chosen[kept] = p == 0 ? at_home : unit * link[aggregate];
+        const int keep = (p == 0) | (chosen[kept] > least);
+        left += chosen[kept] * (real)keep;
+        row.list[kept] = aggregate;
+        kept += keep;
+        link[aggregate] = 0;
+        row.used[aggregate] = 0;
     }
-    for (int p = 0; p < row->count; p++) weight[p] = link[p] * (total / kept);
-    append_row(row, 1, weight, keep, out);
+    const real share = (at_home + unit * abroad) / left;
+    for (int64_t p = 0; p < kept; p++) {
+        const int64_t place = rank_of(row.list, kept, p);
+        col[place] = row.list[p];
+        weight[place] = share * chosen[p];
+    }
+    out->count += kept;
 }
 
 /* For any modes: a Jacobi step on the whole row. */
-static inline void general_row(const spx_prolongation *job, int64_t i, reach *row,
+static inline void general_row(const spx_prolongation job, const sprax_csr a, int64_t i, reach row,
                                spx_row_buffer *out)
 {
-    const sprax_csr a = *job->a;
-    const int k = job->tentative.count;
-    const uint32_t size = (uint32_t)job->aggregates->size;
-    const scalar *t = job->tentative.value, *value = a.value;
-    const scalar step = -(real)job->damping * ((const scalar *)job->inverse_diagonal)[i];
-    const int32_t *label = job->aggregates->label;
-    scalar sum[LONGEST_ROW + 1][MOST_MODES] = {0}, weight[LONGEST_ROW * MOST_MODES];
-    position_of(label[i / size], row);
-    for (int64_t e = a.start[i]; e < a.start[i + 1] && job->damping > 0; e++) {
-        const int32_t other = label[(uint32_t)a.col[e] / size];
+    typedef real group
+        __attribute__((vector_size(MOST_MODES * sizeof(real)), aligned(sizeof(real))));
+    const int k = job.tentative.count;
+    const scalar *t = job.tentative.value, *value = a.value;
+    const scalar step = -(real)job.damping * ((const scalar *)job.inverse_diagonal)[i];
+    int64_t count = note(row, 0, job.label[i]);
+    for (int64_t e = a.start[i], end = a.start[i + 1]; e < end && job.damping > 0; e++) {
+        const int32_t other = job.label[a.col[e]];
         if (other < 0) continue;
-        scalar *restrict to = sum[position_of(other, row)];
-        const scalar *restrict from = t + (int64_t)a.col[e] * k, entry = value[e];
-        for (int m = 0; m < MOST_MODES; m++) to[m] += times(entry, from[m]); /* t is padded */
+        scalar *to = row.sum + (int64_t)other * MOST_MODES;
+        const scalar *from = t + (int64_t)a.col[e] * k; /* t is padded */
+        count = note(row, count, other);
+        for (int m = 0; SPX_COMPLEX && m < k; m++) to[m] += times(value[e], from[m]);
+        if (!SPX_COMPLEX) *(group *)to += real_part(value[e]) * *(const group *)from;
     }
-    const bool complete = row->count < LONGEST_ROW;
-    for (int p = 0; p < row->count; p++)
-        for (int m = 0; m < k; m++)
-            weight[p * k + m] =
-                (p == 0 ? t[i * k + m] : 0) + (complete ? times(step, sum[p][m]) : 0);
-    append_row(row, k, weight, NULL, out);
+    const int64_t kept = count <= LONGEST_ROW ? count : 1;
+    for (int64_t p = 0; p < count; p++) {
+        scalar *sum = row.sum + (int64_t)row.list[p] * MOST_MODES;
+        const int64_t place = out->count + (kept > 1 ? rank_of(row.list, count, p) * k : 0);
+        for (int m = 0; p < kept && m < k; m++) {
+            out->col[place + m] = row.list[p] * k + m;
+            ((scalar *)out->value)[place + m] =
+                (p == 0 ? t[i * k + m] : 0) + (kept == count ? times(step, sum[m]) : 0);
+        }
+        for (int m = 0; m < MOST_MODES; m++) sum[m] = 0;
+        row.used[row.list[p]] = 0;
+    }
+    out->count += kept * k;
 }
 
-static void prolongator_rows(const void *data, int64_t begin, int64_t end, spx_row_buffer *out)
+static void prolongator_rows(const void *data, int64_t begin, int64_t end, spx_row_buffer *buffer)
 {
-    const spx_prolongation *job = data;
-    const spx_aggregates *aggregates = job->aggregates;
-    reach row = {.place = spx_row_buffer_scratch(out, aggregates->count, sizeof *row.place)};
-    for (int64_t i = begin; i < end && out->status == SPRAX_OK; i++) {
-        if (!spx_row_buffer_reserve(out, (LONGEST_ROW + 1) * (int64_t)job->tentative.count)) return;
-        row.count = 0;
-        if (!job->tentative.value && aggregates->label[i] >= 0)
-            constant_row(job, i, &row, out);
-        else if (job->tentative.value && aggregates->label[i / aggregates->size] >= 0)
-            general_row(job, i, &row, out);
-        out->end[i] = out->count;
+    const spx_prolongation job = *(const spx_prolongation *)data;
+    const sprax_csr a = *job.a;
+    reach row;
+    row.list = spx_row_buffer_scratch(buffer, job.aggregates + 1, sizeof *row.list);
+    row.used = spx_row_buffer_scratch(buffer, job.aggregates, sizeof *row.used);
+    row.sum = spx_row_buffer_scratch(
+        buffer, job.aggregates * (job.tentative.value ? MOST_MODES : 1), sizeof *row.sum);
+    for (int64_t i = begin; i < end && buffer->status == SPRAX_OK; i++) {
+        if (!spx_row_buffer_reserve(buffer,
+                                    (a.start[i + 1] - a.start[i] + 1) * job.tentative.count))
+            return;
+        if (job.label[i] >= 0 && job.tentative.value)
+            general_row(job, a, i, row, buffer);
+        else if (job.label[i] >= 0)
+            constant_row(job, a, i, row, buffer);
+        buffer->end[i] = buffer->count;
     }
 }
 

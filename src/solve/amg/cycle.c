@@ -4,11 +4,11 @@
  *     x_(k+1) = x_k + (2k - 1) / (2k + 3) (x_k - x_(k-1)) + (8k + 4) / ((2k + 3) radius) D (b - A
  * x_k)
  *
- * so that a step is one product with its update fused in. */
+ * so that a step is one product with its update fused in. Those polynomials grow off the real
+ * axis, so an unsymmetric matrix gets plain steps of l1-Jacobi. */
 #include "base/status.h"
 #include "kernel/smoother_kernels.h"
 #include "solve/amg/hierarchy.h"
-#include "solve/direct/dense.h"
 
 #include <math.h>
 
@@ -47,8 +47,8 @@ static sprax_status smooth_once(spx_level *level, sprax_transpose op, int k, boo
     spx_accesses open = {0};
     update u = {.kernels = spx_kernels(&spx_smoother_group, level->a->type),
                 .type = level->a->type,
-                .momentum = k > 0 ? (2.0 * k - 1) / (2 * k + 3) : 0,
-                .step = (8.0 * k + 4) / ((2 * k + 3) * level->radius)};
+                .momentum = k > 0 && level->chebyshev ? (2.0 * k - 1) / (2 * k + 3) : 0,
+                .step = level->chebyshev ? (8.0 * k + 4) / ((2 * k + 3) * level->radius) : 1};
     u.next = spx_open(&open, level->spare, has_previous ? SPRAX_WRITE : SPRAX_WRITE_ONLY);
     u.previous = has_previous ? u.next : NULL;
     u.d = spx_open(&open, level->d, SPRAX_READ);
@@ -76,7 +76,9 @@ static sprax_status smooth(spx_level *level, sprax_transpose op, bool from_zero)
 static sprax_status visit(const spx_hierarchy *h, spx_level *level, sprax_transpose op,
                           bool from_zero)
 {
-    if (!level->p && h->coarsest) return spx_factors_apply(h->coarsest, op, level->b, level->x);
+    if (!level->p && h->dense) return spx_factors_apply(h->dense, op, level->b, level->x);
+    if (!level->p && h->factors)
+        return sprax_matrix_apply(h->factors, op, 1, level->b, 0, level->x);
     SPX_TRY(smooth(level, op, from_zero));
     if (!level->p) return SPRAX_OK;
 

@@ -6,34 +6,19 @@
 #include "base/options.h"
 #include "base/status.h"
 #include "format/triple_product.h"
-#include "solve/direct/dense.h"
+#include "solve/direct/direct.h"
 
-#include "base/clock.h"
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-static double tune(const char *n, double d)
-{
-    const char *v = getenv(n);
-    return v ? atof(v) : d;
-}
-static double t_last;
-static void lap(const char *w, const sprax_csr *a)
-{
-    if (!getenv("AMG_T")) return;
-    double t = spx_seconds();
-    if (w && t - t_last > 0.002)
-        fprintf(stderr, "  %-8s %8ld x %8ld %9ld %.3f\n", w, (long)a->rows, (long)a->cols,
-                (long)spx_csr_entries(a), t - t_last);
-    t_last = spx_seconds();
-}
 
 /* Coarsening ends at a size that is cheap to solve densely. A level that cannot be coarsened is
  * solved densely up to the second size, and past it only smoothed. */
 enum { COARSEST = 150, MOST_DENSE = 600 };
 
-/* The cycles that formats are planned for. */
-enum { CYCLES = 20 };
+/* The cycles that formats are planned for, and the smoother's usual degree. */
+enum { CYCLES = 20, DEGREE = 2 };
+
+/* The least total time over stencils and linear and quadratic elements in three dimensions. */
+static const double usual_threshold = 0.25, filtered_damping = 0.8, cutoff = 0.1;
 
 typedef struct {
     const sprax_options *options;
@@ -56,7 +41,8 @@ static void clear_level(spx_level *level)
 static void clear_values(spx_hierarchy *h)
 {
     for (int l = 0; l < SPX_MOST_LEVELS; l++) clear_level(&h->level[l]);
-    spx_factors_destroy((spx_factors **)&h->coarsest);
+    spx_factors_destroy(&h->dense);
+    sprax_matrix_destroy(&h->factors);
     h->count = 0;
 }
 
@@ -73,13 +59,13 @@ typedef struct {
     bool summed;
     void *d;
     float *scale;
-    double bound[SPX_MAX_THREADS];
+    spx_diagonal_facts facts[SPX_MAX_THREADS];
 } inverting;
 
 static void invert_part(void *data, spx_part part)
 {
     inverting *job = data;
-    job->bound[part.index] = job->kernels->invert_diagonal(job->a, part.begin, part.end,
+    job->facts[part.index] = job->kernels->invert_diagonal(job->a, part.begin, part.end,
                                                            job->summed, job->d, job->scale);
 }
 
@@ -97,28 +83,29 @@ static sprax_status invert_diagonal(builder *build, spx_level *level)
                      !build->h->hermitian,
                      spx_open(&open, level->d, SPRAX_WRITE_ONLY),
                      build->scale,
-                     {0}};
+                     {{0, 0}}};
     if (open.status == SPRAX_OK) spx_parallel_rows(parts, a->rows, a->start, invert_part, &job);
     level->radius = 1;
-    for (int part = 0; part < parts; part++) level->radius = fmax(level->radius, job.bound[part]);
+    int64_t oscillating = 0;
+    for (int part = 0; part < parts; part++) {
+        level->radius = fmax(level->radius, job.facts[part].bound);
+        oscillating += job.facts[part].oscillating;
+    }
+    level->oscillates = 2 * oscillating > a->rows;
     return spx_close(&open);
 }
 
 static sprax_status make_smoother(builder *build, spx_level *level)
 {
     /* Gershgorin's bound is tight for the short stencils, whose graphs have two colours. */
-    const double tight_bound = 2.02, tight_length = 7, margin = tune("MARGIN", 1.05);
-    const bool first = level == build->h->level;
-    level->degree = (int)spx_option_integer(build->options, SPX_OPTION_AMG_DEGREE,
-                                            (int)(first ? tune("DEG0", 2) : tune("DEG1", 2)));
-    level->visits = (level - build->h->level) >= tune("WFROM", 1) ? 2 : 1;
+    const double tight_bound = 2.02, tight_length = 7, margin = 1.05;
+    level->degree = (int)spx_option_integer(build->options, SPX_OPTION_AMG_DEGREE, DEGREE);
+    level->chebyshev = build->h->hermitian || build->h->symmetric;
     sprax_vector **vectors[] = {&level->d, &level->b, &level->x, &level->spare};
     for (int i = 0; i < 4; i++) SPX_TRY(spx_matrix_input(level->a, SPRAX_NO_TRANSPOSE, vectors[i]));
     SPX_TRY(invert_diagonal(build, level));
-    lap("diag", spx_matrix_csr(level->a));
     SPX_TRY(spx_matrix_prepare(level->a, SPRAX_NO_TRANSPOSE, 2 * (int64_t)level->degree * CYCLES,
                                true));
-    lap(sprax_matrix_format(level->a), spx_matrix_csr(level->a));
     if (!build->h->hermitian ||
         (level->radius < tight_bound &&
          (double)level->a->entry_count <= tight_length * (double)level->a->rows.local))
@@ -126,7 +113,6 @@ static sprax_status make_smoother(builder *build, spx_level *level)
     double estimate = 0;
     SPX_TRY(spx_level_radius(level, build->scale, &estimate));
     level->radius = fmin(level->radius, margin * estimate);
-    lap("radius", spx_matrix_csr(level->a));
     return SPRAX_OK;
 }
 
@@ -135,7 +121,6 @@ static sprax_status hold_transfer(const builder *build, sprax_csr *csr, sprax_ma
 {
     SPX_TRY(spx_matrix_adopt(csr, build->options, m));
     SPX_TRY(spx_matrix_prepare(*m, SPRAX_NO_TRANSPOSE, CYCLES, true));
-    lap(sprax_matrix_format(*m), spx_matrix_csr(*m));
     spx_matrix_freeze(*m);
     return SPRAX_OK;
 }
@@ -161,34 +146,37 @@ static sprax_status try_coarsening(const builder *build, const spx_coarsening *h
     const double least_shrinking = 0.8, most_growth = 2;
     SPX_TRY(
         spx_level_prolongator(how, &level->aggregates, &build->modes, &coarse->p, &coarse->modes));
-    lap("P", &coarse->p);
     if (coarse->p.cols == 0 || (double)coarse->p.cols > least_shrinking * (double)how->a->rows)
         return SPRAX_OK;
     SPX_TRY(spx_poll_interrupt());
     SPX_TRY(spx_csr_transpose(&coarse->p, build->h->hermitian, &coarse->r));
-    lap("R", &coarse->r);
     const double blocks = pow((double)build->modes.count / level->aggregates.size, 2);
     const double most =
         (most_growth * (double)spx_csr_entries(how->a) + MOST_DENSE * MOST_DENSE) * fmax(1, blocks);
     SPX_TRY(spx_triple_product(&coarse->r, how->a, &coarse->p, build->modes.count,
                                how->damping > 0 ? most : INT64_MAX / 2.0, &coarse->a));
-    lap("RAP", &coarse->a);
     return SPRAX_OK;
+}
+
+static spx_reach first_reach(const builder *build)
+{
+    if (!spx_option_is(build->options, SPX_OPTION_AMG_COARSENING, "auto"))
+        return spx_option_is(build->options, SPX_OPTION_AMG_COARSENING, "aggressive")
+                   ? SPX_TWO_LINKS
+                   : SPX_ONE_LINK;
+    return build->h->hermitian && !build->modes.value ? SPX_TWO_LINKS_IF_WELL_LINKED : SPX_ONE_LINK;
 }
 
 static spx_coarsening coarsening_for(const builder *build, const spx_level *level)
 {
     const bool first = level == build->h->level, constants = !build->modes.value;
     const double threshold = spx_option_number(build->options, SPX_OPTION_AMG_THRESHOLD);
-    return (spx_coarsening){
-        .a = spx_matrix_csr(level->a),
-        .scale = build->scale,
-        .threshold =
-            !isnan(threshold) ? threshold : (first ? tune("TH0", 0.25) : tune("TH1", 0.25)),
-        .damping = constants ? tune("OMEGA", 2.0 / 3) : 4 / (3 * level->radius),
-        .cutoff = tune("CUT", 0.1),
-        .aggressive =
-            first && spx_option_is(build->options, SPX_OPTION_AMG_COARSENING, "aggressive")};
+    return (spx_coarsening){.a = spx_matrix_csr(level->a),
+                            .scale = build->scale,
+                            .threshold = !isnan(threshold) ? threshold : usual_threshold,
+                            .damping = constants ? filtered_damping : 4 / (3 * level->radius),
+                            .cutoff = cutoff,
+                            .reach = first ? first_reach(build) : SPX_ONE_LINK};
 }
 
 /* Makes the next level's matrix, unless coarsening has stalled. Where smoothing would fill it in,
@@ -208,6 +196,10 @@ static sprax_status coarsen(builder *build, spx_level *level)
     sprax_status status = spx_close(&open);
     if (status == SPRAX_OK && coarse.a.start) {
         if (build->h->hermitian || build->h->symmetric) spx_matrix_freeze(level->a);
+        /* A second visit to the next level costs little only where that is much smaller. */
+        level->visits =
+            level > build->h->level && 3 * spx_csr_entries(&coarse.a) < level->a->entry_count ? 2
+                                                                                              : 1;
         const spx_modes fine = build->modes;
         build->modes = coarse.modes;
         coarse.modes = fine;
@@ -220,22 +212,43 @@ static sprax_status coarsen(builder *build, spx_level *level)
     return status;
 }
 
+/* Coarser levels than one that barely resolves an indefinite problem's waves would do harm, so it
+ * is factorised, if that costs no more than the cycles will. */
+static sprax_status factorise_waves(const builder *build, const spx_level *level)
+{
+    const double operations_an_entry = 1e4;
+    spx_hierarchy *h = build->h;
+    const sprax_problem problem = {.a = level->a,
+                                   .options = build->options,
+                                   .hermitian = h->hermitian,
+                                   .symmetric = h->symmetric};
+    spx_direct_cost cost;
+    const sprax_status status = spx_direct_create_within(
+        &problem, operations_an_entry * (double)h->level->a->entry_count, &cost, &h->factors);
+    return status == SPRAX_ERROR_NUMERIC || status == SPRAX_ERROR_UNSUPPORTED ? SPRAX_OK : status;
+}
+
+/* The first level is never factorised: that would not be multigrid. */
 static sprax_status build_levels(builder *build)
 {
+    const double roundings = 100;
     spx_hierarchy *h = build->h;
     spx_level *level = h->level;
     for (h->count = 1;; h->count++, level++) {
+        const bool first = h->count == 1;
         SPX_TRY(spx_poll_interrupt());
         SPX_TRY(make_smoother(build, level));
-        if (level->a->rows.global > COARSEST && h->count < SPX_MOST_LEVELS)
-            SPX_TRY(coarsen(build, level));
+        if (!first && level->a->rows.global <= COARSEST) break;
+        if (!first && level->oscillates) SPX_TRY(factorise_waves(build, level));
+        if (!h->factors && h->count < SPX_MOST_LEVELS) SPX_TRY(coarsen(build, level));
         if (!level->p) break;
     }
-    if (level->a->rows.global > MOST_DENSE) return SPRAX_OK;
-    if (h->count > 1) level[-1].visits = 1; /* an exact solve gains nothing from a second */
-    const double roundings = 100;
-    return spx_dense_create(spx_matrix_csr(level->a), h->hermitian,
-                            roundings * spx_type_epsilon(h->type), (spx_factors **)&h->coarsest);
+    if (h->count > 1 && !h->factors && level->a->rows.global <= MOST_DENSE)
+        SPX_TRY(spx_dense_create(spx_matrix_csr(level->a), h->hermitian,
+                                 roundings * spx_type_epsilon(h->type), &h->dense));
+    if (h->dense || h->factors)
+        level[-1].visits = 1; /* an exact solve gains nothing from a second */
+    return SPRAX_OK;
 }
 
 sprax_status spx_hierarchy_build(const sprax_problem *problem, int block_size, spx_modes modes,
@@ -243,11 +256,9 @@ sprax_status spx_hierarchy_build(const sprax_problem *problem, int block_size, s
 {
     builder build = {problem->options, h, modes, NULL};
     clear_values(h);
-    lap(0, 0);
     h->level[0].aggregates.size = block_size;
     sprax_status status =
         spx_matrix_retyped(problem->a, h->type, h->scale, problem->options, &h->level[0].a);
-    if (status == SPRAX_OK) lap("copy", spx_matrix_csr(problem->a));
     if (status == SPRAX_OK) status = build_levels(&build);
     spx_free(build.modes.value);
     spx_free(build.scale);

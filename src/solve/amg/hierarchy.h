@@ -3,7 +3,8 @@
 #define SPX_SOLVE_AMG_HIERARCHY_H
 
 #include "linalg/matrix.h"
-#include "solve/amg/coarsening_kernels.h"
+#include "solve/amg/aggregation.h"
+#include "solve/direct/dense.h"
 
 enum { SPX_MOST_LEVELS = 25 };
 
@@ -11,8 +12,10 @@ typedef struct {
     sprax_matrix *a, *p, *r; /* p and r lead from and to the next level; NULL on the last */
     sprax_vector *d;         /* the smoother's inverse diagonal */
     double radius;           /* a bound on the eigenvalues of D A */
-    int degree;              /* of the smoother's polynomial */
-    int visits;              /* to the next level, in one cycle */
+    bool chebyshev;
+    bool oscillates; /* the next level would be too coarse for its waves */
+    int degree;      /* of the smoother's polynomial */
+    int visits;      /* to the next level, in one cycle */
     sprax_vector *b, *x, *spare;
     spx_aggregates aggregates; /* kept for new values on the same pattern */
 } spx_level;
@@ -23,7 +26,9 @@ typedef struct {
     bool hermitian, symmetric;
     int count;
     spx_level level[SPX_MOST_LEVELS];
-    void *coarsest;         /* the last level's dense factors, or NULL where it is only smoothed */
+    /* The last level's inverse, dense or sparse; with neither it is only smoothed. */
+    spx_factors *dense;
+    sprax_matrix *factors;
     const char *modes_from; /* in words */
 } spx_hierarchy;
 
@@ -43,7 +48,7 @@ typedef struct {
     const void *d;
     const float *scale;
     double threshold, damping, cutoff;
-    bool aggressive;
+    spx_reach reach;
 } spx_coarsening;
 
 sprax_status spx_level_prolongator(const spx_coarsening *how, spx_aggregates *aggregates,

@@ -49,9 +49,8 @@ static sprax_status aggregate_nodes(const spx_coarsening *how, spx_aggregates *a
     sprax_csr graph;
     SPX_TRY(spx_build_rows(&job, &graph));
     uint8_t *strength = weigh_links(how, &graph);
-    const sprax_status status = strength
-                                    ? spx_aggregate(&graph, strength, how->aggressive, aggregates)
-                                    : SPRAX_ERROR_MEMORY;
+    const sprax_status status =
+        strength ? spx_aggregate(&graph, strength, how->reach, aggregates) : SPRAX_ERROR_MEMORY;
     spx_free(strength);
     spx_csr_free(&graph);
     return status;
@@ -115,7 +114,7 @@ static sprax_status smooth(const spx_prolongation *prolongation, sprax_csr *p)
     const int modes = prolongation->tentative.count;
     const spx_row_job job = {.type = a->type,
                              .rows = a->rows,
-                             .cols = prolongation->aggregates->count * modes,
+                             .cols = prolongation->aggregates * modes,
                              .group = 1,
                              .weight = a->start,
                              .work = 2 * spx_csr_entries(a),
@@ -131,25 +130,46 @@ static sprax_status from_constants(spx_prolongation job, const spx_coarsening *h
     uint8_t *strength = weigh_links(how, how->a);
     sprax_status status = strength ? SPRAX_OK : SPRAX_ERROR_MEMORY;
     if (status == SPRAX_OK && !aggregates->label)
-        status = spx_aggregate(how->a, strength, how->aggressive, aggregates);
+        status = spx_aggregate(how->a, strength, how->reach, aggregates);
     job.strength = strength;
+    job.aggregates = aggregates->count;
+    job.label = aggregates->label;
     if (status == SPRAX_OK) status = smooth(&job, p);
     spx_free(strength);
+    return status;
+}
+
+static sprax_status from_modes(spx_prolongation job, const spx_aggregates *aggregates, sprax_csr *p,
+                               spx_modes *coarse_modes)
+{
+    const sprax_csr *a = job.a;
+    const spx_modes modes = job.tentative;
+    SPX_TRY(spx_modes_allocate(a->type, a->rows, modes.count, &job.tentative));
+    spx_parallel_copy(job.tentative.value, modes.value,
+                      (size_t)(a->rows * modes.count) * sprax_type_size(a->type));
+    int32_t *label = spx_alloc(a->rows, sizeof *label);
+    for (int32_t i = 0; label && i < a->rows; i++)
+        label[i] = aggregates->label[i / aggregates->size];
+    job.aggregates = aggregates->count;
+    job.label = label;
+    sprax_status status =
+        label ? factor_modes(a, aggregates, job.tentative, coarse_modes) : SPRAX_ERROR_MEMORY;
+    if (status == SPRAX_OK) status = smooth(&job, p);
+    spx_free(label);
+    spx_free(job.tentative.value);
     return status;
 }
 
 sprax_status spx_level_prolongator(const spx_coarsening *how, spx_aggregates *aggregates,
                                    const spx_modes *modes, sprax_csr *p, spx_modes *coarse_modes)
 {
-    spx_prolongation job = {how->a, how->d, NULL, aggregates, *modes, how->damping, how->cutoff};
+    const spx_prolongation job = {.a = how->a,
+                                  .inverse_diagonal = how->d,
+                                  .tentative = *modes,
+                                  .damping = how->damping,
+                                  .cutoff = how->cutoff};
     *coarse_modes = (spx_modes){1, NULL};
     if (!modes->value) return from_constants(job, how, aggregates, p);
     if (!aggregates->label) SPX_TRY(aggregate_nodes(how, aggregates));
-    SPX_TRY(spx_modes_allocate(how->a->type, how->a->rows, modes->count, &job.tentative));
-    spx_parallel_copy(job.tentative.value, modes->value,
-                      (size_t)(how->a->rows * modes->count) * sprax_type_size(how->a->type));
-    sprax_status status = factor_modes(how->a, aggregates, job.tentative, coarse_modes);
-    if (status == SPRAX_OK) status = smooth(&job, p);
-    spx_free(job.tentative.value);
-    return status;
+    return from_modes(job, aggregates, p, coarse_modes);
 }
