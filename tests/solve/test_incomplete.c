@@ -64,6 +64,8 @@ TEST(threads_drop_nothing)
                  "threads=3 drop_tolerance=1e-15 factor_precision=full", "3 parts");
     assert_exact(banded(type, 40000, 4, 4, 10), GENERAL, &spx_ilu, "threads=4 fill_level=20",
                  "single precision, in 4");
+    assert_exact(grid_matrix(SPRAX_DOUBLE, 145, 1, 0.3), GENERAL, &spx_ilut,
+                 "threads=2 drop_tolerance=0 max_fill=16", "2 parts");
 }
 
 TEST(zero_fill_is_level_zero)

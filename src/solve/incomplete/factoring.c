@@ -32,6 +32,7 @@ static bool reserve_triangle(const job *j, spx_triangle *t)
     int64_t room = 0;
     for (int segment = 0; segment <= m->parts; segment++) {
         t->begin[segment] = room;
+        if (segment == m->parts && m->parts > 1 && j->rule.kind == SPX_SOME_FILL) room *= 2;
         room += (int64_t)ceil(j->rule.max_fill * (double)j->entries[segment]);
     }
     t->end[m->parts] = room;
@@ -42,7 +43,8 @@ static bool reserve_triangle(const job *j, spx_triangle *t)
     return t->col && t->value;
 }
 
-/* Either triangle may take all of a segment's room. What it does not take is never touched. */
+/* Either triangle may take all of a segment's room, and the seam, whose rows fill most, all that
+ * the parts left. What is not taken is never touched. */
 static sprax_status reserve(job *j)
 {
     spx_triangles *m = j->shared.m;
@@ -89,6 +91,8 @@ static void make_segment(void *data, spx_part part)
     maker->lower_end = m->lower.begin[segment];
     maker->upper_end = m->upper.begin[segment];
     maker->spare_entries = 0;
+    for (int done = 0; segment == m->parts && done < segment; done++)
+        maker->spare_entries += j->makers[done].spare_entries;
     maker->spare_work =
         1e8 + work_an_entry * j->rule.max_fill * (double)spx_csr_entries(j->shared.a);
     maker->tolerance = j->rule.tolerance;
