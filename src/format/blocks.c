@@ -88,7 +88,7 @@ static void count_window(const conversion *job, const int64_t *boundary, int64_t
 static void fill_window(const conversion *job, const int64_t *boundary, int64_t first, int nodes)
 {
     const spx_blocks *stored = &job->m->stored;
-    int64_t next[SPX_WINDOW_ROWS][2];
+    int64_t next[SPX_WINDOW_ROWS][2] = {{0}};
     for (int64_t place = first; place < first + nodes; place++)
         memcpy(next[stored->node[place]], spx_place_start(stored, place), sizeof *next);
     for (int n = 0; n < nodes; n++) convert_node(job, first + n, boundary, next[n]);

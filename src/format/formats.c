@@ -3,6 +3,7 @@
 #include "base/registry.h"
 #include "base/scalar.h"
 #include "base/status.h"
+#include "base/text.h"
 #include "format/storage.h"
 
 #include <string.h>
@@ -38,8 +39,10 @@ sprax_status spx_format_find(const char *name, const sprax_format **format, bool
     char base[SPX_FORMAT_NAME_ROOM] = "";
     const char *suffix = strstr(name, SPX_REORDER);
     *reorder = suffix && strcmp(suffix, SPX_REORDER) == 0;
-    if (strlen(name) < sizeof base)
-        memcpy(base, name, *reorder ? (size_t)(suffix - name) : strlen(name));
+    if (strlen(name) < sizeof base) {
+        spx_format(base, sizeof base, "%s", name);
+        if (*reorder) base[suffix - name] = '\0';
+    }
     *format = spx_registry_find(&registry, base);
     return *format ? SPRAX_OK : spx_registry_fail(&registry, name);
 }

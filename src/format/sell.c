@@ -123,19 +123,21 @@ static void fill_part(void *data, spx_part part)
         slice_window(job, i, job->m->windows[i / step].start);
 }
 
+static void place(int64_t *size_then_start, int64_t *total)
+{
+    const int64_t start = *total;
+    *total += *size_then_start;
+    *size_then_start = start;
+}
+
 /* Turns the windows' sizes into their places, with one stream after the other. */
 static void place_windows(window *windows, int64_t count, int64_t *heads, int64_t *steps)
 {
     windows[count] = (window){0};
     *heads = *steps = 0;
-    for (int s = -1; s < SPX_SLICE_STREAMS; s++)
-        for (window *w = windows; w <= windows + count; w++) {
-            int64_t *place = s < 0 ? &w->start.heads : &w->start.steps[s],
-                    *total = s < 0 ? heads : steps;
-            const int64_t size = *place;
-            *place = *total;
-            *total += size;
-        }
+    for (window *w = windows; w <= windows + count; w++) place(&w->start.heads, heads);
+    for (int s = 0; s < SPX_SLICE_STREAMS; s++)
+        for (window *w = windows; w <= windows + count; w++) place(&w->start.steps[s], steps);
 }
 
 static sell empty_sell(const sprax_csr *a, sprax_schedule *schedule)

@@ -11,8 +11,14 @@
 
 #include <string.h>
 
+/* Under the sanitizers, specialised and unrolled loops take many times as long to compile. */
+#ifdef __SANITIZE_ADDRESS__
+#define ALWAYS_INLINE static inline
+#define UNROLLED
+#else
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")
+#endif
 
 #if SPX_PRECISION == 3
 #define NATIVE_LANES 2
@@ -100,11 +106,6 @@ ALWAYS_INLINE vec vec_load_first(const scalar *p, int n)
 #endif
 }
 
-ALWAYS_INLINE void vec_store_first(vec v, scalar *p, int n)
-{
-    memcpy(p, &v, (size_t)n * sizeof *p);
-}
-
 /* VEC_LANES floats, widened. */
 ALWAYS_INLINE vec vec_load_floats(const float *p)
 {
@@ -182,15 +183,15 @@ ALWAYS_INLINE void vec_scatter_add(vec v, scalar *y, const void *index, size_t w
 {
     typedef real one __attribute__((vector_size(sizeof(scalar)), aligned(sizeof(real)), may_alias));
     scalar *same_y = pinned(y); /* or each address is computed ahead, for the load and store */
-    const union {
+    typedef union {
         vec whole;
         one part[VEC_SCALARS];
-    } split = {v};
+    } split;
     UNROLLED
     for (int i = 0; i < VEC_SCALARS; i++) {
         const size_t j = index_at(index, width, i);
         if (SPX_COMPLEX)
-            *(one *)(same_y + j) = *(one *)(y + j) + split.part[i];
+            *(one *)(same_y + j) = *(one *)(y + j) + (split){v}.part[i];
         else
             same_y[j] = y[j] + v[i];
     }
