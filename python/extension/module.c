@@ -8,7 +8,17 @@ static PyObject *catalogue_name(PyObject *Py_UNUSED(module), PyObject *arguments
     return Py_BuildValue("z", sprax_catalogue_name((sprax_catalogue)which, index));
 }
 
+static PyObject *plugin_load(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const char *path = NULL;
+    if (!PyArg_ParseTuple(arguments, "y", &path)) return NULL;
+    library_call call;
+    call_begin(&call);
+    return call_end_with_none(&call, sprax_plugin_load(path));
+}
+
 static PyMethodDef library_functions[] = {
+    {"plugin_load", plugin_load, METH_VARARGS, NULL},
     {"catalogue_name", catalogue_name, METH_VARARGS, NULL},
     {0},
 };

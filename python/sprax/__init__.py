@@ -12,7 +12,7 @@ from . import _core
 from ._files import read, read_system, read_vector, write
 from ._matrix import Matrix, Preconditioner, gallery
 from ._operator import MatrixFree, Operator
-from ._options import Option, formats, methods, options, preconditioners
+from ._options import Option, formats, load_plugin, methods, options, preconditioners
 from ._result import NotConverged, Progress, Result
 from ._solver import Solver, solve
 
@@ -32,6 +32,7 @@ __all__ = [
     "built_with",
     "formats",
     "gallery",
+    "load_plugin",
     "methods",
     "options",
     "preconditioners",

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from . import _core
+from ._paths import Path
 
 Options = Mapping[str, Any]
 _Row = TypeVar("_Row")
@@ -62,6 +63,15 @@ def _rows(row_at: Callable[[int], _Row | None]) -> Iterator[_Row]:
 def options() -> dict[str, Option]:
     """Every option that may be passed as a keyword, by name."""
     return {row[0]: Option(*row) for row in _rows(_core.option_at)}
+
+
+def load_plugin(path: Path) -> None:
+    """Run a plug-in, whose formats, methods and preconditioners then work by name.
+
+    It stays for the life of the process. A string with no slash is searched for as shared
+    libraries are.
+    """
+    _core.plugin_load(os.fsencode(os.path.abspath(path) if isinstance(path, os.PathLike) else path))
 
 
 def formats() -> list[str]:

@@ -283,3 +283,20 @@ def test_a_decimal_comma_locale(tmp_path):
         print(locale.str(0.5))
     """
     assert run_python(code, LOCPATH=str(tmp_path)) == "0,5\n"
+
+
+def test_a_plug_in_works_by_name():
+    code = """
+        import os, pathlib, numpy as np, pytest, sprax
+        assert "mr" not in sprax.methods()
+        with pytest.raises(ValueError, match="absent"):
+            sprax.load_plugin("./absent.so")
+        os.chdir(os.environ["FOLDER"])
+        sprax.load_plugin(pathlib.Path("example_plugin.so"))
+        assert "mr" in sprax.methods()
+        route = {"method": "mr", "preconditioner": "neumann", "format": "pairs"}
+        result = sprax.solve(sprax.gallery("poisson5", 8), np.ones(64), **route)
+        print(result.method, result.preconditioner, result.format)
+    """
+    examples = Path(sprax.__file__).parents[2] / "examples"
+    assert run_python(code, FOLDER=str(examples)) == "mr neumann pairs\n"
