@@ -266,7 +266,7 @@ TEST(refresh_follows_values_and_symmetry)
 
 TEST(a_budget_is_kept_and_the_estimate_is_near)
 {
-    sprax_matrix *m = NULL, *a = grid_matrix(SPRAX_DOUBLE, 120, 0, 0);
+    sprax_matrix *m = NULL, *a = grid_matrix(SPRAX_DOUBLE, 205, 0, 0);
     const sprax_problem problem = {.a = a, .options = spx_options_default(), .hermitian = true};
     spx_direct_cost cost, rough;
     assert_ok(spx_direct_create_within(&problem, INFINITY, &cost, &m));

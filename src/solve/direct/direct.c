@@ -153,7 +153,7 @@ FACTORISATION(spx_dense, "dense", .method = &spx_dense_factoriser, .any_shape = 
 /* The estimate can be far too high, so a matrix gets its ordering where that costs little. */
 static bool deserves_ordering(const sprax_csr *a, double most_operations)
 {
-    const double small = 5e4, moderate = 1e6, generous = 3e4; /* entries; operations for each */
+    const double small = 2e5, moderate = 1e6, generous = 3e4; /* entries; operations for each */
     const double entries = (double)spx_csr_entries(a);
     if (entries <= small || isinf(most_operations)) return true;
     return (entries <= moderate && most_operations >= generous * entries) || spx_band_suits(a);
