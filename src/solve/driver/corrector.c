@@ -11,7 +11,7 @@
 
 /* The products that a new order must repay itself over, with multigrid's set-up counted as such;
  * those that the format is first planned for; and how a long run raises that. */
-enum { ORDER_PRODUCTS = 150, FIRST_PRODUCTS = 30, PRODUCTS_GROWTH = 8 };
+enum { ORDER_PRODUCTS = 400, FIRST_PRODUCTS = 30, PRODUCTS_GROWTH = 8 };
 
 static void drop_iteration(spx_corrector *c)
 {

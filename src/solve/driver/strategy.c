@@ -14,7 +14,7 @@ enum {
     SMALL_DIFFUSION = 40000, /* multigrid overtakes a factorisation on diffusion problems */
     SWEPT = 100000,          /* factors with no fill are worth a try before complete ones */
     SMALL_SADDLE = 500000, /* cheap factors are worth looking for before a saddle point's blocks */
-    LARGE = 3000000        /* ... and on systems of equations, such as elasticity */
+    LARGE = 600000         /* ... and on systems of equations, such as elasticity */
 };
 
 /* Iterations still to come that make the next route the cheaper one. */
@@ -91,12 +91,14 @@ static bool is_diffusion(const spx_survey *survey)
     return is_differential(survey) && survey->tally.off_diagonal < 1.5 * (double)survey->rows;
 }
 
+/* Where multigrid is likely to work, only the cheapest factors can beat it. */
 static void add_first_factors(const chooser *c)
 {
     const spx_survey *survey = c->survey;
     const bool thin = survey->entries <= 3 * survey->rows;
+    const bool rivalled = is_differential(survey) && survey->mirror.hermitian && !thin;
     if (survey->entries > LARGE && is_differential(survey) && !thin) return;
-    if (survey->entries > SMALL_DIFFUSION && is_diffusion(survey) && !thin) return;
+    if (survey->entries > SMALL_DIFFUSION && rivalled && is_diffusion(survey)) return;
     add_factors(c, cheap_factors, "the factors may be cheap");
 }
 
@@ -107,6 +109,12 @@ static void add_multigrid(const chooser *c)
     if (100 * survey->tally.zero_diagonal > survey->rows) return;
     add(c, short_method(survey), "amg",
         (spx_route){.patience = MULTIGRID, .why = "the diagonal has one sign, as multigrid needs"});
+    if (survey->entries > LARGE && survey->mirror.hermitian && is_diffusion(survey))
+        add(c, "cg", "amg",
+            (spx_route){.settings = "amg_precision=double amg_coarsening=standard",
+                        .patience = MULTIGRID,
+                        .why = "multigrid suits diffusion, and its levels may need more digits and "
+                               "smaller steps"});
 }
 
 static void add_zero_fill(const chooser *c, int64_t patience, const char *why)
@@ -152,6 +160,15 @@ static void add_saddle_point(const chooser *c)
         (spx_route){.patience = INCOMPLETE, .why = "it is a main block with constraints"});
 }
 
+/* On a small matrix even a short trial is a fair share of a factorisation, so it takes the
+ * evidence of a dominant diagonal. */
+static bool may_be_well_conditioned(const spx_survey *survey)
+{
+    return spx_survey_one_sign(survey) && !is_differential(survey) &&
+           (survey->entries > 2 * (int64_t)SMALL_DIFFUSION ||
+            2 * survey->tally.dominant > survey->rows);
+}
+
 static void choose_for_entries(const chooser *c)
 {
     const spx_survey *survey = c->survey;
@@ -164,7 +181,7 @@ static void choose_for_entries(const chooser *c)
         add_saddle_point(c);
     else if (sweeps_first)
         add_zero_fill(c, ONE_LEVEL, "it is unsymmetric, and triangular sweeps can follow a flow");
-    else if (spx_survey_full_diagonal(survey) && !is_differential(survey))
+    else if (may_be_well_conditioned(survey))
         add(c, short_method(survey), "jacobi",
             (spx_route){.patience = ONE_LEVEL,
                         .why = "the diagonal is full, and a few iterations show whether it is "
