@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 from numpy.polynomial import Polynomial
-from systems import Array, Sparse, relative_residual
 
 import sprax
+from systems import Array, Sparse, relative_residual
 
 AXES = range(3)
 
@@ -70,9 +70,7 @@ def stokes_elements(unknowns: int, degree: int, length: int = 1) -> Sparse:
         ]
 
     laplacian = sum(kron([m[1:-1, 1:-1] for m in form(degree, degree, d, d)]) for d in AXES)
-    b = sum(
-        kron([*(m[:, 1:-1] for m in form(1, degree, None, c)), sp.eye(1, 3, c)]) for c in AXES
-    )
+    b = sum(kron([*(m[:, 1:-1] for m in form(1, degree, None, c)), sp.eye(1, 3, c)]) for c in AXES)
     c = sum(kron(form(1, 1, d, d)) for d in AXES) / (-12 * n * n) if degree == 1 else None
     return sp.bmat([[kron([laplacian, sp.eye(3)]), b.T], [b, c]], format="csr")
 

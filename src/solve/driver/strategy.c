@@ -157,7 +157,9 @@ static void add_saddle_point(const chooser *c)
     if (c->survey->entries <= SMALL_SADDLE)
         add_factors(c, cheap_factors, "the factors may be cheap");
     add(c, "fgmres", "schur",
-        (spx_route){.patience = INCOMPLETE, .why = "it is a main block with constraints"});
+        (spx_route){.settings = "restart=50",
+                    .patience = INCOMPLETE,
+                    .why = "it is a main block with constraints"});
 }
 
 /* On a small matrix even a short trial is a fair share of a factorisation, so it takes the
