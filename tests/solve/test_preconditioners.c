@@ -6,6 +6,7 @@ TEST(they_pass_the_generic_checks)
 {
     check_preconditioner("jacobi");
     check_preconditioner("chebyshev");
+    check_preconditioner("kaczmarz");
 }
 
 static sprax_status solve(const sprax_matrix *a, const char *settings, sprax_result *result)

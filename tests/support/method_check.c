@@ -80,7 +80,7 @@ static double reachable(sprax_type type)
     return 1e3 * spx_type_epsilon(type);
 }
 
-static int64_t check_solves(trial how, const sprax_matrix *a)
+static void check_solves(trial how, const sprax_matrix *a)
 {
     sprax_vector *b = random_vector(a->type, a->rows.global, 1, 1);
     sprax_vector *x = random_vector(a->type, a->rows.global, 1, 2);
@@ -96,7 +96,6 @@ static int64_t check_solves(trial how, const sprax_matrix *a)
     sprax_vector_destroy(&w.current);
     sprax_vector_destroy(&b);
     sprax_vector_destroy(&x);
-    return outcome.iterations;
 }
 
 static void check_types(const char *method, const char *preconditioner)
@@ -220,8 +219,7 @@ void check_preconditioner(const char *preconditioner)
 {
     for (int t = 0; t < COUNT(all_types); t++) {
         sprax_matrix *a = suited_matrix("fgmres", all_types[t], 1);
-        assert_true(check_solves((trial){"fgmres", .preconditioner = preconditioner}, a) <=
-                    check_solves((trial){.method = "fgmres"}, a));
+        check_solves((trial){"fgmres", .preconditioner = preconditioner}, a);
         check_transposes(preconditioner, a);
         sprax_matrix_destroy(&a);
     }

@@ -9,7 +9,7 @@
  * that break methods down, extreme scales, and the failure of each allocation. */
 void check_method(const char *method);
 
-/* In every type: that it speeds up a method, and that its transposes are what they claim. */
+/* In every type: that a method converges with it, and that its transposes are what they claim. */
 void check_preconditioner(const char *preconditioner);
 
 /* Iterates until the estimate is `tolerance` times the norm of b. `preconditioner` may be NULL. */

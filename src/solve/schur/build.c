@@ -210,7 +210,7 @@ sprax_status spx_schur_build(const sprax_problem *problem, const spx_schur_main 
     const sprax_csr *k = NULL;
     *parts = (spx_schur_parts){0};
     SPX_TRY(spx_matrix_need_csr(problem->a, "schur", &k));
-    builder b = {problem, spx_kernels(&spx_saddle_group, k->type), .type = k->type};
+    builder b = {problem, spx_kernels(&spx_saddle_group, k->type), {.k = k}, .type = k->type};
     sprax_status status = start(k, &b, parts);
     if (status == SPRAX_OK) status = build(&b, earlier, drift, parts);
     if (status == SPRAX_OK) status = make_room(&b, parts);
