@@ -25,6 +25,12 @@ def kron(factors: Sequence[Sparse]) -> Sparse:
     return reduce(lambda a, b: sp.kron(a, b, format="csr"), factors)
 
 
+def saddle(a: Sparse, b: Sparse, c: Sparse = None) -> Sparse:
+    blocks: list[list[Sparse]] = [[a, b.T], [b, c]]
+    k: Sparse = sp.bmat(blocks)
+    return k.tocsr()
+
+
 def line(cells: int, h: float, degrees: tuple[int, int], derivatives: tuple[int, int]) -> Sparse:
     """The integrals of products of Lagrange functions, or their derivatives, along a line."""
 
@@ -54,7 +60,7 @@ def staggered(unknowns: int) -> Sparse:
         return sum(kron([*eyes[:d], second[d], *eyes[d + 1 :]]) for d in AXES)
 
     b = sp.hstack([kron([difference if d == c else sp.eye(n) for d in AXES]) for c in AXES])
-    return sp.bmat([[sp.block_diag([laplacian(c) for c in AXES]), b.T], [b, None]], format="csr")
+    return saddle(sp.block_diag([laplacian(c) for c in AXES]), b)
 
 
 def stokes_elements(unknowns: int, degree: int, length: int = 1) -> Sparse:
@@ -72,7 +78,7 @@ def stokes_elements(unknowns: int, degree: int, length: int = 1) -> Sparse:
     laplacian = sum(kron([m[1:-1, 1:-1] for m in form(degree, degree, d, d)]) for d in AXES)
     b = sum(kron([*(m[:, 1:-1] for m in form(1, degree, None, c)), sp.eye(1, 3, c)]) for c in AXES)
     c = sum(kron(form(1, 1, d, d)) for d in AXES) / (-12 * n * n) if degree == 1 else None
-    return sp.bmat([[kron([laplacian, sp.eye(3)]), b.T], [b, c]], format="csr")
+    return saddle(kron([laplacian, sp.eye(3)]), b, c)
 
 
 def elastic_cube(n: int) -> Sparse:
@@ -117,7 +123,7 @@ def contact(unknowns: int, options: dict[str, str], steps: int = 20) -> None:
     for step in range(1, steps + 1):
         gap = (y * y + z * z) / 2 - 0.1 * step / steps
         active = np.flatnonzero(pressure + (touch @ u - gap) / n > 0)
-        k = sp.bmat([[a, touch[active].T], [touch[active], None]], format="csr")
+        k = saddle(a, touch[active])
         b = np.concatenate([np.zeros_like(u), gap[active]])
         begun = time.perf_counter()
         if solver is None:

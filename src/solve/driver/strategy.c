@@ -159,7 +159,7 @@ static void add_saddle_point(const chooser *c)
     add(c, "fgmres", "schur",
         (spx_route){.settings = "restart=50",
                     .patience = INCOMPLETE,
-                    .why = "it is a main block with constraints"});
+                    .why = "it looks like a saddle point"});
 }
 
 /* On a small matrix even a short trial is a fair share of a factorisation, so it takes the

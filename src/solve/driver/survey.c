@@ -143,7 +143,7 @@ static void render_words(const spx_survey *survey, spx_text *text)
                      "about zero",
                      tally->positive, tally->negative, tally->zero_diagonal,
                      percent * (double)tally->dominant, percent * (double)tally->balanced);
-        if (survey->saddle) spx_text_add(text, ". It is a saddle point");
+        if (survey->saddle) spx_text_add(text, ". Some rows look like constraints");
         if (spx_rows_differ_widely(tally))
             spx_text_add(text,
                          ". Rows differ in scale by %.1Le, so the equilibrated residual must meet "
@@ -163,7 +163,7 @@ void spx_survey_render(const spx_survey *survey, sprax_rendering how, spx_text *
     spx_json_string(text, "symmetry", symmetry_of(survey));
     spx_json_bool(text, "symmetry_sampled", survey->sampled);
     if (!survey->has_entries || !survey->square) return;
-    spx_json_bool(text, "saddle_point", survey->saddle);
+    spx_json_bool(text, "looks_constrained", survey->saddle);
     spx_json_integer(text, "positive_diagonal", tally->positive);
     spx_json_integer(text, "negative_diagonal", tally->negative);
     spx_json_integer(text, "zero_diagonal", tally->zero_diagonal);
