@@ -9,7 +9,7 @@
 #include "base/memory.h"
 #include "base/scope.h"
 #include "base/status.h"
-#include "format/block_shape.h"
+#include "format/nodes.h"
 
 /* How far along the queue a node's offset, and then its columns, are fetched. */
 enum { START_AHEAD = 16, COLUMNS_AHEAD = 8, NODES_BETWEEN_POLLS = 1 << 16 };
@@ -72,7 +72,7 @@ static sprax_status number_nodes(search *s)
 
 sprax_status spx_order_rcm(const sprax_csr *a, int node_size, int32_t **order)
 {
-    const int size = node_size ? node_size : spx_square_block_shape_of(a).rows;
+    const int size = node_size ? node_size : spx_node_size_of(a);
     const int64_t nodes = a->rows / size;
     search s = {a, size, spx_alloc_zeroed(a->rows, 1), spx_alloc(nodes + 1, sizeof(int32_t)), 0};
     int32_t *unknowns = spx_alloc(a->rows, sizeof *unknowns);

@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "base/status.h"
 #include "solve/amg/modes.h"
+#include "solve/amg/positions.h"
 #include "solve/driver/survey.h"
 #include "solve/preconditioner.h"
 
@@ -45,6 +46,15 @@ static void choose_precision(const sprax_problem *problem, spx_hierarchy *h)
         tally.largest > 0 ? ldexpl(1, -(ilogbl(tally.largest) + ilogbl(tally.smallest)) / 2) : 1;
 }
 
+static sprax_status inspect_nodes(const sprax_problem *problem, spx_hierarchy *h, int *size)
+{
+    SPX_TRY(spx_block_size_of(problem, size));
+    if (problem->coordinates || problem->near_null_space ||
+        spx_option_is(problem->options, SPX_OPTION_AMG_ROTATIONS, "off"))
+        return SPRAX_OK;
+    return spx_recover_positions(problem, *size, h->scale, &h->positions);
+}
+
 static sprax_status refresh(void *self, const sprax_problem *problem)
 {
     spx_hierarchy *h = self;
@@ -53,9 +63,12 @@ static sprax_status refresh(void *self, const sprax_problem *problem)
     h->hermitian = problem->hermitian;
     h->symmetric = problem->symmetric;
     choose_precision(problem, h);
-    if (block_size == 0) SPX_TRY(spx_block_size_of(problem, &block_size));
+    if (block_size == 0) SPX_TRY(inspect_nodes(problem, h, &block_size));
+    sprax_problem hinted = *problem;
+    if (h->positions) hinted.coordinates = h->positions;
     const sprax_status status =
-        spx_modes_create(problem, block_size, h->type, &modes, &h->modes_from);
+        spx_modes_create(&hinted, block_size, h->type, &modes, &h->modes_from);
+    if (h->positions) h->modes_from = "rigid-body modes recovered from the matrix";
     if (status == SPRAX_OK) return spx_hierarchy_build(problem, block_size, modes, h);
     spx_free(modes.value);
     return status;
@@ -63,6 +76,7 @@ static sprax_status refresh(void *self, const sprax_problem *problem)
 
 static void destroy(void *self)
 {
+    sprax_vector_destroy(&((spx_hierarchy *)self)->positions);
     spx_hierarchy_clear(self);
     spx_free(self);
 }

@@ -21,8 +21,9 @@ typedef struct {
 } spx_level;
 
 typedef struct {
-    sprax_type type;   /* of the levels */
-    long double scale; /* the first level is this times A: a power of two */
+    sprax_vector *positions; /* of the nodes, where they were recovered from A */
+    sprax_type type;         /* of the levels */
+    long double scale;       /* the first level is this times A: a power of two */
     bool hermitian, symmetric;
     int count;
     spx_level level[SPX_MOST_LEVELS];

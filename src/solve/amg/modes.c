@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "base/status.h"
-#include "format/block_shape.h"
+#include "format/nodes.h"
 #include "format/triple_product.h"
 
 #include <complex.h>
@@ -16,44 +16,12 @@ sprax_status spx_modes_allocate(sprax_type type, int64_t rows, int count, spx_mo
     return modes->value ? SPRAX_OK : SPRAX_ERROR_MEMORY;
 }
 
-/* Whether row i couples the components of nodes of this size, and annihilates a shift of each. */
-static bool ignores_translations(const sprax_csr *a, int64_t i, int size)
-{
-    sprax_scalar sum[SPX_LARGEST_ROW_GROUP] = {0};
-    long double total = 0, across = 0, left = 0;
-    for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
-        const sprax_scalar value = spx_scalar_load(a->type, a->value, k);
-        sum[a->col[k] % size] += value;
-        total += cabsl(value);
-        if (a->col[k] % size != i % size) across += cabsl(value);
-    }
-    for (int c = 0; c < size; c++) left += cabsl(sum[c]);
-    return left < across / 50 && across > total / 50;
-}
-
-/* On regular meshes many entries of a block cancel, and the pattern then hides the nodes. */
-static int block_size_by_values(const sprax_csr *a)
-{
-    enum { SAMPLES = 61, SCATTER = 1000003 };
-    for (int size = 3; size > 1 && a->rows > 0; size--) {
-        int votes = 0;
-        for (int64_t s = 0; s < SAMPLES && a->rows % size == 0; s++)
-            votes += ignores_translations(a, (s * a->rows / SAMPLES + s * SCATTER) % a->rows, size);
-        if (2 * votes > SAMPLES) return size;
-    }
-    return 1;
-}
-
 sprax_status spx_block_size_of(const sprax_problem *problem, int *size)
 {
     const sprax_csr *a = spx_matrix_csr(problem->a);
     int64_t found = spx_option_integer(problem->options, SPX_OPTION_AMG_BLOCK_SIZE, 0);
     if (found == 0 && problem->coordinates) found = a->rows / problem->coordinates->rows.local;
-    if (found == 0) {
-        found = block_size_by_values(a);
-        const int stored = spx_square_block_shape_of(a).rows;
-        if (stored % found == 0) found = stored;
-    }
+    if (found == 0) found = spx_node_size_of(a);
     if (found > SPX_LARGEST_ROW_GROUP)
         return sprax_fail(SPRAX_ERROR_UNSUPPORTED,
                           "amg: a node has at most %d unknowns, not %" PRId64,
