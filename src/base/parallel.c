@@ -117,7 +117,9 @@ static bool run_on_team(loop job)
         worked += spx_seconds() - from;
     }
     const double ended = spx_seconds();
-    account.saved = fmin(most_saved, account.saved + worked - (ended - begun));
+    /* One long stall is an accident; a busy machine shows in several. */
+    const double change = fmax(worked - (ended - begun), -most_lost / 4);
+    account.saved = fmin(most_saved, account.saved + change);
     if (account.saved < -most_lost) {
         account.alone_until = ended + alone_per_lost * most_lost;
         account.saved = 0;
