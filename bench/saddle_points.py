@@ -101,7 +101,7 @@ def report(name: str, k: Sparse, b: Array, result: Any, seconds: float) -> None:
     )
 
 
-def flow(name: str, k: Sparse, options: dict[str, str]) -> None:
+def flow(name: str, k: Sparse, options: dict[str, Any]) -> None:
     force = np.random.default_rng(1).standard_normal(k.shape[0])
     b = force * (k.diagonal() > 0)
     begun = time.perf_counter()
@@ -109,7 +109,7 @@ def flow(name: str, k: Sparse, options: dict[str, str]) -> None:
     report(name, k, b, result, time.perf_counter() - begun)
 
 
-def contact(unknowns: int, options: dict[str, str], steps: int = 20) -> None:
+def contact(unknowns: int, options: dict[str, Any], steps: int = 20) -> None:
     """A cube, clamped at its base, under a rigid ball that sinks a little at each step of the
     active-set Newton method. Each node in contact has a multiplier."""
     n = round((unknowns / 3) ** (1 / 3)) - 1

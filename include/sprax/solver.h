@@ -33,10 +33,10 @@ typedef struct {
     bool converged;
     sprax_reason reason;
     int64_t iterations;
-    double residual;   /* ||b - Ax|| / ||b||, or ||A^H r|| / ||A^H b|| for least squares */
-    double projected;  /* the share of b that a declared null space removed, in norm */
-    bool factorised;   /* whether the whole matrix was */
-    double seconds;    /* of this call, set-up included */
+    double residual;  /* ||b - Ax|| / ||b||, or ||A^H r|| / ||A^H b|| for least squares */
+    double projected; /* the share of b that a declared null space removed, in norm */
+    bool factorised;  /* whether the whole matrix was */
+    double seconds;   /* of this call, set-up included */
     char method[SPRAX_NAME_SIZE], preconditioner[SPRAX_NAME_SIZE], format[SPRAX_NAME_SIZE];
     char device[SPRAX_NAME_SIZE];
     int ranks;

@@ -105,7 +105,8 @@ static void recover_from(sprax_solver *solver, const spx_column_outcome *outcome
     spx_solver_rewind(solver);
 }
 
-static sprax_status solve_one(sprax_solver *solver, spx_column column, int64_t earlier_iterations, sprax_result *result)
+static sprax_status solve_one(sprax_solver *solver, spx_column column, int64_t earlier_iterations,
+                              sprax_result *result)
 {
     spx_column_outcome outcome;
     if (result->reason == SPRAX_REASON_CANCELLED) column.max_iterations = 0;
@@ -118,7 +119,8 @@ static sprax_status solve_one(sprax_solver *solver, spx_column column, int64_t e
 
 /* Columns [first, first + count): together if there are several, and then each is judged, and if
  * need be finished, on its own. */
-static sprax_status solve_batch(sprax_solver *solver, spx_column column, int64_t first, int64_t count, sprax_result *result)
+static sprax_status solve_batch(sprax_solver *solver, spx_column column, int64_t first,
+                                int64_t count, sprax_result *result)
 {
     sprax_vector b = spx_vector_columns(column.b, first, count);
     sprax_vector x = spx_vector_columns(column.x, first, count);
@@ -130,7 +132,8 @@ static sprax_status solve_batch(sprax_solver *solver, spx_column column, int64_t
     if (count > 1) SPX_TRY(spx_solve_together(solver, &column, result->iterations, &iterations));
     request.use_guess |= count > 1;
     for (int64_t j = 0; j < count; j++) {
-        sprax_vector b_column = spx_vector_columns(&b, j, 1), x_column = spx_vector_columns(&x, j, 1);
+        sprax_vector b_column = spx_vector_columns(&b, j, 1),
+                     x_column = spx_vector_columns(&x, j, 1);
         column.b = &b_column;
         column.x = &x_column;
         column.index = first + j;
@@ -149,7 +152,8 @@ static sprax_status solve_columns(sprax_solver *solver, spx_column *all, sprax_r
     SPX_TRY(take_limits(solver, all));
     SPX_TRY(spx_solver_catch_up(solver));
 
-    if (all->b->columns == 0) spx_result_describe(solver, all, &(spx_column_outcome){.converged = true}, result);
+    if (all->b->columns == 0)
+        spx_result_describe(solver, all, &(spx_column_outcome){.converged = true}, result);
     result->converged = true;
     for (int64_t first = 0, count = 1; first < all->b->columns; first += count) {
         const bool proven = result->converged && result->iterations > 0;
@@ -165,7 +169,8 @@ sprax_status sprax_solver_solve(sprax_solver *solver, const sprax_vector *b,
     static const sprax_request plain = {0};
     if (!solver || !result) return spx_fail_null(solver ? "result" : "solver");
     *result = (sprax_result){0};
-    spx_column column = {.b = b, .x = x, .request = request ? request : &plain, .begun = spx_seconds()};
+    spx_column column = {
+        .b = b, .x = x, .request = request ? request : &plain, .begun = spx_seconds()};
     spx_solver_call call;
     SPX_TRY(spx_solver_enter(solver, &call));
     const sprax_status status = solve_columns(solver, &column, result);
