@@ -39,8 +39,8 @@ static sprax_status download(const sprax_context *self, const void *memory, size
     return SPRAX_OK;
 }
 
-static const sprax_context device = {"device", allocate, release, upload, download};
-static const sprax_context second = {"second", allocate, release, upload, download};
+static const sprax_context device = {"device", allocate, release, upload, download, NULL};
+static const sprax_context second = {"second", allocate, release, upload, download, NULL};
 
 /* Opens x, returns its first value, and where it may write stores `value` there. */
 static double visit(const sprax_vector *x, const sprax_context *context, sprax_access how,
