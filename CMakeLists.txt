@@ -20,6 +20,7 @@ include(cmake/compiler.cmake)
 include(cmake/templates.cmake)
 add_subdirectory(src)
 add_subdirectory(cli)
+add_subdirectory(modules/gpu)
 
 if(SPRAX_BUILD_PYTHON)
   add_subdirectory(python)

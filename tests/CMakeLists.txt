@@ -3,6 +3,10 @@ find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 
 add_library(sprax_internals STATIC)
 target_link_libraries(sprax_internals PUBLIC sprax_objects)
+get_property(modules GLOBAL PROPERTY SPRAX_MODULES)
+if(modules)
+  add_dependencies(sprax_internals ${modules})
+endif()
 
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support OBJECT ${support})

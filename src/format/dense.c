@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "base/status.h"
 #include "format/formats.h"
+#include "format/layouts.h"
 #include "format/padding.h"
 #include "kernel/classic_kernels.h"
 
@@ -38,6 +39,11 @@ static void rows(const void *self, int64_t begin, int64_t end, const void *x, vo
 {
     const dense *m = self;
     m->kernels->dense_rows(m->value, m->cols, begin, end, x, y);
+}
+
+const void *spx_dense_values(const void *self)
+{
+    return ((const dense *)self)->value;
 }
 
 static void destroy(void *self)

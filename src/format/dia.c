@@ -8,6 +8,7 @@
 #include "base/parallel.h"
 #include "base/status.h"
 #include "format/formats.h"
+#include "format/layouts.h"
 #include "format/padding.h"
 #include "format/symmetry.h"
 
@@ -15,6 +16,7 @@
 
 typedef struct {
     spx_diagonals arrays;
+    int64_t slots;
     const spx_diagonal_kernels *kernels;
 } dia;
 
@@ -89,7 +91,7 @@ static sprax_status convert(const sprax_csr *a, const char *name, spx_symmetry s
     if (!arrays->position) return SPRAX_ERROR_MEMORY;
     if (symmetry != SPX_UNSYMMETRIC) arrays->mirrored = arrays->count / 2;
 
-    const int64_t slots = place_diagonals(a, arrays);
+    const int64_t slots = m->slots = place_diagonals(a, arrays);
     const size_t size = sprax_type_size(a->type);
     SPX_TRY(spx_padding_check(a, name, (double)slots, size));
     arrays->value = spx_alloc(slots, size);
@@ -118,6 +120,12 @@ static void rows(const void *self, int64_t begin, int64_t end, const void *x, vo
 {
     const dia *m = self;
     m->kernels->diagonals_rows(&m->arrays, begin, end, x, y);
+}
+
+const spx_diagonals *spx_dia_arrays(const void *self, int64_t *slots)
+{
+    *slots = ((const dia *)self)->slots;
+    return &((const dia *)self)->arrays;
 }
 
 static void destroy(void *self)

@@ -5,6 +5,7 @@
 #include "base/scope.h"
 #include "base/status.h"
 #include "format/formats.h"
+#include "format/layouts.h"
 #include "format/padding.h"
 #include "kernel/classic_kernels.h"
 
@@ -90,6 +91,11 @@ static void multiply(void *self, const void *x, void *y)
     const jds *m = self;
     spx_parallel_for((int)spx_min(m->parts, spx_threads()), m->parts, multiply_share,
                      &(pass){m, x, y});
+}
+
+const spx_jds *spx_jds_arrays(const void *self)
+{
+    return &((const jds *)self)->arrays;
 }
 
 static void destroy(void *self)

@@ -1,6 +1,7 @@
 #include "base/memory.h"
 #include "base/registry.h"
 #include "base/status.h"
+#include "runtime/module.h"
 
 #include <sprax/plugin.h>
 
@@ -31,10 +32,7 @@ sprax_status sprax_context_find(const char *name, const sprax_context **context)
 {
     if (!name || !context) return spx_fail_null(name ? "context" : "name");
     *context = spx_registry_find(&contexts, name);
-    if (*context) return SPRAX_OK;
-    return sprax_fail(SPRAX_ERROR_DEVICE,
-                      "the device '%s' is not available: this build computes on 'host' alone",
-                      name);
+    return *context ? SPRAX_OK : spx_module_context(name, context);
 }
 
 const char *sprax_context_name(const sprax_context *context)

@@ -1,4 +1,4 @@
-/* Streams on a device: ordered queues of copies and kernels, with events and replay.
+/* Streams on a device: ordered queues of copies and kernels, with events.
  *
  * Memory comes from context->allocate, or pinned from context->device->allocate. The caller's own
  * device pointers need no wrapping: context->device->check_address vets one. Threads may share a
@@ -42,15 +42,5 @@ void spx_event_destroy(spx_event *event);
 
 /* The stream's later work waits for the event; the host does not. */
 sprax_status spx_stream_follow(spx_stream *stream, spx_event event);
-
-/* Kernels with their arguments, recorded once and replayed often. Between begin and end the stream
- * is this thread's alone, its kernels are recorded and not run, and a copy, event or wait is
- * SPRAX_ERROR_CONFLICT. Every begin needs its end. A graph replays on the stream it came from. */
-typedef struct spx_graph spx_graph;
-
-void spx_graph_begin(spx_stream *stream);
-sprax_status spx_graph_end(spx_stream *stream, spx_graph **graph);
-sprax_status spx_graph_replay(const spx_graph *graph);
-void spx_graph_destroy(spx_graph **graph);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "base/scope.h"
+#include "format/device/storage.h"
 #include "format/driver.h"
 #include "support/support.h"
 #include "support/zoo.h"
@@ -94,7 +95,7 @@ static void trial_end(trial *t)
     free(t->visits);
 }
 
-static void compare(const trial *t, const spx_storage *s, const char *how, const void *y,
+static void compare(const trial *t, const char *format, const char *how, const void *y,
                     int64_t first, int64_t count)
 {
     for (int64_t i = 0; i < count; i++) {
@@ -102,10 +103,9 @@ static void compare(const trial *t, const spx_storage *s, const char *how, const
         const double error = fabs(creal(got - wanted)) + fabs(cimag(got - wanted));
         if (is_finite(wanted) ? error <= 2 * t->error[first + i] : !is_finite(got)) continue;
         fail_msg("%s, %s, '%s', %s, %s, %d threads: row %d of column %d is %g%+gi, not %g%+gi",
-                 spx_storage_format(s), how, t->name, sprax_type_name(t->a.type),
-                 spx_isa_name(spx_active_isa()), spx_threads(), (int)(i % t->a.rows),
-                 (int)((first + i) / t->a.rows), creal(got), cimag(got), creal(wanted),
-                 cimag(wanted));
+                 format, how, t->name, sprax_type_name(t->a.type), spx_isa_name(spx_active_isa()),
+                 spx_threads(), (int)(i % t->a.rows), (int)((first + i) / t->a.rows), creal(got),
+                 cimag(got), creal(wanted), cimag(wanted));
     }
 }
 
@@ -124,7 +124,7 @@ static void check_columns(trial *t, spx_storage *s, int first, int count)
     memset(t->y, 0x7f, (size_t)(count * rows) * sprax_type_size(t->a.type)); /* huge in any type */
     assert_ok(
         spx_storage_multiply(s, count, spx_element(t->a.type, t->x, first * t->a.cols), t->y));
-    compare(t, s, "multiply", t->y, first * rows, count * rows);
+    compare(t, spx_storage_format(s), "multiply", t->y, first * rows, count * rows);
 }
 
 /* A bundle and one more vector; or else a bundle that is not finite, and one that is not full. */
@@ -141,7 +141,7 @@ static void check_storage(trial *t, spx_storage *s, bool full_bundle)
 
     memset(t->visits, 0, (size_t)rows);
     assert_ok(spx_storage_stream(s, t->x, collect, t));
-    compare(t, s, "stream", t->streamed, 0, rows);
+    compare(t, spx_storage_format(s), "stream", t->streamed, 0, rows);
     for (int64_t i = 0; i < rows; i++)
         if (t->visits[i] != 1)
             fail_msg("%s streams a row %d times", spx_storage_format(s), t->visits[i]);
@@ -249,4 +249,44 @@ void check_transposed_products(void)
             check_transposes_of(zoo[n].name, zoo_matrix(&zoo[n], all_types[type]));
         check_transposes_of("long band", zoo_matrix(&threaded, all_types[type]));
     }
+}
+
+/* y = A x for one column of the trial, through device memory that starts poisoned. */
+static void check_device_column(const sprax_context *device, trial *t, const spx_device_storage *s,
+                                int column)
+{
+    const sprax_csr *a = &t->a;
+    const size_t size = sprax_type_size(a->type), y_bytes = (size_t)a->rows * size;
+    void *x, *y;
+    assert_ok(device->allocate(device, (size_t)a->cols * size, &x));
+    assert_ok(device->allocate(device, y_bytes, &y));
+    memset(t->y, 0x7f, y_bytes);
+    assert_ok(device->upload(device, spx_element(a->type, t->x, column * a->cols),
+                             (size_t)a->cols * size, x));
+    assert_ok(device->upload(device, t->y, y_bytes, y));
+    assert_ok(spx_device_product(spx_context_stream(device), s, x,
+                                 &(spx_update){.alpha.factor = 1, .z = y}));
+    assert_ok(device->download(device, y, y_bytes, t->y));
+    compare(t, spx_device_storage_format(s), device->name, t->y, column * a->rows, a->rows);
+    device->free(device, x);
+    device->free(device, y);
+}
+
+unsigned check_device_formats_on(const sprax_context *device, const char *name, sprax_csr a)
+{
+    trial t = trial_start(name, a);
+    unsigned held = 0;
+    for (int f = 0; spx_device_format_name(f); f++) {
+        spx_device_storage *s = NULL;
+        const sprax_status status =
+            spx_device_storage_create(device, &t.a, spx_device_format_name(f), &s);
+        if (status == SPRAX_ERROR_UNSUPPORTED) continue;
+        assert_ok(status);
+        check_device_column(device, &t, s, COLUMNS - 1);
+        check_device_column(device, &t, s, 0);
+        spx_device_storage_destroy(&s);
+        held |= 1U << f;
+    }
+    trial_end(&t);
+    return held;
 }

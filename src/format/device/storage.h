@@ -17,6 +17,19 @@ sprax_status spx_device_storage_create(const sprax_context *context, const sprax
                                        const char *format, spx_device_storage **storage);
 void spx_device_storage_destroy(spx_device_storage **storage);
 
+/* What a format would make of a matrix, judged from a sample. */
+typedef struct {
+    const char *obstacle; /* why it is not worth building, or NULL */
+    double bytes;         /* of matrix data */
+    double slots;         /* values, padding included */
+    double narrow;        /* the share of the columns that take 16 bits */
+    double chain;         /* the most entries that one thread takes, one after the other */
+    bool is_staged;       /* terms pass through a group's shared memory */
+} spx_device_size;
+
+/* For the format that spx_device_format_name gives at this index. */
+spx_device_size spx_device_format_size(int index, const sprax_csr *a);
+
 const char *spx_device_storage_format(const spx_device_storage *storage);
 
 /* The bytes of matrix data that were uploaded. */
