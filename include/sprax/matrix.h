@@ -27,7 +27,7 @@ typedef struct {
 } sprax_arrays;
 
 /* The arrays are checked and never written. SPRAX_BORROW saves the copy where they are CSR with
- * sorted, distinct columns; they must then not change except through sprax_matrix_update. */
+ * sorted, distinct columns; once you change them, call sprax_matrix_update before anything else. */
 SPRAX_API sprax_status sprax_matrix_from_arrays(const sprax_arrays *arrays, sprax_ownership how,
                                                 const sprax_options *options, sprax_matrix **a);
 

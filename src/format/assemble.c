@@ -16,6 +16,16 @@ void spx_assembled_free(spx_assembled *a)
     *a = (spx_assembled){0};
 }
 
+bool spx_assembled_same_pattern(const spx_assembled *before, const spx_assembled *now)
+{
+    const sprax_csr *a = &before->csr, *b = &now->csr;
+    if (a->rows != b->rows || a->cols != b->cols ||
+        memcmp(a->start, b->start, (size_t)(a->rows + 1) * sizeof *a->start) != 0)
+        return false;
+    if (before->borrows_col) return before->digest != 0 && before->digest == now->digest;
+    return memcmp(a->col, b->col, (size_t)spx_csr_entries(a) * sizeof *a->col) == 0;
+}
+
 typedef struct {
     spx_indices from;
     int64_t *wide;
@@ -125,7 +135,9 @@ static sprax_status take_nothing(const sprax_arrays *m, sprax_csr *a)
 static sprax_status assemble(const sprax_arrays *m, sprax_ownership how, spx_assembled *a)
 {
     bool canonical = false;
-    SPX_TRY(spx_arrays_check(m, &canonical));
+    uint64_t digest = 0;
+    SPX_TRY(spx_arrays_check(m, &canonical, &digest));
+    if (canonical && m->layout == SPRAX_CSR) a->digest = digest;
     if (!spx_memory_fits((double)m->rows * 2 * sizeof(int64_t)))
         return sprax_fail(SPRAX_ERROR_MEMORY, "out of memory: %.0f rows do not fit",
                           (double)m->rows);

@@ -8,10 +8,15 @@
 typedef struct {
     sprax_csr csr;
     bool borrows_start, borrows_col, borrows_value;
+    uint64_t digest; /* of the columns, where they came as canonical CSR; else 0 */
 } spx_assembled;
 
 /* Checks the arrays, naming the first fault, and converts them. */
 sprax_status spx_assemble(const sprax_arrays *arrays, sprax_ownership how, spx_assembled *a);
 void spx_assembled_free(spx_assembled *a);
+
+/* Whether `now` has the pattern that `before` had when it was assembled. Columns that `before`
+ * borrows are not read, since their owner may have rewritten them for `now`. */
+bool spx_assembled_same_pattern(const spx_assembled *before, const spx_assembled *now);
 
 #endif

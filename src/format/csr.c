@@ -201,14 +201,6 @@ sprax_status spx_csr_canonicalise(sprax_csr *a)
     return SPRAX_OK;
 }
 
-bool spx_csr_same_pattern(const sprax_csr *a, const sprax_csr *b)
-{
-    return a->rows == b->rows && a->cols == b->cols &&
-           memcmp(a->start, b->start, (size_t)(a->rows + 1) * sizeof *a->start) == 0 &&
-           (spx_csr_entries(a) == 0 ||
-            memcmp(a->col, b->col, (size_t)spx_csr_entries(a) * sizeof *a->col) == 0);
-}
-
 int64_t spx_csr_find(const sprax_csr *a, int64_t row, int32_t col)
 {
     int64_t low = a->start[row], high = a->start[row + 1];

@@ -34,8 +34,6 @@ sprax_status spx_csr_permute(const sprax_csr *a, const int32_t *row_order, const
 /* Sorts each row and adds up repeated entries, in their given order, in place. */
 sprax_status spx_csr_canonicalise(sprax_csr *a);
 
-bool spx_csr_same_pattern(const sprax_csr *a, const sprax_csr *b);
-
 /* Where (row, col) is stored, or -1. */
 int64_t spx_csr_find(const sprax_csr *a, int64_t row, int32_t col);
 

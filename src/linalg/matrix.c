@@ -179,7 +179,7 @@ static sprax_status update(sprax_matrix *a, const sprax_arrays *arrays, sprax_ow
                      (!a->entries.borrows_value && arrays->value == old->value);
     SPX_TRY(spx_assemble(arrays, own ? SPRAX_COPY : how, &entries));
 
-    const bool same_pattern = spx_csr_same_pattern(old, &entries.csr);
+    const bool same_pattern = spx_assembled_same_pattern(&a->entries, &entries);
     for (int op = SPRAX_NO_TRANSPOSE; op <= SPRAX_ADJOINT; op++) {
         spx_multiplier *multiplier = &a->multiplier[op];
         spx_storage_destroy(&multiplier->storage);

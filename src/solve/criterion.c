@@ -183,6 +183,20 @@ bool spx_criterion_needs(const spx_criterion *criterion, sprax_norm norm)
     return false;
 }
 
+static bool is_bounded(const node *all, const node *n)
+{
+    if (n->kind == AND) return is_bounded(all, all + n->left) && is_bounded(all, all + n->right);
+    if (n->kind == OR) return is_bounded(all, all + n->left) || is_bounded(all, all + n->right);
+    return n->kind == COUNT || n->kind == TIME;
+}
+
+bool spx_criterion_fixes_work(const spx_criterion *criterion)
+{
+    for (const node *n = criterion->node; n < criterion->node + criterion->count; n++)
+        if (n->kind == ABSOLUTE || n->kind == RELATIVE) return false;
+    return is_bounded(criterion->node, &criterion->node[criterion->count - 1]);
+}
+
 /* Judged each time a window fills; the judgement stands until the next. */
 static bool stagnates(node *n, long double residual)
 {

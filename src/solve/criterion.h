@@ -12,6 +12,10 @@ void spx_criterion_destroy(spx_criterion **criterion);
 /* Whether it looks at the residual in this norm. */
 bool spx_criterion_needs(const spx_criterion *criterion, sprax_norm norm);
 
+/* Whether it asks for an amount of work: it seeks no residual, and a count or a time limit is sure
+ * to meet it. */
+bool spx_criterion_fixes_work(const spx_criterion *criterion);
+
 typedef struct {
     int64_t iteration;
     double seconds;

@@ -18,8 +18,10 @@ typedef struct {
     sprax_vector *b;                /* the projected right-hand side, where there is one */
     sprax_vector *r, *d;
     bool x_is_zero;
-    bool fixed_work; /* no tolerance: the caller's count or criterion alone ends it */
-    bool r_is_spent; /* by a correction that was rejected */
+    bool fixed_work;    /* no tolerance: the caller's count or criterion alone ends it */
+    bool bounded;       /* by a count or a time, so a plateau need not end it */
+    bool routes_passed; /* by earlier solves, and they may yet serve this one */
+    bool r_is_spent;    /* by a correction that was rejected */
     bool done;
     sprax_reason reason;
 } solve;
@@ -50,19 +52,34 @@ static spx_pace pace_for(const solve *s)
 {
     enum { LEAST_PLATEAU = 200, MOST_PLATEAU = 5000 };
     const sprax_solver *solver = s->watch.solver;
-    const spx_column *column = s->watch.column;
     const double epsilon = spx_type_epsilon(s->r->type);
-    if (s->fixed_work) return (spx_pace){.target = pow(epsilon, epsilon > 1e-10 ? 1.5 : 6)};
+    const int64_t plateau = spx_max(LEAST_PLATEAU, spx_min(s->r->rows.global, MOST_PLATEAU));
+    if (s->fixed_work)
+        return (spx_pace){.target = pow(epsilon, epsilon > 1e-10 ? 1.5 : 6),
+                          .plateau = s->bounded ? 0 : plateau};
 
     spx_pace pace = {
         .target = fmax(fmin((double)s->watch.verdict.reduction, least_reduction), 8 * epsilon),
         .patience = solver->corrector.route.patience,
         .floor = sqrt(epsilon)};
-    if (column->max_iterations < 0 || solver->strategy.count > 1)
-        pace.plateau = spx_max(LEAST_PLATEAU, spx_min(s->r->rows.global, MOST_PLATEAU));
+    if (!s->bounded || solver->strategy.count > 1) pace.plateau = plateau;
     if (solver->staleness.stale && solver->staleness.fresh_rate > 0)
         pace.patience = 4 + (int64_t)(-2 * solver->staleness.fresh_rate * log10(pace.target));
     return pace;
+}
+
+static bool criterion_means_success(const solve *s)
+{
+    char line[1];
+    return spx_criterion_verdict(s->watch.column->criterion, line, sizeof line);
+}
+
+/* A caller who fixes the work wants the last iterate, better or not, unless the run has failed. */
+static bool wants_last_iterate(const solve *s)
+{
+    const spx_halt halt = s->watch.halt;
+    if (!s->fixed_work || halt == SPX_DIVERGED || halt == SPX_STAGNATED) return false;
+    return halt != SPX_CRITERION || criterion_means_success(s);
 }
 
 /* Runs the current route once, and keeps x + d if that is better. `gained` is by how much. */
@@ -92,8 +109,8 @@ static sprax_status correct(solve *s, long double *gained)
     if (s->null_space) SPX_TRY(spx_null_space_remove(s->null_space, s->d, NULL));
     SPX_TRY(judge(s, s->d, &verdict));
     *gained = verdict.merit / watch->verdict.merit;
-    s->r_is_spent = !verdict.converged && !(*gained < 1) &&
-                    !(s->fixed_work && isfinite(verdict.merit) && watch->halt != SPX_DIVERGED);
+    s->r_is_spent =
+        !verdict.converged && !(*gained < 1) && !(isfinite(verdict.merit) && wants_last_iterate(s));
     if (!s->r_is_spent) {
         SPX_TRY(sprax_vector_assign(1, s->d, column->x));
         watch->verdict = verdict;
@@ -123,6 +140,15 @@ static sprax_reason reason_for(spx_halt halt)
     return halt == SPX_BROKE_DOWN ? SPRAX_REASON_BREAKDOWN : SPRAX_REASON_STAGNATED;
 }
 
+/* What another right-hand side or an earlier matrix ruled out is tried before giving up. */
+static void run_out_of_routes(solve *s, sprax_reason reason)
+{
+    s->reason = reason;
+    s->done = !s->routes_passed;
+    if (s->routes_passed) spx_solver_rewind(s->watch.solver);
+    s->routes_passed = false;
+}
+
 static sprax_status give_up_route(solve *s)
 {
     sprax_solver *solver = s->watch.solver;
@@ -136,7 +162,7 @@ static sprax_status give_up_route(solve *s)
         spx_corrector_use_method(spx_registry_find(spx_methods(), "gmres"), corrector);
         spx_solver_note_route(solver, "the factors are too inexact for plain refinement");
     } else if (solver->route + 1 == solver->strategy.count) {
-        finish(s, reason_for(s->watch.halt));
+        run_out_of_routes(s, reason_for(s->watch.halt));
     } else {
         s->reason = reason_for(s->watch.halt);
         return spx_solver_next_route(solver);
@@ -147,8 +173,7 @@ static sprax_status give_up_route(solve *s)
 /* A criterion that was met on an estimate stands only if the true residual bears it out. */
 static sprax_status weigh_criterion(solve *s)
 {
-    char line[1];
-    bool holds = !spx_criterion_verdict(s->watch.column->criterion, line, sizeof line);
+    bool holds = !criterion_means_success(s);
     if (!holds) SPX_TRY(spx_watch_criterion_holds(&s->watch, &holds));
     if (holds) finish(s, SPRAX_REASON_CRITERION);
     return SPRAX_OK;
@@ -159,14 +184,13 @@ static sprax_status decide(solve *s, int64_t iterations, long double gained)
     const spx_watch *watch = &s->watch;
     const spx_halt halt = watch->halt;
     if (halt == SPX_CRITERION) SPX_TRY(weigh_criterion(s));
-    if (halt == SPX_CANCELLED && !watch->verdict.converged) finish(s, SPRAX_REASON_CANCELLED);
-    if (s->done || watch->verdict.converged ||
+    if (s->done || watch->verdict.converged || halt == SPX_CANCELLED ||
         watch->progress.iteration == watch->column->max_iterations)
         return SPRAX_OK;
     const bool may_restart =
         halt == SPX_REACHED || halt == SPX_FLOOR || halt == SPX_BROKE_DOWN || halt == SPX_CRITERION;
-    const bool counting = s->fixed_work && watch->column->max_iterations >= 0 && iterations > 0 &&
-                          !s->r_is_spent && (halt == SPX_REACHED || watch->verdict.at_rounding);
+    const bool counting = s->fixed_work && s->bounded && iterations > 0 && !s->r_is_spent &&
+                          (halt == SPX_REACHED || watch->verdict.at_rounding);
     const double enough = watch->solver->corrector.route.method ? gain : refinement_gain;
     return may_restart && (gained <= enough || counting) ? SPRAX_OK : give_up_route(s);
 }
@@ -177,9 +201,10 @@ static sprax_status step(solve *s)
     sprax_solver *solver = watch->solver;
     SPX_TRY(spx_solver_ready_route(solver));
     if (!solver->corrector.ready) {
-        finish(s, s->reason);
+        run_out_of_routes(s, s->reason);
         return SPRAX_OK;
     }
+    if (spx_route_factorises(&solver->corrector.route)) s->routes_passed = false;
     const int64_t before = watch->progress.iteration;
     const double begun = spx_seconds();
     long double gained = 1;
@@ -240,8 +265,10 @@ static sprax_status begin(solve *s, long double *removed)
     s->x_is_zero = s->r_is_spent = true;
     if (guess) {
         spx_verdict verdict;
+        if (s->null_space) SPX_TRY(spx_null_space_remove(s->null_space, column->x, NULL));
         SPX_TRY(judge(s, column->x, &verdict));
-        s->x_is_zero = s->r_is_spent = !isfinite(verdict.merit);
+        const long double to_beat = column->from_batch ? watch->verdict.merit : INFINITY;
+        s->x_is_zero = s->r_is_spent = !(verdict.merit < to_beat);
         if (!s->x_is_zero) watch->verdict = verdict;
     }
     if (s->x_is_zero) SPX_TRY(sprax_vector_fill(0, column->x));
@@ -277,6 +304,8 @@ static sprax_status run(solve *s, spx_column_outcome *outcome)
     while (!s->done) {
         if (watch->verdict.converged)
             finish(s, SPRAX_REASON_TOLERANCE);
+        else if (column->cancelled || watch->halt == SPX_CANCELLED)
+            finish(s, SPRAX_REASON_CANCELLED);
         else if (watch->progress.iteration == column->max_iterations)
             finish(s, SPRAX_REASON_MAX_ITERATIONS);
         else
@@ -284,11 +313,9 @@ static sprax_status run(solve *s, spx_column_outcome *outcome)
     }
     SPX_TRY(diagnose(s));
 
-    char line[1];
     outcome->reason = s->reason;
     outcome->converged = s->reason == SPRAX_REASON_TOLERANCE ||
-                         (s->reason == SPRAX_REASON_CRITERION &&
-                          spx_criterion_verdict(column->criterion, line, sizeof line));
+                         (s->reason == SPRAX_REASON_CRITERION && criterion_means_success(s));
     outcome->iterations = watch->progress.iteration;
     outcome->residual = watch->verdict.residual;
     outcome->size = watch->goal.size;
@@ -300,19 +327,21 @@ static sprax_status run(solve *s, spx_column_outcome *outcome)
                                         .residual = hypotl(outcome->residual, outcome->removed),
                                         .size = hypotl(outcome->size, outcome->removed)};
     }
+    outcome->cancelled = column->cancelled || watch->halt == SPX_CANCELLED;
     return SPRAX_OK;
 }
 
 sprax_status spx_solve_column(sprax_solver *solver, const spx_column *column,
                               spx_column_outcome *outcome)
 {
-    spx_judge *judge = &solver->judge[column->request->op];
+    const spx_judge *judge = NULL;
     *outcome = (spx_column_outcome){0};
-    if (!judge->a)
-        SPX_TRY(
-            spx_judge_create(solver->system.a, &solver->system.survey, column->request->op, judge));
+    SPX_TRY(spx_solver_judge(solver, column->request->op, &judge));
     solve s = {.watch = {.solver = solver, .column = column, .judge = judge},
-               .fixed_work = column->rtol == 0 && column->atol == 0};
+               .fixed_work = column->rtol == 0 && column->atol == 0,
+               .bounded = column->max_iterations >= 0 ||
+                          (column->criterion && spx_criterion_fixes_work(column->criterion)),
+               .routes_passed = solver->route > 0};
     const sprax_status status = run(&s, outcome);
     sprax_vector_destroy(&s.b);
     sprax_vector_destroy(&s.r);

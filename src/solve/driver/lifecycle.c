@@ -30,6 +30,13 @@ void spx_solver_forget(sprax_solver *solver)
     solver->surveyed = false;
 }
 
+sprax_status spx_solver_judge(sprax_solver *solver, sprax_transpose op, const spx_judge **judge)
+{
+    spx_judge *own = &solver->judge[op];
+    *judge = own;
+    return own->a ? SPRAX_OK : spx_judge_create(solver->system.a, &solver->system.survey, op, own);
+}
+
 static sprax_status check_hints(const spx_given *system)
 {
     static const char *const names[] = {"null space", "near null space", "coordinates"};
@@ -129,6 +136,8 @@ static sprax_status follow(sprax_solver *solver, bool same_pattern, bool intact)
         solver->journal.update = "the matrix is of another size or kind, so all was built afresh";
         return start_afresh(solver);
     }
+    solver->factorised = spx_route_factorises(&solver->corrector.route);
+    solver->singular = false;
     const bool keep = solver->corrector.route.preconditioner && worth_keeping(solver) &&
                       (same_pattern || !system->survey.saddle);
     system->keep_copy |= keep && (!intact || system->a->entries.borrows_value);
@@ -152,9 +161,9 @@ sprax_status spx_solver_follow(sprax_solver *solver, const sprax_matrix *a)
 {
     spx_given *system = &solver->system;
     sprax_matrix *old = system->a;
-    const sprax_csr *was = spx_matrix_csr(old), *is = spx_matrix_csr(a);
-    const bool same_pattern = old->pattern_version == system->pattern_version && was && is &&
-                              (a == old || spx_csr_same_pattern(was, is));
+    const bool have_entries = spx_matrix_csr(old) && spx_matrix_csr(a);
+    const bool same_pattern = old->pattern_version == system->pattern_version && have_entries &&
+                              (a == old || spx_assembled_same_pattern(&old->entries, &a->entries));
     const bool intact = spx_preconditioner_outlives_caller(solver->corrector.m);
     const bool comparable =
         solver->surveyed && old->type == a->type && system->survey.rows == a->rows.global;

@@ -80,7 +80,6 @@ static void name_route(const sprax_solver *solver, sprax_result *result)
     copy_name(result->format, sprax_matrix_format(working ? working : solver->system.a));
     copy_name(result->device, spx_option_text(solver->system.options, SPX_OPTION_DEVICE));
     result->ranks = solver->system.a->rows.comm->size;
-    result->factorised |= solver->factorised;
 }
 
 void spx_result_describe(const sprax_solver *solver, const spx_column *column,

@@ -60,7 +60,11 @@ static sprax_status find_route(sprax_solver *solver)
     for (; solver->route < solver->strategy.count; solver->route++) {
         const spx_route *route = &solver->strategy.route[solver->route];
         if (!worth_trying(solver, route)) continue;
-        SPX_TRY(spx_poll_interrupt());
+        const sprax_status polled = spx_poll_interrupt();
+        if (polled != SPRAX_OK) { /* the corrector may still hold the route that was given up */
+            spx_corrector_drop_route(&solver->corrector);
+            return polled;
+        }
         SPX_TRY(try_route(solver, route));
         if (solver->corrector.ready) return SPRAX_OK;
     }

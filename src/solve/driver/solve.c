@@ -29,22 +29,36 @@ static sprax_status take_limits(const sprax_solver *solver, spx_column *column)
     return SPRAX_OK;
 }
 
-/* A real matrix solves a complex column's parts apart, each to its share of the whole's target. */
+/* Each part gets its share of the whole's target. Where rows differ widely in scale, one part's
+ * large rows would so excuse all of the other, and each is measured against itself instead. */
+static sprax_status share_tolerance(sprax_solver *solver, const spx_column *whole, spx_column *part)
+{
+    const spx_judge *judge = NULL;
+    long double size = 0;
+    SPX_TRY(spx_solver_judge(solver, whole->request->op, &judge));
+    SPX_TRY(sprax_vector_norm(whole->b, SPRAX_NORM_2, &size));
+    const bool shared = !judge->least_squares && !solver->null_space;
+    if (judge->weights && size > 0) {
+        part->rtol = (double)fmaxl(whole->rtol, fminl(whole->atol / size, 1));
+        part->atol = 0;
+    } else {
+        part->rtol = whole->rtol / sqrt(2);
+        part->atol = fmaxl(whole->atol, shared ? whole->rtol * size : 0) / sqrtl(2);
+    }
+    return SPRAX_OK;
+}
+
+/* A real matrix solves a complex column's parts apart. */
 static sprax_status solve_parts(sprax_solver *solver, const spx_column *whole, sprax_vector *b,
                                 sprax_vector *x, spx_column_outcome *outcome)
 {
     spx_column part = *whole;
-    long double size = 0;
     SPX_TRY(spx_vector_split(whole->b, b));
     SPX_TRY(whole->request->use_guess ? spx_vector_split(whole->x, x) : sprax_vector_fill(0, x));
-    SPX_TRY(sprax_vector_norm(whole->b, SPRAX_NORM_2, &size));
-    const bool square = solver->system.survey.square;
-    part.atol =
-        fmaxl(whole->atol, square && !solver->null_space ? whole->rtol * size : 0) / sqrtl(2);
-    part.rtol = whole->rtol / sqrt(2);
+    SPX_TRY(share_tolerance(solver, whole, &part));
     part.parts = x;
     *outcome = (spx_column_outcome){.converged = true};
-    for (int half = 0; half < 2 && outcome->reason != SPRAX_REASON_CANCELLED; half++) {
+    for (int half = 0; half < 2; half++) {
         sprax_vector b_part = spx_vector_columns(b, half, 1),
                      x_part = spx_vector_columns(x, half, 1);
         spx_column_outcome own;
@@ -55,8 +69,12 @@ static sprax_status solve_parts(sprax_solver *solver, const spx_column *whole, s
         own.residual = hypotl(own.residual, outcome->residual);
         own.size = hypotl(own.size, outcome->size);
         own.removed = hypotl(own.removed, outcome->removed);
-        if (!outcome->converged) own.reason = outcome->reason;
-        own.converged &= outcome->converged;
+        if (!outcome->converged) {
+            own.converged = false;
+            own.reason = outcome->reason;
+            own.hidden_rows = outcome->hidden_rows;
+        }
+        part.cancelled = own.cancelled;
         *outcome = own;
     }
     return spx_vector_join(x, whole->x);
@@ -82,6 +100,7 @@ static void account_for(sprax_solver *solver, const spx_column *column,
     spx_journal *journal = &solver->journal;
     const long double whole = hypotl(outcome->size, outcome->removed);
     result->iterations = spx_max(result->iterations, outcome->iterations);
+    result->factorised |= solver->factorised;
     if (outcome->size > 0)
         result->residual = fmax(result->residual, (double)(outcome->residual / outcome->size));
     if (whole > 0) result->projected = fmax(result->projected, (double)(outcome->removed / whole));
@@ -105,23 +124,24 @@ static void recover_from(sprax_solver *solver, const spx_column_outcome *outcome
     spx_solver_rewind(solver);
 }
 
-static sprax_status solve_one(sprax_solver *solver, spx_column column, int64_t earlier_iterations,
+static sprax_status solve_one(sprax_solver *solver, spx_column *column, int64_t earlier_iterations,
                               sprax_result *result)
 {
     spx_column_outcome outcome;
-    if (result->reason == SPRAX_REASON_CANCELLED) column.max_iterations = 0;
-    SPX_TRY(solve_any_type(solver, &column, &outcome));
+    SPX_TRY(solve_any_type(solver, column, &outcome));
+    column->cancelled = outcome.cancelled;
     outcome.iterations += earlier_iterations;
-    account_for(solver, &column, &outcome, result);
+    account_for(solver, column, &outcome, result);
     recover_from(solver, &outcome);
     return SPRAX_OK;
 }
 
 /* Columns [first, first + count): together if there are several, and then each is judged, and if
  * need be finished, on its own. */
-static sprax_status solve_batch(sprax_solver *solver, spx_column column, int64_t first,
-                                int64_t count, sprax_result *result)
+static sprax_status solve_batch(sprax_solver *solver, spx_column *all, int64_t first, int64_t count,
+                                sprax_result *result)
 {
+    spx_column column = *all;
     sprax_vector b = spx_vector_columns(column.b, first, count);
     sprax_vector x = spx_vector_columns(column.x, first, count);
     sprax_request request = *column.request;
@@ -130,15 +150,17 @@ static sprax_status solve_batch(sprax_solver *solver, spx_column column, int64_t
     column.x = &x;
     column.request = &request;
     if (count > 1) SPX_TRY(spx_solve_together(solver, &column, result->iterations, &iterations));
-    request.use_guess |= count > 1;
+    column.from_batch = count > 1;
+    request.use_guess |= column.from_batch;
     for (int64_t j = 0; j < count; j++) {
         sprax_vector b_column = spx_vector_columns(&b, j, 1),
                      x_column = spx_vector_columns(&x, j, 1);
         column.b = &b_column;
         column.x = &x_column;
         column.index = first + j;
-        SPX_TRY(solve_one(solver, column, iterations, result));
+        SPX_TRY(solve_one(solver, &column, iterations, result));
     }
+    all->cancelled = column.cancelled;
     return SPRAX_OK;
 }
 
@@ -158,7 +180,7 @@ static sprax_status solve_columns(sprax_solver *solver, spx_column *all, sprax_r
     for (int64_t first = 0, count = 1; first < all->b->columns; first += count) {
         const bool proven = result->converged && result->iterations > 0;
         count = proven ? spx_together_width(solver, all, all->b->columns - first) : 1;
-        SPX_TRY(solve_batch(solver, *all, first, count, result));
+        SPX_TRY(solve_batch(solver, all, first, count, result));
     }
     return SPRAX_OK;
 }

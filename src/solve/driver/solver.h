@@ -49,6 +49,9 @@ sprax_status spx_solver_catch_up(sprax_solver *solver);
 sprax_status spx_solver_follow(sprax_solver *solver, const sprax_matrix *a);
 void spx_solver_forget(sprax_solver *solver);
 
+/* The judge of op(A) x = b, made when first needed. */
+sprax_status spx_solver_judge(sprax_solver *solver, sprax_transpose op, const spx_judge **judge);
+
 /* Builds the preconditioner for the current values. */
 sprax_status spx_solver_refresh(sprax_solver *solver, const char *why);
 
@@ -74,6 +77,8 @@ typedef struct spx_column {
     long double atol;
     int64_t max_iterations;   /* -1 for no limit */
     spx_criterion *criterion; /* or NULL */
+    bool cancelled;           /* already: x is only judged */
+    bool from_batch;          /* the guess is the solver's own, so it must beat x = 0 */
     /* Where x is the real or imaginary part of the caller's column: both parts. Else NULL. */
     const sprax_vector *parts;
 } spx_column;
@@ -84,6 +89,7 @@ typedef struct {
     int64_t iterations;
     long double residual, size, removed; /* norms: of the residual, of b, and of its null part */
     bool hidden_rows;                    /* only the equilibrated test failed */
+    bool cancelled;                      /* even if it converged in that same iteration */
 } spx_column_outcome;
 
 /* column.c */

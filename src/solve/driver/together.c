@@ -35,9 +35,10 @@ int64_t spx_together_width(const sprax_solver *solver, const spx_column *column,
         return route->preconditioner->takes_columns ? spx_min(wanted, WIDEST_FACTORS) : 1;
     const bool light = !corrector->m || (route->preconditioner &&
                                          strcmp(route->preconditioner->name, "jacobi") == 0);
+    const int64_t fitting = spx_max(1, SPRAX_MAX_DIMENSION / column->b->rows.global);
     return light && !route->method->splitting && !corrector->weights &&
                    matrix_dominates(corrector->working.a, request->op)
-               ? spx_min(wanted, WIDEST_ITERATION)
+               ? spx_min(spx_min(wanted, fitting), WIDEST_ITERATION)
                : 1;
 }
 

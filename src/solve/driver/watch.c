@@ -2,6 +2,8 @@
 #include "base/clock.h"
 #include "base/status.h"
 
+#include <math.h>
+
 static sprax_status current_iterate(const spx_watch *watch, sprax_vector *x)
 {
     if (!watch->running) return sprax_vector_assign(1, watch->column->x, x);
@@ -63,6 +65,11 @@ static sprax_status ask_criterion(const spx_watch *watch, long double residual, 
                                  spx_seconds() - watch->column->begun,
                                  {[SPRAX_NORM_2] = residual}};
     SPX_TRY(other_norms(watch, &state));
+    if (watch->column->parts) { /* the other part may add as much again */
+        state.residual[SPRAX_NORM_1] *= 2;
+        state.residual[SPRAX_NORM_2] *= sqrtl(2);
+        state.residual[SPRAX_NORM_MAX] *= sqrtl(2);
+    }
     *met = spx_criterion_met(watch->column->criterion, &state);
     return SPRAX_OK;
 }

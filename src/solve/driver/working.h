@@ -1,4 +1,4 @@
-/* The matrix that methods iterate on: the caller's, or a copy in a better order . */
+/* The matrix that methods iterate on: the caller's, or a copy in a better order. */
 #ifndef SPX_SOLVE_DRIVER_WORKING_H
 #define SPX_SOLVE_DRIVER_WORKING_H
 

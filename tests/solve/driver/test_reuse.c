@@ -186,10 +186,93 @@ TEST(every_allocation_may_fail)
     system_free(&s);
 }
 
+TEST(a_guess_loses_its_share_of_a_declared_null_space)
+{
+    test_system s = system_of(floating_grid(6, 0), true);
+    sprax_solver *solver = solver_with(s.a, "null_space=constant");
+    assert_true(solve(solver, &s, (sprax_request){0}).converged);
+    const sprax_scalar first = vector_at(s.x, 0);
+    for (int i = 0; i < 36; i++) vector_set(s.x, i, vector_at(s.x, i) + 5);
+    assert_int_equal(solve(solver, &s, (sprax_request){.use_guess = true}).iterations, 0);
+    assert_near(vector_at(s.x, 0), first, 1e-12);
+    sprax_solver_destroy(&solver);
+    system_free(&s);
+}
+
+/* A cyclic shift whose values span `decades`; its first row is empty if `singular`. */
+static sprax_matrix *graded_shift(double decades, bool singular)
+{
+    enum { N = 300 };
+    triplets entries = {0};
+    for (int i = singular; i < N; i++) {
+        triplets_add(&entries, i, (i + 1) % N, pow(10, -decades * i / N));
+        triplets_add(&entries, i, (i + 2) % N, pow(10, -decades * i / N) / 2);
+    }
+    return triplets_finish(&entries, SPRAX_DOUBLE, N, N, NULL);
+}
+
+static bool before_last_resort(void *data, const sprax_progress *progress)
+{
+    (void)data;
+    return strcmp(progress->method, "lsmr") != 0;
+}
+
+TEST(routes_that_an_earlier_solve_passed_are_tried_before_giving_up)
+{
+    test_system s = system_of(graded_shift(0, true), false);
+    sprax_solver *solver = solver_with(s.a, "");
+    const sprax_request to_the_last = {.monitor = before_last_resort};
+    assert_int_equal(solve(solver, &s, to_the_last).reason, SPRAX_REASON_CANCELLED);
+    move_to(graded_shift(30, false), false, solver, &s);
+    assert_ok(sprax_vector_fill(1, s.x));
+    assert_ok(sprax_matrix_multiply(s.a, s.x, s.b));
+    assert_true(solve(solver, &s, (sprax_request){0}).converged);
+    sprax_solver_destroy(&solver);
+    system_free(&s);
+}
+
+TEST(new_columns_in_the_same_borrowed_arrays_are_a_new_pattern)
+{
+    enum { N = 500 };
+    static int32_t start[N + 1], col[2 * N];
+    static double value[2 * N];
+    const sprax_arrays arrays = {SPRAX_CSR,   SPRAX_DOUBLE, N,     N,   2 * (int64_t)N,
+                                 SPRAX_INT32, SPRAX_INT32,  start, col, value};
+    for (int in_place = 0; in_place <= 1; in_place++) {
+        test_system s = {NULL, random_vector(SPRAX_DOUBLE, N, 1, 1),
+                         random_vector(SPRAX_DOUBLE, N, 1, 2)};
+        sprax_solver *solver = NULL;
+        static const int steps[] = {1, 1, 170};
+        for (int round = 0; round < COUNT(steps); round++) {
+            for (int i = 0, k = 0; i < N; i++, k += 2) {
+                const int other = (i + steps[round]) % N, diagonal = k + (other < i);
+                start[i + 1] = k + 2;
+                col[diagonal] = i;
+                col[diagonal ^ 1] = other;
+                value[diagonal] = 2 + round;
+                value[diagonal ^ 1] = -1;
+            }
+            if (!in_place) sprax_matrix_destroy(&s.a);
+            assert_ok(s.a ? sprax_matrix_update(s.a, &arrays, SPRAX_BORROW)
+                          : sprax_matrix_from_arrays(&arrays, SPRAX_BORROW, NULL, &s.a));
+            if (!solver) solver = solver_with(s.a, "method=direct");
+            assert_ok(sprax_solver_update(solver, s.a));
+            assert_true(solve(solver, &s, (sprax_request){0}).converged);
+            if (round > 0)
+                assert_explains(solver, round == 1 ? "analysis were kept" : "pattern changed");
+        }
+        sprax_solver_destroy(&solver);
+        system_free(&s);
+    }
+}
+
 RUN_TESTS(cmocka_unit_test(a_good_guess_takes_no_iterations_and_a_zero_b_gives_zero),
           cmocka_unit_test(one_set_up_serves_columns_complex_values_and_transposes),
           cmocka_unit_test(a_monitor_sees_each_iterate_and_may_cancel),
           cmocka_unit_test(an_interrupt_at_any_point_leaves_the_solver_usable),
           cmocka_unit_test(updates_of_values_symmetry_pattern_and_size_are_all_followed),
           cmocka_unit_test(a_kept_preconditioner_is_refreshed_when_it_stops_serving),
-          cmocka_unit_test(every_allocation_may_fail))
+          cmocka_unit_test(every_allocation_may_fail),
+          cmocka_unit_test(a_guess_loses_its_share_of_a_declared_null_space),
+          cmocka_unit_test(routes_that_an_earlier_solve_passed_are_tried_before_giving_up),
+          cmocka_unit_test(new_columns_in_the_same_borrowed_arrays_are_a_new_pattern))

@@ -197,6 +197,51 @@ TEST(a_criterion_replaces_the_tolerance_and_is_named)
     system_free(&s);
 }
 
+static bool is_within_reason(void *data, const sprax_progress *progress)
+{
+    (void)data;
+    return progress->iteration < 50000;
+}
+
+TEST(a_criterion_that_is_never_met_still_ends)
+{
+    static const char *const endless[] = {
+        "method=jacobi stop=relative(1e-30)", "method=jacobi rtol=0",
+        "method=jacobi stop='absolute(0) or time(1000)'",
+        "method=richardson preconditioner=none damping=0 stop=relative(1e-8)"};
+    test_system s = system_of(grid_matrix(SPRAX_DOUBLE, 6, 0.3, 0), false);
+    for (int r = 0; r < COUNT(endless); r++) {
+        sprax_solver *solver = solver_with(s.a, endless[r]);
+        sprax_result result;
+        assert_ok(sprax_solver_solve(solver, s.b, &(sprax_request){.monitor = is_within_reason},
+                                     s.x, &result));
+        assert_int_equal(result.reason, r < 3 ? SPRAX_REASON_ROUNDING : SPRAX_REASON_STAGNATED);
+        sprax_solver_destroy(&solver);
+    }
+    system_free(&s);
+}
+
+TEST(a_count_is_run_in_full_past_rounding)
+{
+    test_system s = system_of(grid_matrix(SPRAX_DOUBLE, 12, 1, 0), false);
+    for (int r = 0; r < 2; r++) {
+        const sprax_result result =
+            solve_with(&s, r ? "method=jacobi stop=count(1000)"
+                             : "method=cg preconditioner=none stop=count(1000)");
+        assert_true(result.reason == SPRAX_REASON_CRITERION && result.iterations == 1000);
+    }
+    system_free(&s);
+}
+
+TEST(a_criterion_that_gives_up_leaves_the_best_x)
+{
+    test_system s = system_of(grid_matrix(SPRAX_DOUBLE, 6, 0, 0), false);
+    const sprax_result result = solve_with(&s, "method=jacobi damping=3 stop=divergence(100)");
+    assert_true(!result.converged && result.reason == SPRAX_REASON_CRITERION);
+    assert_true(result.residual <= 1);
+    system_free(&s);
+}
+
 RUN_TESTS(cmocka_unit_test(each_type_reaches_its_default_tolerance),
           cmocka_unit_test(long_double_goes_past_double),
           cmocka_unit_test(any_scale_of_the_whole_or_of_some_rows_gives_the_right_x),
@@ -206,4 +251,7 @@ RUN_TESTS(cmocka_unit_test(each_type_reaches_its_default_tolerance),
           cmocka_unit_test(singular_systems_solve_if_consistent_and_else_name_the_cause),
           cmocka_unit_test(an_empty_row_that_b_does_not_share_is_singular),
           cmocka_unit_test(rectangular_systems_get_least_squares_and_least_norm),
-          cmocka_unit_test(a_criterion_replaces_the_tolerance_and_is_named))
+          cmocka_unit_test(a_criterion_replaces_the_tolerance_and_is_named),
+          cmocka_unit_test(a_criterion_that_is_never_met_still_ends),
+          cmocka_unit_test(a_count_is_run_in_full_past_rounding),
+          cmocka_unit_test(a_criterion_that_gives_up_leaves_the_best_x))
