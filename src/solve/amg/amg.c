@@ -55,16 +55,10 @@ static sprax_status inspect_nodes(const sprax_problem *problem, spx_hierarchy *h
     return spx_recover_positions(problem, *size, h->scale, &h->positions);
 }
 
-static sprax_status refresh(void *self, const sprax_problem *problem)
+static sprax_status build(const sprax_problem *problem, int block_size, spx_hierarchy *h)
 {
-    spx_hierarchy *h = self;
-    spx_modes modes = {0};
-    int block_size = h->level[0].aggregates.size;
-    h->hermitian = problem->hermitian;
-    h->symmetric = problem->symmetric;
-    choose_precision(problem, h);
-    if (block_size == 0) SPX_TRY(inspect_nodes(problem, h, &block_size));
     sprax_problem hinted = *problem;
+    spx_modes modes = {0};
     if (h->positions) hinted.coordinates = h->positions;
     const sprax_status status =
         spx_modes_create(&hinted, block_size, h->type, &modes, &h->modes_from);
@@ -72,6 +66,45 @@ static sprax_status refresh(void *self, const sprax_problem *problem)
     if (status == SPRAX_OK) return spx_hierarchy_build(problem, block_size, modes, h);
     spx_free(modes.value);
     return status;
+}
+
+/* A slender solid bends so easily that rounding to single precision can make it unstable. Its
+ * levels have orthonormal bases, so the last has about A's least eigenvalue: inverse iteration
+ * finds it. */
+static sprax_status bends_too_easily(const spx_hierarchy *h, bool *too_easily)
+{
+    enum { STEPS = 3 };
+    const spx_level *last = h->level + h->count - 1;
+    long double growth = 1;
+    *too_easily = false;
+    if (!h->dense || last->aggregates.size <= h->level->aggregates.size) return SPRAX_OK;
+    SPX_TRY(sprax_vector_fill(1, last->x));
+    for (int step = 0; step < STEPS && growth > 0; step++) {
+        SPX_TRY(sprax_vector_assign(1 / growth, last->x, last->b));
+        SPX_TRY(spx_factors_apply(h->dense, SPRAX_NO_TRANSPOSE, last->b, last->x));
+        SPX_TRY(sprax_vector_norm(last->x, SPRAX_NORM_2, &growth));
+    }
+    *too_easily = h->dense->report.singular || !(growth * spx_type_epsilon(h->type) < 1);
+    return SPRAX_OK;
+}
+
+static sprax_status refresh(void *self, const sprax_problem *problem)
+{
+    spx_hierarchy *h = self;
+    const sprax_type wide = spx_type_with_precision(problem->a->type, SPRAX_DOUBLE);
+    int block_size = h->level[0].aggregates.size;
+    h->hermitian = problem->hermitian;
+    h->symmetric = problem->symmetric;
+    choose_precision(problem, h);
+    if (h->slender) h->type = wide;
+    if (block_size == 0) SPX_TRY(inspect_nodes(problem, h, &block_size));
+    SPX_TRY(build(problem, block_size, h));
+    if (h->type == wide || !spx_option_is(problem->options, SPX_OPTION_AMG_PRECISION, "auto"))
+        return SPRAX_OK;
+    SPX_TRY(bends_too_easily(h, &h->slender));
+    if (!h->slender) return SPRAX_OK;
+    h->type = wide;
+    return build(problem, block_size, h);
 }
 
 static void destroy(void *self)

@@ -164,7 +164,8 @@ static spx_reach first_reach(const builder *build)
         return spx_option_is(build->options, SPX_OPTION_AMG_COARSENING, "aggressive")
                    ? SPX_TWO_LINKS
                    : SPX_ONE_LINK;
-    return build->h->hermitian && !build->modes.value ? SPX_TWO_LINKS_IF_WELL_LINKED : SPX_ONE_LINK;
+    const bool pays = !build->modes.value || build->modes.count > build->h->level->aggregates.size;
+    return build->h->hermitian && pays ? SPX_TWO_LINKS_IF_WELL_LINKED : SPX_ONE_LINK;
 }
 
 static spx_coarsening coarsening_for(const builder *build, const spx_level *level)

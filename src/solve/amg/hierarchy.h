@@ -25,6 +25,7 @@ typedef struct {
     sprax_type type;         /* of the levels */
     long double scale;       /* the first level is this times A: a power of two */
     bool hermitian, symmetric;
+    bool slender; /* single precision proved too coarse */
     int count;
     spx_level level[SPX_MOST_LEVELS];
     /* The last level's inverse, dense or sparse; with neither it is only smoothed. */
