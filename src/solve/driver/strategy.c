@@ -82,8 +82,7 @@ static const char *short_method(const spx_survey *survey)
  * on those, and multigrid is made for them. */
 static bool is_differential(const spx_survey *survey)
 {
-    return 2 * survey->tally.balanced > survey->rows &&
-           (survey->tally.positive == 0 || survey->tally.negative == 0);
+    return 2 * survey->tally.balanced > survey->rows && spx_survey_signs_agree(survey);
 }
 
 static bool is_diffusion(const spx_survey *survey)
@@ -105,7 +104,7 @@ static void add_first_factors(const chooser *c)
 static void add_multigrid(const chooser *c)
 {
     const spx_survey *survey = c->survey;
-    if (survey->tally.positive > 0 && survey->tally.negative > 0) return;
+    if (!spx_survey_signs_agree(survey)) return;
     if (100 * survey->tally.zero_diagonal > survey->rows) return;
     add(c, short_method(survey), "amg",
         (spx_route){.patience = MULTIGRID, .why = "the diagonal has one sign, as multigrid needs"});

@@ -35,6 +35,8 @@ spx_row_tally spx_tally_rows(const sprax_csr *a)
         total.smallest = fminl(total.smallest, more->smallest);
         total.positive += more->positive;
         total.negative += more->negative;
+        total.coupled_positive += more->coupled_positive;
+        total.coupled_negative += more->coupled_negative;
         total.zero_diagonal += more->zero_diagonal;
         total.dominant += more->dominant;
         total.faint += more->faint;
@@ -101,10 +103,14 @@ bool spx_survey_full_diagonal(const spx_survey *survey)
     return survey->has_entries && survey->square && survey->tally.zero_diagonal == 0;
 }
 
+bool spx_survey_signs_agree(const spx_survey *survey)
+{
+    return survey->tally.coupled_positive == 0 || survey->tally.coupled_negative == 0;
+}
+
 bool spx_survey_one_sign(const spx_survey *survey)
 {
-    return spx_survey_full_diagonal(survey) &&
-           (survey->tally.positive == survey->rows || survey->tally.negative == survey->rows);
+    return spx_survey_full_diagonal(survey) && spx_survey_signs_agree(survey);
 }
 
 bool spx_survey_floats(const spx_survey *survey)

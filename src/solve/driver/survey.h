@@ -27,8 +27,9 @@ spx_row_tally spx_tally_rows(const sprax_csr *a);
 /* Whether the rows differ so widely in scale that the residual's norm hides some of them. */
 bool spx_rows_differ_widely(const spx_row_tally *tally);
 
-/* No zero on the diagonal; and besides, all of it has real parts of one sign. */
+/* No zero on the diagonal; no two signs on it, rows that only fix a value aside; and both. */
 bool spx_survey_full_diagonal(const spx_survey *survey);
+bool spx_survey_signs_agree(const spx_survey *survey);
 bool spx_survey_one_sign(const spx_survey *survey);
 
 /* Hermitian with every row summing to zero: constants span a null space. */

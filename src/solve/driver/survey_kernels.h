@@ -9,7 +9,8 @@
 /* A row's size is that of its largest entry. */
 typedef struct {
     long double largest, smallest; /* of the rows that are not all zeros */
-    int64_t positive, negative;    /* by the real part of the diagonal entry */
+    int64_t positive, negative; /* by the diagonal entry's real part, or else its imaginary one */
+    int64_t coupled_positive, coupled_negative; /* leaving out rows that only fix a value */
     int64_t zero_diagonal;
     int64_t dominant;    /* the diagonal entry is at least the sum of the others' sizes */
     int64_t faint;       /* it is not zero, but a hundredth of that sum or less */

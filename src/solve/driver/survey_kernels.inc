@@ -8,6 +8,10 @@ static const real rounding = 64 * REAL_EPSILON;
 /* A row of a differential operator sums to less than this share of its diagonal entry. */
 static const real balance = (real)0.02;
 
+/* A Dirichlet or penalty row has less than this share of its diagonal entry beside it. Its sign is
+ * its author's habit, and says nothing of the operator's. */
+static const real fixing = (real)1e-4;
+
 static inline real larger(real a, real b)
 {
     return a > b ? a : b;
@@ -19,8 +23,12 @@ static void tally_diagonal(scalar diagonal, real total, scalar sum, spx_row_tall
     tally->zero_sum += rough_magnitude(sum) <= 4 * REAL_EPSILON * total;
     tally->zero_diagonal += size == 0;
     if (size == 0) return;
-    tally->positive += real_part(diagonal) > 0;
-    tally->negative += real_part(diagonal) < 0;
+    const real sign = real_part(diagonal) != 0 ? real_part(diagonal) : imaginary_part(diagonal);
+    const bool coupled = others > fixing * size;
+    tally->positive += sign > 0;
+    tally->negative += sign < 0;
+    tally->coupled_positive += coupled && sign > 0;
+    tally->coupled_negative += coupled && sign < 0;
     tally->dominant += others <= size + rounding * size;
     tally->balanced += rough_magnitude(sum) <= balance * size;
     tally->faint += others >= 100 * size;
