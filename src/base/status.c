@@ -12,7 +12,7 @@ const char *sprax_last_error(void)
     return message;
 }
 
-sprax_status sprax_fail(sprax_status status, const char *format, ...)
+sprax_status(sprax_fail)(sprax_status status, const char *format, ...)
 {
     char next[MESSAGE_SIZE]; /* an argument may be the current message */
     va_list arguments;
@@ -31,9 +31,4 @@ sprax_status spx_fail_within(sprax_status status, const char *format, ...)
     spx_format_list(context, sizeof context, format, arguments);
     va_end(arguments);
     return sprax_fail(status, "%s: %s", context, message);
-}
-
-sprax_status spx_fail_null(const char *argument)
-{
-    return sprax_fail(SPRAX_ERROR_INPUT, "the argument '%s' is NULL", argument);
 }

@@ -20,7 +20,7 @@ sprax_status spx_shape_check(int64_t rows, int64_t cols);
 
 /* Refuses malformed arrays, naming the first fault. `canonical` says whether the arrays are
  * compressed, with rising indices in each row or column; `digest` is a hash of those indices. */
-sprax_status spx_arrays_check(const sprax_arrays *arrays, bool *canonical, uint64_t *digest);
+sprax_status spx_arrays_check(const sprax_arrays *m, bool *canonical, uint64_t *digest);
 
 /* The first of n values that is not finite, or n. */
 int64_t spx_first_not_finite(sprax_type type, int64_t n, const void *values);

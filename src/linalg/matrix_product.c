@@ -113,7 +113,7 @@ static sprax_status stream_operator(const sprax_matrix *a, sprax_transpose op,
     if (!*ax) SPX_TRY(spx_matrix_output(a, op, ax));
     SPX_TRY(apply_operator(a, op, x, *ax));
     spx_accesses open = {0};
-    const int64_t rows = (*ax)->rows.local;
+    const int64_t rows = (op == SPRAX_NO_TRANSPOSE ? a->rows : a->cols).local;
     handing job = {sink, data, a->type, spx_open(&open, *ax, SPRAX_READ)};
     if (open.status == SPRAX_OK) spx_parallel_for(spx_parts_for(rows), rows, hand_over, &job);
     return spx_close(&open);

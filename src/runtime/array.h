@@ -18,7 +18,7 @@ sprax_status spx_array_adopt(size_t bytes, void *host, spx_array **array);
 
 /* Arrays are counted references. */
 spx_array *spx_array_retain(spx_array *array);
-void spx_array_destroy(spx_array **array);
+void spx_array_destroy(spx_array **handle);
 
 /* Opens bytes [offset, offset + bytes) on a context. Accesses conflict where their ranges overlap
  * and one writes, or where a write is open on another context. */

@@ -9,9 +9,10 @@
 #include <math.h>
 #include <string.h>
 
-/* The products that a new order must repay itself over, with multigrid's set-up counted as such;
- * those that the format is first planned for; and how a long run raises that. */
-enum { ORDER_PRODUCTS = 400, FIRST_PRODUCTS = 30, PRODUCTS_GROWTH = 8 };
+/* The products that a new order must repay itself over, with multigrid's set-up counted as such,
+ * and those that the format is first planned for. A run that reaches LONG_RUN iterations, or twice
+ * or four times that and so on, is planned again for PRODUCTS_GROWTH times as many. */
+enum { ORDER_PRODUCTS = 400, FIRST_PRODUCTS = 12, LONG_RUN = 32, PRODUCTS_GROWTH = 4 };
 
 static void drop_iteration(spx_corrector *c)
 {
@@ -170,8 +171,8 @@ static bool relay_watch(void *data, double residual)
     if (!to->run.watch(to->run.data, (double)(residual / to->first))) return false;
     c->products++;
     /* A run that has gone on for so long may well go on for longer. */
-    if (c->products >= FIRST_PRODUCTS && (c->products & (c->products - 1)) == 0)
-        to->status = plan_products(c, PRODUCTS_GROWTH / 2 * c->products);
+    if (c->products >= LONG_RUN && (c->products & (c->products - 1)) == 0)
+        to->status = plan_products(c, PRODUCTS_GROWTH * c->products);
     return to->status == SPRAX_OK;
 }
 

@@ -164,7 +164,7 @@ static sprax_status audit(const spx_judge *judge, const spx_goal *goal, const sp
 {
     const sprax_csr *a = spx_matrix_csr(judge->a);
     const int parts = spx_parts_for(spx_csr_entries(a));
-    spx_audit_sums by_part[SPX_MAX_THREADS];
+    spx_audit_sums by_part[SPX_MAX_THREADS] = {0};
     spx_accesses open = {0};
     auditing job = {spx_kernels(&spx_survey_group, a->type),
                     {.a = a, .scale = 1 / goal->size, .drop_noise = drop_noise},

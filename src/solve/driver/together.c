@@ -102,7 +102,7 @@ static sprax_status solve_scaled(const spx_corrector *corrector, const spx_colum
 {
     const int32_t *order = corrector->working.order;
     const sprax_transpose op = columns->request->op;
-    long double norm[WIDEST_FACTORS];
+    long double norm[WIDEST_FACTORS] = {0};
     SPX_TRY(order ? spx_vector_gather(order, columns->b, b)
                   : sprax_vector_assign(1, columns->b, b));
     for (int64_t j = 0; j < b->columns; j++) {
