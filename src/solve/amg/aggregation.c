@@ -27,9 +27,9 @@ static inline bool is_clear(const grouping *job, spx_part part, int64_t i)
     bool any = false;
     for (int64_t k = graph->start[i]; k < graph->start[i + 1]; k++) {
         const int32_t j = graph->col[k];
-        if (!job->strength[k] || j < part.begin || j >= part.end) continue;
-        if (job->label[j] != FREE) return false;
-        any = true;
+        if (job->strength[k] <= SPX_ONE_WAY || j < part.begin || j >= part.end) continue;
+        if (job->label[j] >= 0) return false;
+        any |= job->label[j] == FREE;
     }
     return any;
 }
@@ -41,18 +41,26 @@ static void claim(const grouping *job, spx_part part, int64_t i, int32_t label,
     const sprax_csr *graph = job->graph;
     for (int64_t k = graph->start[i]; k < graph->start[i + 1]; k++) {
         const int32_t j = graph->col[k];
-        if (!job->strength[k] || j < part.begin || j >= part.end) continue;
+        if (job->strength[k] <= SPX_ONE_WAY || j < part.begin || j >= part.end) continue;
         if (job->label[j] == FREE) job->label[j] = label;
         if (depth > 1 && graph->start[j + 1] - graph->start[j] < HUB)
             claim(job, part, j, label, depth - 1);
     }
 }
 
+static inline bool has_links(const grouping *job, int64_t i)
+{
+    for (int64_t k = job->graph->start[i]; k < job->graph->start[i + 1]; k++)
+        if (job->strength[k]) return true;
+    return false;
+}
+
 static void form_aggregates(void *data, spx_part part)
 {
     grouping *job = data;
     int32_t count = 0;
-    for (int64_t i = part.begin; i < part.end; i++) job->label[i] = FREE;
+    for (int64_t i = part.begin; i < part.end; i++)
+        job->label[i] = has_links(job, i) ? FREE : ALONE;
     for (int64_t i = part.begin; i < part.end; i++) {
         if (job->label[i] != FREE || !is_clear(job, part, i)) continue;
         job->label[i] = count;
@@ -74,15 +82,14 @@ static void join_neighbours(void *data, spx_part part)
     const sprax_csr *graph = job->graph;
     for (int64_t i = part.begin; i < part.end; i++) {
         int32_t label = job->label[i];
-        int strongest = 0, any = 0;
+        int strongest = 0;
         for (int64_t k = graph->start[i]; job->label[i] == FREE && k < graph->start[i + 1]; k++) {
             const int32_t other = job->label[graph->col[k]];
             const bool better = (other >= 0) & (job->strength[k] > strongest);
-            any |= job->strength[k];
             label = better ? other : label;
             strongest = better ? job->strength[k] : strongest;
         }
-        job->next[i] = label == FREE && !any ? ALONE : label;
+        job->next[i] = label;
     }
 }
 

@@ -41,6 +41,10 @@ typedef struct {
     int64_t oscillating; /* rows whose sum opposes their diagonal, as in a wave equation */
 } spx_diagonal_facts;
 
+/* The strength of a link to a much stiffer node. A node follows such a neighbour but cannot draw it
+ * into an aggregate, which would tie stiff regions together through a soft one. */
+enum { SPX_ONE_WAY = 1 };
+
 typedef struct {
     /* d_i = 1 / a_ii, or with `summed` the same turned to size 1 / sum_j |a_ij|; 0 for a zero
      * a_ii. scale_i = |a_ii|^(-1/2). */

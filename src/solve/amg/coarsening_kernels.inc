@@ -53,22 +53,32 @@ static spx_diagonal_facts invert_diagonal(const sprax_csr *a, int64_t begin, int
     return (spx_diagonal_facts){bound, oscillating};
 }
 
+/* A neighbour's diagonal tempers its link by at most a factor of 2: a soft node must still follow a
+ * stiff one, and a Dirichlet row's tiny diagonal must not outshine the other links. */
+static inline real tempered(real link, float own, float other)
+{
+    return link * larger(own / 2, other < 2 * own ? other : 2 * own);
+}
+
 static inline void weigh_row(const sprax_csr a, int64_t i, scalar turn, const float *scale,
                              real threshold, uint8_t *restrict strength)
 {
     const scalar *restrict value = a.value;
     const int64_t first = a.start[i], last = a.start[i + 1];
+    const float own = scale ? scale[i] : 1, much_stiffer = own / 4;
     real most = 0, total = 0;
     for (int64_t k = first; k < last; k++) {
         const real link = real_part(times(turn, value[k]));
         total += larger(link, 0);
-        most = larger(most, scale ? link * scale[a.col[k]] : link);
+        most = larger(most, tempered(link, own, scale ? scale[a.col[k]] : 1));
     }
     const real unit = total > negligible && most > 0 ? 255 / most : 0, least = 255 * threshold;
     for (int64_t k = first; k < last; k++) {
-        const real link = real_part(times(turn, value[k]));
-        const real weight = larger(0, unit * (scale ? link * scale[a.col[k]] : link));
-        strength[k] = (uint8_t)((int)weight & -(weight >= least));
+        const float other = scale ? scale[a.col[k]] : 1;
+        const real weight =
+            larger(0, unit * tempered(real_part(times(turn, value[k])), own, other));
+        const int byte = (int)weight & -(weight >= least);
+        strength[k] = (uint8_t)(other < much_stiffer && byte ? SPX_ONE_WAY : byte);
     }
 }
 

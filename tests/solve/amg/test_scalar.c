@@ -87,6 +87,40 @@ TEST(hard_coefficients_cost_few_more_iterations)
         assert_in_range(iterations(slab_matrix(slabs[k]), "cg", "", "levels"), 1, 22);
 }
 
+TEST(stiff_inclusions_are_not_tied_together)
+{
+    enum { SIDE = 120, BLOCK = 8, BLOCKS = SIDE / BLOCK, N = SIDE * SIDE };
+    uint64_t seed = 1;
+    double stiffness[BLOCKS * BLOCKS];
+    for (int k = 0; k < COUNT(stiffness); k++)
+        stiffness[k] = random_uniform(&seed) < -0.4 ? 1e6 : 1;
+    triplets entries = {0};
+    for (int i = 0; i < N; i++) {
+        const int cell[3] = {i, i % SIDE ? i - 1 : i, i >= SIDE ? i - SIDE : i};
+        double k[3];
+        for (int c = 0; c < 3; c++)
+            k[c] = stiffness[cell[c] / SIDE / BLOCK * BLOCKS + cell[c] % SIDE / BLOCK];
+        for (int c = 1; c < 3; c++)
+            if (cell[c] != i) join(&entries, i, cell[c], fmin(k[0], k[c]));
+        if (i < SIDE) triplets_add(&entries, i, i, 1);
+    }
+    assert_in_range(iterations(triplets_finish(&entries, SPRAX_DOUBLE, N, N, ""), "cg", "", ""), 1,
+                    12);
+}
+
+TEST(rows_replaced_by_the_identity_stay_out_of_the_levels)
+{
+    slab s = plain;
+    s.scale = 1e3;
+    const int n = s.side * s.side * s.layers;
+    triplets entries = slab_entries(s);
+    for (int64_t k = 0; k < entries.count; k++)
+        if (entries.row[k] < s.side * s.side) entries.value[k] = 0;
+    for (int i = 0; i < s.side * s.side; i++) triplets_add(&entries, i, i, 1);
+    assert_in_range(
+        iterations(triplets_finish(&entries, SPRAX_DOUBLE, n, n, ""), "bicgstab", "", ""), 1, 12);
+}
+
 TEST(options_reach_the_levels)
 {
     const int64_t usual =
@@ -192,6 +226,8 @@ RUN_TESTS(cmocka_unit_test(iterations_do_not_grow_with_the_mesh),
           cmocka_unit_test(every_type_and_symmetry_converges_quickly),
           cmocka_unit_test(sign_and_scale_change_nothing),
           cmocka_unit_test(hard_coefficients_cost_few_more_iterations),
+          cmocka_unit_test(stiff_inclusions_are_not_tied_together),
+          cmocka_unit_test(rows_replaced_by_the_identity_stay_out_of_the_levels),
           cmocka_unit_test(options_reach_the_levels),
           cmocka_unit_test(a_diagonal_with_empty_rows_has_one_level),
           cmocka_unit_test(a_dense_row_does_not_fill_the_levels),
