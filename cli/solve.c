@@ -71,10 +71,15 @@ static sprax_status start_solution(job *j)
     return status == SPRAX_OK ? cli_match_type(sprax_vector_type(j->x), &j->b) : status;
 }
 
+static bool names_null_space(const char *word)
+{
+    return strcmp(word, "constant") == 0 || strcmp(word, "piecewise") == 0;
+}
+
 static sprax_status give_hint(const job *j, const char *flag, sprax_hint which)
 {
     const char *path = cli_value(j->call, flag);
-    if (!path || (which == SPRAX_NULL_SPACE && strcmp(path, "constant") == 0)) return SPRAX_OK;
+    if (!path || (which == SPRAX_NULL_SPACE && names_null_space(path))) return SPRAX_OK;
     sprax_vector *columns = NULL;
     sprax_status status = SPRAX_OK;
     if (which == SPRAX_COORDINATES) {
@@ -170,7 +175,8 @@ static void report_text(const job *j, FILE *stream)
         strcmp(result->preconditioner, result->method) != 0)
         fprintf(stream, " + %s", result->preconditioner);
     fputs(")\n", stream);
-    if (result->reason == SPRAX_REASON_CRITERION) fprintf(stream, "%s\n", result->message);
+    if (result->converged && result->reason == SPRAX_REASON_CRITERION)
+        fprintf(stream, "%s\n", result->message);
 }
 
 static void report(const job *j, const char *output)
@@ -205,7 +211,7 @@ static sprax_status run(cli_call *call)
     job j = {.call = call, .op = cli_operation(call)};
     sprax_status status = cli_check_output(call, output, SPRAX_CONTENT_VECTOR);
     if (status == SPRAX_OK) status = cli_check_output(call, plot, SPRAX_CONTENT_TEXT);
-    if (status == SPRAX_OK && null_space && strcmp(null_space, "constant") == 0)
+    if (status == SPRAX_OK && null_space && names_null_space(null_space))
         status = sprax_options_set(call->options, "null_space", null_space);
     if (status == SPRAX_OK) status = read_system(&j);
     if (status == SPRAX_OK) status = start_solution(&j);
@@ -247,7 +253,7 @@ const cli_command cli_solve = {
               {"format", "F", NULL, 0},
               {"transpose", NULL, "Solve with the transpose of A.", 0},
               {"adjoint", NULL, "Solve with the conjugate transpose of A.", 0},
-              {"null-space", "FILE", "Columns that span the null space, or 'constant'.", 0},
+              {"null-space", "FILE", "Columns that span it, 'constant' or 'piecewise'.", 0},
               {"near-null-space", "FILE", "Columns that A nearly annihilates, for multigrid.", 0},
               {"coordinates", "FILE", "The nodes' positions, one a row, for multigrid.", 0},
               {"explain", NULL, "Say what was seen in A, each route tried, and why.", 0},

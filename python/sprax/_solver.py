@@ -100,7 +100,8 @@ class Solver:
             solver follows; or a MatrixFree or LinearOperator.
         preconditioner: A name from `preconditioners()`; or a matrix, operator or function that
             approximates the inverse of `a`.
-        null_space: "constant", or columns that span the null space of `a` and of its adjoint.
+        null_space: "constant", "piecewise" (a constant on each disconnected part that floats), or
+            columns that span the null space of `a` and of its adjoint.
         near_null_space: Columns that `a` nearly annihilates, for multigrid.
         coordinates: A row for each node, from which multigrid derives the rigid-body modes.
         **options: Any of `options()`, such as `method=`, `rtol=` and `threads=`.

@@ -24,3 +24,68 @@ def test_multigrid_serves_a_laplacian_whatever_the_sign_of_its_boundary_rows(a):
     assert result.preconditioner == "amg"
     assert result.iterations < 30
     assert residual(a, result.x, B) <= 1e-8
+
+
+def floating(side):
+    a = poisson(side)
+    return a - sp.diags_array(a.sum(axis=1))
+
+
+def in_pieces(side):
+    """Three floating parts, of which one is an empty row, and a part that is held."""
+    return sp.block_diag([floating(side), 7 * floating(5), [[0]], poisson(6)], format="csr")
+
+
+@pytest.mark.parametrize("side", [6, 110])
+@pytest.mark.parametrize("dtype", ["f", "d", "D"])
+def test_disconnected_parts_are_named_and_can_be_declared(side, dtype):
+    a = in_pieces(side).astype(dtype)
+    b = random_values((a.shape[0],), dtype)
+    *parts, held = np.split(b, np.cumsum([side**2, 25, 1]))
+    reachable = np.concatenate([*(part - part.mean() for part in parts), held])
+    share = np.linalg.norm(b - reachable) / np.linalg.norm(b)
+
+    failed = sprax.solve(a, b, rtol=1e-3, check=False)
+    assert failed.reason == "singular"
+    assert "3 disconnected parts" in failed.message
+    assert failed.residual == pytest.approx(share, rel=1e-2)
+    assert residual(a, failed.x, b) == pytest.approx(share, rel=1e-2)
+
+    result = sprax.solve(a, b, rtol=1e-3, null_space="piecewise")
+    assert result.projected == pytest.approx(share, rel=1e-4)
+    assert residual(a, result.x, reachable) <= 1e-3
+
+
+def test_one_constant_is_not_enough_for_two_parts():
+    a = sp.block_diag([floating(20), floating(9)])
+    for null_space in [None, "constant"]:
+        with pytest.raises(sprax.NotConverged, match="null_space=piecewise"):
+            sprax.solve(a, B[:481], null_space=null_space)
+
+
+def test_the_parts_follow_an_update():
+    solver = sprax.Solver(sp.block_diag([floating(3), floating(4)]), null_space="piecewise")
+    b = np.repeat([16.0, -9.0], [9, 16])
+    assert solver.solve(b).projected == pytest.approx(1)
+    solver.update(floating(5))
+    assert residual(floating(5), solver.solve(b).x, b) <= 1e-8
+
+
+SMALL = poisson(20)
+SKEW = sp.tril(SMALL) - sp.triu(SMALL)
+
+
+@pytest.mark.parametrize(
+    ("a", "scale", "options", "cause"),
+    [
+        (SMALL, 1, {"null_space": "constant"}, "declared null space is not null"),
+        (SMALL + 9 * SKEW, 1, {"method": "cg"}, "needs a symmetric or Hermitian matrix"),
+        (SMALL, 1, {"method": "cg", "preconditioner": "sor"}, "needs a symmetric preconditioner"),
+        (SMALL * 1e-200, 1e200, {}, "beyond the range of double"),
+        (SMALL * 1e200, 1e-200, {}, "beyond the range of double"),
+        (lambda x: x * np.nan, 1, {}, "return finite values"),
+    ],
+)
+def test_a_failure_names_its_cause(a, scale, options, cause):
+    with pytest.raises(sprax.NotConverged, match=cause):
+        sprax.solve(a, scale * B[:400], **options)

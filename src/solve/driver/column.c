@@ -2,7 +2,6 @@
 #include "base/clock.h"
 #include "base/scalar.h"
 #include "base/status.h"
-#include "solve/driver/null_space.h"
 #include "solve/driver/watch.h"
 #include "solve/preconditioner.h"
 
@@ -14,9 +13,11 @@ static const double least_reduction = 0.25, gain = 0.5, refinement_gain = 0.1;
 
 typedef struct {
     spx_watch watch;
-    const sprax_vector *null_space; /* what is projected out, or NULL */
-    sprax_vector *b;                /* the projected right-hand side, where there is one */
+    const spx_null_space *null_space; /* what is projected out, or NULL */
+    sprax_vector *b;                  /* the projected right-hand side, where there is one */
     sprax_vector *r, *d;
+    long double unreachable; /* the norm of b along constants that were found null */
+    bool false_null_space;
     bool x_is_zero;
     bool fixed_work;    /* no tolerance: the caller's count or criterion alone ends it */
     bool bounded;       /* by a count or a time, so a plateau need not end it */
@@ -149,6 +150,66 @@ static void run_out_of_routes(solve *s, sprax_reason reason)
     s->routes_passed = false;
 }
 
+static sprax_status project(solve *s, const spx_null_space *space, long double *removed)
+{
+    const spx_column *column = s->watch.column;
+    s->null_space = space;
+    if (!s->b) SPX_TRY(sprax_vector_clone(column->b, &s->b));
+    SPX_TRY(spx_null_space_remove(space, s->b, removed));
+    /* What is left of a b that lay in the null space is rounding, and counts as nothing. */
+    const long double noise = 8 * spx_type_epsilon(s->r->type) * *removed;
+    return spx_judge_goal(s->watch.judge, s->b, column->rtol, fmaxl(column->atol, noise),
+                          &s->watch.goal);
+}
+
+/* Constants that were found null are projected out only if b's share of them rules out the
+ * tolerance: the rest is then solved, for the best x. */
+static sprax_status project_found(solve *s, bool *did)
+{
+    const spx_null_space *found = s->watch.solver->constant;
+    const spx_goal *goal = &s->watch.goal;
+    long double share = 0;
+    if (!found || s->fixed_work) return SPRAX_OK;
+    SPX_TRY(spx_null_space_share(found, goal->b, &share));
+    *did = share > fmaxl(goal->target, 8 * spx_type_epsilon(s->r->type) * goal->size);
+    if (!*did) return SPRAX_OK;
+    s->unreachable = hypotl(s->unreachable, share);
+    return project(s, found, &share);
+}
+
+/* Finding floating parts takes a pass over A, so it waits until a route has failed. If they
+ * explain that, the same route goes on without them. */
+static sprax_status blame_floating_parts(solve *s, bool *blamed)
+{
+    spx_watch *watch = &s->watch;
+    sprax_solver *solver = watch->solver;
+    SPX_TRY(spx_solver_seek_parts(solver));
+    if (s->unreachable > 0) s->null_space = solver->constant;
+    SPX_TRY(project_found(s, blamed));
+    if (!*blamed) return SPRAX_OK;
+    watch->verdict = spx_judge_zero(watch->judge, &watch->goal);
+    s->x_is_zero = s->r_is_spent = true;
+    return sprax_vector_fill(0, watch->column->x);
+}
+
+/* b has lost the declared directions, so only A x can bring them back: they are then not null for
+ * the adjoint, and no route can help. */
+static sprax_status blame_declaration(solve *s)
+{
+    enum { MARGIN = 16 };
+    const spx_watch *watch = &s->watch;
+    long double share = 0, size = 0;
+    if (!s->null_space || s->unreachable > 0 || watch->verdict.at_rounding) return SPRAX_OK;
+    SPX_TRY(restore_residual(s));
+    SPX_TRY(spx_null_space_share(s->null_space, s->r, &share));
+    SPX_TRY(sprax_vector_norm(watch->column->x, SPRAX_NORM_2, &size));
+    const long double rounding =
+        spx_type_epsilon(s->r->type) * (watch->goal.size + watch->judge->largest * size);
+    s->false_null_space = !s->fixed_work && share > MARGIN * fmaxl(watch->goal.target, rounding);
+    if (s->false_null_space) finish(s, SPRAX_REASON_SINGULAR);
+    return SPRAX_OK;
+}
+
 static sprax_status give_up_route(solve *s)
 {
     sprax_solver *solver = s->watch.solver;
@@ -156,6 +217,10 @@ static sprax_status give_up_route(solve *s)
     spx_journal_last(&solver->journal)->outcome = words_for(s->watch.halt);
     if (solver->staleness.stale)
         return spx_solver_refresh(solver, "the kept preconditioner no longer serves");
+    bool floats = false;
+    SPX_TRY(blame_floating_parts(s, &floats));
+    SPX_TRY(blame_declaration(s));
+    if (floats || s->done) return SPRAX_OK;
     if (s->watch.verdict.at_rounding && !solver->singular) {
         finish(s, SPRAX_REASON_ROUNDING);
     } else if (!corrector->route.method && !s->watch.judge->least_squares) {
@@ -221,32 +286,17 @@ static sprax_status step(solve *s)
     return decide(s, iterations, gained);
 }
 
-/* A declared null space is always projected out. Constants that the survey found null are only if
- * b's share of them rules out the tolerance: the rest is then solved, for the best x. */
-static sprax_status project(solve *s, long double *removed)
+/* A declared null space is always projected out. */
+static sprax_status project_declared(solve *s, long double *removed)
 {
-    const sprax_solver *solver = s->watch.solver;
-    const spx_column *column = s->watch.column;
-    const spx_goal *goal = &s->watch.goal;
-    const bool conjugated = column->request->op == SPRAX_TRANSPOSE;
-    s->null_space = solver->null_space;
-    if (s->null_space && conjugated && sprax_type_is_complex(s->r->type))
+    const spx_null_space *declared = s->watch.solver->null_space;
+    if (!declared) return SPRAX_OK;
+    if (declared->basis && s->watch.column->request->op == SPRAX_TRANSPOSE &&
+        sprax_type_is_complex(s->r->type))
         return sprax_fail(
             SPRAX_ERROR_UNSUPPORTED,
             "with a complex null space, solve the adjoint system, not the transposed");
-    if (solver->constant && !s->fixed_work) {
-        SPX_TRY(spx_null_space_share(solver->constant, column->b, removed));
-        const long double rounding = 8 * spx_type_epsilon(s->r->type) * goal->size;
-        if (*removed > fmaxl(goal->target, rounding)) s->null_space = solver->constant;
-        *removed = 0;
-    }
-    if (!s->null_space) return SPRAX_OK;
-    SPX_TRY(sprax_vector_clone(column->b, &s->b));
-    SPX_TRY(spx_null_space_remove(s->null_space, s->b, removed));
-    /* What is left of a b that lay in the null space is rounding, and counts as nothing. */
-    const long double noise = 8 * spx_type_epsilon(s->r->type) * *removed;
-    return spx_judge_goal(s->watch.judge, s->b, column->rtol, fmaxl(column->atol, noise),
-                          &s->watch.goal);
+    return project(s, declared, removed);
 }
 
 static sprax_status begin(solve *s, long double *removed)
@@ -256,7 +306,9 @@ static sprax_status begin(solve *s, long double *removed)
     SPX_TRY(spx_vector_like(column->b, &s->r));
     SPX_TRY(spx_vector_like(column->x, &s->d));
     SPX_TRY(spx_judge_goal(watch->judge, column->b, column->rtol, column->atol, &watch->goal));
-    SPX_TRY(project(s, removed));
+    bool floats = false;
+    SPX_TRY(project_declared(s, removed));
+    SPX_TRY(project_found(s, &floats));
 
     /* A guess would carry its own null component into a minimum-norm solution. */
     const bool guess = column->request->use_guess && watch->goal.size > 0 &&
@@ -320,12 +372,15 @@ static sprax_status run(solve *s, spx_column_outcome *outcome)
     outcome->residual = watch->verdict.residual;
     outcome->size = watch->goal.size;
     outcome->hidden_rows = !outcome->converged && watch->verdict.residual <= watch->goal.target;
-    if (s->null_space && s->null_space == watch->solver->constant) {
+    outcome->false_null_space = s->false_null_space;
+    if (s->unreachable > 0) {
         *outcome = (spx_column_outcome){.reason = outcome->converged ? SPRAX_REASON_SINGULAR
                                                                      : outcome->reason,
                                         .iterations = outcome->iterations,
-                                        .residual = hypotl(outcome->residual, outcome->removed),
-                                        .size = hypotl(outcome->size, outcome->removed)};
+                                        .residual = hypotl(outcome->residual, s->unreachable),
+                                        .size = hypotl(outcome->size, s->unreachable),
+                                        .removed = outcome->removed,
+                                        .floats = true};
     }
     outcome->cancelled = column->cancelled || watch->halt == SPX_CANCELLED;
     return SPRAX_OK;

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 spx_attempt *spx_journal_open(spx_journal *journal, const char *method, const char *preconditioner,
                               const char *why)
@@ -31,8 +32,11 @@ sprax_status spx_journal_record(spx_journal *journal, double residual)
 
 static void render_words(const spx_attempt *attempt, int number, spx_text *text)
 {
-    spx_text_add(text, "%d. %s with %s, because %s.\n", number, attempt->method,
-                 attempt->preconditioner, attempt->why);
+    spx_text_add(text, "%d. %s", number, attempt->method);
+    if (strcmp(attempt->preconditioner, "none") != 0 &&
+        strcmp(attempt->preconditioner, attempt->method) != 0)
+        spx_text_add(text, " with %s", attempt->preconditioner);
+    spx_text_add(text, ", because %s.\n", attempt->why);
     if (attempt->detail[0]) spx_text_add(text, "   %s\n", attempt->detail);
     spx_text_add(text, "   %s", attempt->outcome ? attempt->outcome : "ready");
     if (!isnan(attempt->residual))

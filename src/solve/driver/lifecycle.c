@@ -2,7 +2,6 @@
 #include "base/clock.h"
 #include "base/options.h"
 #include "base/status.h"
-#include "solve/driver/null_space.h"
 #include "solve/driver/solver.h"
 #include "solve/preconditioner.h"
 
@@ -17,7 +16,8 @@ static void forget_values(sprax_solver *solver)
 {
     for (int op = SPRAX_NO_TRANSPOSE; op <= SPRAX_ADJOINT; op++)
         spx_judge_clear(&solver->judge[op]);
-    sprax_vector_destroy(&solver->constant);
+    spx_null_space_destroy(&solver->constant);
+    if (solver->null_space && solver->null_space->part) spx_null_space_destroy(&solver->null_space);
     solver->journal.count = 0;
 }
 
@@ -26,7 +26,7 @@ void spx_solver_forget(sprax_solver *solver)
     forget_values(solver);
     spx_solver_rewind(solver);
     spx_corrector_clear(&solver->corrector);
-    sprax_vector_destroy(&solver->null_space);
+    spx_null_space_destroy(&solver->null_space);
     solver->surveyed = false;
 }
 
@@ -68,8 +68,23 @@ static sprax_status survey(sprax_solver *solver)
     if (declared || spx_option_is(system->options, SPX_OPTION_NULL_SPACE, "constant"))
         return solver->null_space ? SPRAX_OK
                                   : spx_null_space_create(system->a, declared, &solver->null_space);
+    if (spx_option_is(system->options, SPX_OPTION_NULL_SPACE, "piecewise"))
+        return spx_null_space_of_parts(system->a, &solver->null_space);
     if (!spx_survey_floats(&system->survey)) return SPRAX_OK;
     return spx_null_space_create(system->a, NULL, &solver->constant);
+}
+
+sprax_status spx_solver_seek_parts(sprax_solver *solver)
+{
+    const spx_survey *seen = &solver->system.survey;
+    spx_null_space *parts = NULL;
+    if (solver->constant && solver->constant->part) return SPRAX_OK;
+    if (seen->tally.zero_sum == 0 || !(seen->mirror.hermitian || seen->mirror.symmetric))
+        return SPRAX_OK;
+    SPX_TRY(spx_null_space_of_parts(solver->system.a, &parts));
+    spx_null_space_destroy(&solver->constant);
+    solver->constant = parts;
+    return SPRAX_OK;
 }
 
 static sprax_status start_afresh(sprax_solver *solver)

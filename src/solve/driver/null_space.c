@@ -1,14 +1,16 @@
 #include "solve/driver/null_space.h"
+#include "base/memory.h"
 #include "base/scalar.h"
 #include "base/status.h"
+#include "solve/driver/floating.h"
 
 #include <complex.h>
 #include <inttypes.h>
 #include <math.h>
 
-/* Modified Gram-Schmidt; `from`, where not NULL, is x itself and loses the components. */
-static sprax_status components(const sprax_vector *basis, const sprax_vector *x, sprax_vector *from,
-                               long double *norm)
+/* Modified Gram-Schmidt. */
+static sprax_status along_columns(const sprax_vector *basis, const sprax_vector *x,
+                                  sprax_vector *from, long double *norm)
 {
     *norm = 0;
     for (int64_t j = 0; j < basis->columns; j++) {
@@ -21,27 +23,66 @@ static sprax_status components(const sprax_vector *basis, const sprax_vector *x,
     return SPRAX_OK;
 }
 
-sprax_status spx_null_space_remove(const sprax_vector *basis, sprax_vector *x, long double *removed)
+typedef struct {
+    sprax_scalar sum;
+    int64_t rows;
+} part_total;
+
+static sprax_status along_parts(const spx_null_space *space, const sprax_vector *x,
+                                sprax_vector *from, long double *norm)
+{
+    const int32_t *part = space->part;
+    part_total *total = spx_alloc_zeroed(space->dimension, sizeof *total);
+    if (!total) return SPRAX_ERROR_MEMORY;
+    spx_accesses open = {0};
+    void *values = spx_open(&open, x, from ? SPRAX_WRITE : SPRAX_READ);
+    for (int64_t i = 0; values && i < x->rows.local; i++) {
+        if (part[i] < 0) continue;
+        total[part[i]].sum += spx_scalar_load(x->type, values, i);
+        total[part[i]].rows++;
+    }
+    *norm = 0;
+    for (int64_t p = 0; values && p < space->dimension; p++)
+        *norm = hypotl(*norm, cabsl(total[p].sum) / sqrtl((long double)total[p].rows));
+    for (int64_t i = 0; values && from && i < x->rows.local; i++) {
+        if (part[i] < 0) continue;
+        const sprax_scalar mean = total[part[i]].sum / (long double)total[part[i]].rows;
+        spx_scalar_store(x->type, spx_scalar_load(x->type, values, i) - mean, values, i);
+    }
+    spx_free(total);
+    return spx_close(&open);
+}
+
+/* `from`, where not NULL, is x itself and loses the components. */
+static sprax_status components(const spx_null_space *space, const sprax_vector *x,
+                               sprax_vector *from, long double *norm)
+{
+    return space->basis ? along_columns(space->basis, x, from, norm)
+                        : along_parts(space, x, from, norm);
+}
+
+sprax_status spx_null_space_remove(const spx_null_space *space, sprax_vector *x,
+                                   long double *removed)
 {
     long double again = 0;
     /* Twice where the amount is asked for, which is when it may be large against what remains. */
-    if (removed) SPX_TRY(components(basis, x, x, removed));
-    return components(basis, x, x, &again);
+    if (removed) SPX_TRY(components(space, x, x, removed));
+    return components(space, x, x, &again);
 }
 
-sprax_status spx_null_space_share(const sprax_vector *basis, const sprax_vector *x,
+sprax_status spx_null_space_share(const spx_null_space *space, const sprax_vector *x,
                                   long double *norm)
 {
-    return components(basis, x, NULL, norm);
+    return components(space, x, NULL, norm);
 }
 
 static sprax_status orthonormalise(sprax_vector *basis)
 {
     for (int64_t j = 0; j < basis->columns; j++) {
-        const sprax_vector earlier = spx_vector_columns(basis, 0, j);
+        sprax_vector earlier = spx_vector_columns(basis, 0, j);
         sprax_vector q = spx_vector_columns(basis, j, 1);
         long double removed = 0, left = 0;
-        SPX_TRY(spx_null_space_remove(&earlier, &q, &removed));
+        SPX_TRY(spx_null_space_remove(&(spx_null_space){.basis = &earlier}, &q, &removed));
         SPX_TRY(sprax_vector_norm(&q, SPRAX_NORM_2, &left));
         if (left <= sqrt(spx_type_epsilon(q.type)) * removed)
             return sprax_fail(SPRAX_ERROR_INPUT,
@@ -53,16 +94,52 @@ static sprax_status orthonormalise(sprax_vector *basis)
     return SPRAX_OK;
 }
 
-sprax_status spx_null_space_create(const sprax_matrix *a, const sprax_vector *columns,
-                                   sprax_vector **basis)
+static sprax_status allocate(const sprax_matrix *a, spx_null_space **space)
 {
     if (a->rows.global != a->cols.global)
         return sprax_fail(SPRAX_ERROR_INPUT, "a null space needs a square matrix");
-    const int64_t count = columns ? columns->columns : a->rows.global > 0;
-    SPX_TRY(spx_vector_allocate(a->type, a->rows, count, basis));
-    sprax_status status =
-        columns ? sprax_vector_assign(1, columns, *basis) : sprax_vector_fill(1, *basis);
-    if (status == SPRAX_OK) status = orthonormalise(*basis);
-    if (status != SPRAX_OK) sprax_vector_destroy(basis);
+    *space = spx_alloc_zeroed(1, sizeof **space);
+    return *space ? SPRAX_OK : SPRAX_ERROR_MEMORY;
+}
+
+static sprax_status take_columns(const sprax_matrix *a, const sprax_vector *columns,
+                                 spx_null_space *space)
+{
+    space->dimension = columns ? columns->columns : a->rows.global > 0;
+    SPX_TRY(spx_vector_allocate(a->type, a->rows, space->dimension, &space->basis));
+    SPX_TRY(columns ? sprax_vector_assign(1, columns, space->basis)
+                    : sprax_vector_fill(1, space->basis));
+    return orthonormalise(space->basis);
+}
+
+sprax_status spx_null_space_create(const sprax_matrix *a, const sprax_vector *columns,
+                                   spx_null_space **space)
+{
+    SPX_TRY(allocate(a, space));
+    const sprax_status status = take_columns(a, columns, *space);
+    if (status != SPRAX_OK) spx_null_space_destroy(space);
     return status;
+}
+
+sprax_status spx_null_space_of_parts(const sprax_matrix *a, spx_null_space **space)
+{
+    const sprax_csr *csr = spx_matrix_csr(a);
+    if (!csr)
+        return sprax_fail(SPRAX_ERROR_INPUT,
+                          "a piecewise null space is found from entries, and an operator has none");
+    SPX_TRY(allocate(a, space));
+    int32_t *part = (*space)->part = spx_alloc(csr->rows, sizeof *part);
+    const sprax_status status =
+        part ? spx_floating_parts(csr, part, &(*space)->dimension) : SPRAX_ERROR_MEMORY;
+    if (status != SPRAX_OK) spx_null_space_destroy(space);
+    return status;
+}
+
+void spx_null_space_destroy(spx_null_space **space)
+{
+    if (!*space) return;
+    sprax_vector_destroy(&(*space)->basis);
+    spx_free((*space)->part);
+    spx_free(*space);
+    *space = NULL;
 }

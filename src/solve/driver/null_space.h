@@ -1,19 +1,30 @@
-/* Null spaces, held as orthonormal columns. */
+/* Null spaces: orthonormal columns, or a constant on each floating part of the matrix. */
 #ifndef SPX_SOLVE_DRIVER_NULL_SPACE_H
 #define SPX_SOLVE_DRIVER_NULL_SPACE_H
 
 #include "linalg/matrix.h"
 
+typedef struct {
+    sprax_vector *basis; /* or NULL, for parts */
+    int32_t *part;       /* of each row, or -1 */
+    int64_t dimension;
+} spx_null_space;
+
 /* From the given columns, which must be independent, or for NULL from the constant vector. */
 sprax_status spx_null_space_create(const sprax_matrix *a, const sprax_vector *columns,
-                                   sprax_vector **basis);
+                                   spx_null_space **space);
 
-/* Takes the basis's components out of one column. `removed`, unless NULL, receives their norm. */
-sprax_status spx_null_space_remove(const sprax_vector *basis, sprax_vector *x,
+/* From the floating parts of A, of which there may be none. */
+sprax_status spx_null_space_of_parts(const sprax_matrix *a, spx_null_space **space);
+
+void spx_null_space_destroy(spx_null_space **space);
+
+/* Takes the space's components out of one column. `removed`, unless NULL, receives their norm. */
+sprax_status spx_null_space_remove(const spx_null_space *space, sprax_vector *x,
                                    long double *removed);
 
 /* That norm alone. */
-sprax_status spx_null_space_share(const sprax_vector *basis, const sprax_vector *x,
+sprax_status spx_null_space_share(const spx_null_space *space, const sprax_vector *x,
                                   long double *norm);
 
 #endif

@@ -1,7 +1,10 @@
 /* Telling the caller how a solve ended, and what to do about it. */
 #include "base/options.h"
+#include "base/scalar.h"
 #include "solve/driver/solver.h"
 
+#include <float.h>
+#include <inttypes.h>
 #include <string.h>
 
 const char *sprax_reason_name(sprax_reason reason)
@@ -24,6 +27,71 @@ static const char *another_route(const sprax_solver *solver)
            "that was tried";
 }
 
+static void explain_singular(const sprax_solver *solver, const spx_column_outcome *outcome,
+                             char *text, size_t size)
+{
+    static const char cause[] = "the matrix is singular and b is not in its range";
+    if (outcome->false_null_space)
+        spx_format(text, size,
+                   "the declared null space is not null for both A and its adjoint. Solve without "
+                   "it, or declare the right one");
+    else if (!outcome->floats)
+        spx_format(text, size, "%s. Check for missing constraints, or declare the %snull space",
+                   cause, solver->null_space ? "whole " : "");
+    else if (solver->constant->dimension == 1 && spx_survey_floats(&solver->system.survey))
+        spx_format(text, size,
+                   "%s. Its rows sum to zero but b does not: to solve for b less its mean, set "
+                   "null_space=constant",
+                   cause);
+    else
+        spx_format(text, size,
+                   "%s. In %" PRId64 " disconnected part%s its rows sum to zero but b does not: "
+                   "fix a value in each, or set null_space=piecewise",
+                   cause, solver->constant->dimension, solver->constant->dimension > 1 ? "s" : "");
+}
+
+/* x is at least about |b| / |A|. */
+static bool x_is_out_of_range(const sprax_solver *solver, const spx_column_outcome *outcome)
+{
+    const spx_survey *survey = &solver->system.survey;
+    const sprax_type type = sprax_type_real(solver->system.a->type);
+    if (!survey->square || survey->tally.largest == 0 || spx_type_is_long(type)) return false;
+    const long double least = type == SPRAX_FLOAT ? FLT_MIN : DBL_MIN;
+    return outcome->size * least > survey->tally.largest ||
+           outcome->size < least * survey->tally.smallest;
+}
+
+/* Causes that any method's own failure would hide. Returns whether there is one. */
+static bool explain_misfit(const sprax_solver *solver, const spx_column_outcome *outcome,
+                           char *text, size_t size)
+{
+    const spx_survey *survey = &solver->system.survey;
+    const spx_route *route = &solver->corrector.route;
+    const bool needs_symmetry = !spx_option_is(solver->system.options, SPX_OPTION_METHOD, "auto") &&
+                                route->method && route->method->hermitian;
+    if (x_is_out_of_range(solver, outcome))
+        spx_format(text, size, "x is beyond the range of %s. Rescale A or b, or use a wider type",
+                   sprax_type_name(sprax_type_real(solver->system.a->type)));
+    else if (needs_symmetry && survey->has_entries && !survey->mirror.hermitian)
+        spx_format(text, size,
+                   "%s needs a symmetric or Hermitian matrix, and this is not one. Use gmres, or "
+                   "leave the method to be chosen",
+                   route->method->name);
+    else if (needs_symmetry && !spx_keeps_symmetry(route->preconditioner))
+        spx_format(text, size,
+                   "%s needs a symmetric preconditioner, and %s is not one. Use ic, ssor or amg, "
+                   "or the method gmres",
+                   route->method->name, route->preconditioner->name);
+    else if (!survey->has_entries && outcome->reason == SPRAX_REASON_BREAKDOWN &&
+             outcome->iterations == 0)
+        spx_format(text, size,
+                   "the first step broke down. Check that the operator and any preconditioner "
+                   "return finite values that are not all zero");
+    else
+        return false;
+    return true;
+}
+
 /* The cause and the next step. */
 static void explain_failure(const sprax_solver *solver, const spx_column_outcome *outcome,
                             char *text, size_t size)
@@ -44,15 +112,13 @@ static void explain_failure(const sprax_solver *solver, const spx_column_outcome
                    sprax_type_name(sprax_type_real(solver->system.a->type)));
         break;
     case SPRAX_REASON_SINGULAR:
-        spx_format(text, size, "the matrix is singular and b is not in its range. %s",
-                   solver->constant ? "Its rows sum to zero but b does not: to solve for b less "
-                                      "its mean, set null_space=constant"
-                                    : "Check for missing constraints, or declare the null space");
+        explain_singular(solver, outcome, text, size);
         break;
     case SPRAX_REASON_CANCELLED:
         spx_format(text, size, "the monitor cancelled the solve");
         break;
     default:
+        if (explain_misfit(solver, outcome, text, size)) break;
         if (never_ran)
             spx_format(text, size, "%s %s: %s. %s", last->preconditioner, last->outcome,
                        last->detail, another_route(solver));

@@ -9,6 +9,7 @@
 #include "solve/criterion.h"
 #include "solve/driver/corrector.h"
 #include "solve/driver/journal.h"
+#include "solve/driver/null_space.h"
 
 /* A preconditioner that was built for earlier values. Rates are in iterations a digit. */
 typedef struct {
@@ -23,9 +24,9 @@ struct sprax_solver {
     bool busy; /* within a call, which a monitor must not re-enter */
     spx_given system;
     bool surveyed;
-    sprax_vector *null_space; /* an orthonormal basis of the declared one, or NULL */
-    sprax_vector *constant;   /* the unit constant vector, where the survey finds it null */
-    spx_judge judge[3];       /* by sprax_transpose, each made when first needed */
+    spx_null_space *null_space; /* the declared one, or NULL */
+    spx_null_space *constant;   /* the constants that were found null, or NULL */
+    spx_judge judge[3];         /* by sprax_transpose, each made when first needed */
 
     spx_strategy strategy;
     int route;       /* the current one, or the count when all have failed */
@@ -48,6 +49,9 @@ void spx_solver_leave(sprax_solver *solver, const spx_solver_call *call);
 sprax_status spx_solver_catch_up(sprax_solver *solver);
 sprax_status spx_solver_follow(sprax_solver *solver, const sprax_matrix *a);
 void spx_solver_forget(sprax_solver *solver);
+
+/* Widens `constant` to a constant on each floating part, once for these values. */
+sprax_status spx_solver_seek_parts(sprax_solver *solver);
 
 /* The judge of op(A) x = b, made when first needed. */
 sprax_status spx_solver_judge(sprax_solver *solver, sprax_transpose op, const spx_judge **judge);
@@ -88,6 +92,8 @@ typedef struct {
     sprax_reason reason;
     int64_t iterations;
     long double residual, size, removed; /* norms: of the residual, of b, and of its null part */
+    bool false_null_space;               /* the residual lies along the declared one */
+    bool floats;                         /* b lies along the constants that were found null */
     bool hidden_rows;                    /* only the equilibrated test failed */
     bool cancelled;                      /* even if it converged in that same iteration */
 } spx_column_outcome;

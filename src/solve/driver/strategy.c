@@ -36,10 +36,9 @@ static const sprax_method *method_named(const char *name)
     return name ? spx_registry_find(spx_methods(), name) : NULL;
 }
 
-/* Whether CG and its kin may be paired with it on a Hermitian matrix. */
-static bool keeps_symmetry(const sprax_preconditioner *kind)
+bool spx_keeps_symmetry(const sprax_preconditioner *kind)
 {
-    static const char *const one_sided[] = {"ilu", "ilut", "sor", "schur"};
+    static const char *const one_sided[] = {"ilu", "ilut", "sor", "kaczmarz", "schur"};
     for (size_t i = 0; kind && i < sizeof one_sided / sizeof *one_sided; i++)
         if (strcmp(kind->name, one_sided[i]) == 0) return false;
     return true;
@@ -56,7 +55,7 @@ static void add(const chooser *c, const char *method, const char *preconditioner
         if (!route.preconditioner) return;
     }
     if ((method && !route.method) || (spx_route_factorises(&route) && !c->may_factorise)) return;
-    if (c->named && c->named->hermitian && !keeps_symmetry(route.preconditioner)) return;
+    if (c->named && c->named->hermitian && !spx_keeps_symmetry(route.preconditioner)) return;
     if (c->named && strategy->count > 0 && !route.settings &&
         strategy->route[strategy->count - 1].preconditioner == route.preconditioner)
         return;
@@ -217,7 +216,7 @@ static void choose_method(const chooser *c, const sprax_preconditioner *kind, co
     } else if (kind && (kind->varies || kind == &spx_schur)) {
         add(c, "fgmres", name, (spx_route){.why = why});
     } else {
-        const bool symmetric = keeps_symmetry(kind);
+        const bool symmetric = spx_keeps_symmetry(kind);
         add(c, symmetric ? short_method(survey) : "bicgstab", name, (spx_route){.why = why});
         if (symmetric && survey->mirror.hermitian && !kind)
             add(c, "minres", name, (spx_route){.why = "it may be indefinite"});

@@ -37,4 +37,7 @@ static inline bool spx_route_factorises(const spx_route *route)
     return route->preconditioner && route->preconditioner->factorises;
 }
 
+/* Whether CG and its kin may be paired with it on a Hermitian matrix. NULL, for none, may. */
+bool spx_keeps_symmetry(const sprax_preconditioner *kind);
+
 #endif
