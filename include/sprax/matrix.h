@@ -51,7 +51,8 @@ SPRAX_API sprax_status sprax_matrix_copy(const sprax_matrix *a, sprax_transpose 
                                          const sprax_options *options, sprax_matrix **copy);
 
 /* New values, or a new pattern or size, of the same type. A failure leaves the matrix as it was.
- * Solvers on this matrix follow at their next solve. */
+ * Solvers on this matrix follow at their next solve; while one is at work on it, from a monitor or
+ * another thread, the update fails with SPRAX_ERROR_CONFLICT. */
 SPRAX_API sprax_status sprax_matrix_update(sprax_matrix *a, const sprax_arrays *arrays,
                                            sprax_ownership how);
 

@@ -70,7 +70,8 @@ typedef enum {
 SPRAX_API sprax_status sprax_solver_set_hint(sprax_solver *solver, sprax_hint which,
                                              const sprax_vector *columns);
 
-/* The caller's own preconditioner: a matrix or operator that approximates the inverse of A. */
+/* The caller's own preconditioner: a matrix or operator that approximates the inverse of A. For a
+ * tall A it is square, and A times it should be well conditioned. */
 SPRAX_API sprax_status sprax_solver_set_preconditioner(sprax_solver *solver, const sprax_matrix *m);
 
 typedef struct sprax_progress {

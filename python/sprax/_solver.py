@@ -52,7 +52,7 @@ class _Engine:
                 dtype = complex_like(a.dtype, np.result_type(a.dtype, dtype))
             _core.solver_set_hint(self.handle, _HINTS.index(name), in_columns(columns, dtype))
         if m is not None:
-            shape = a.shape[::-1]
+            shape = (a.shape[1], a.shape[1])
             self.m = MatrixFree(m, shape, a.dtype) if is_plain_function(m) else m._in_type(a.dtype)
             _core.solver_set_preconditioner(self.handle, self.m._handle)
 

@@ -171,6 +171,9 @@ static sprax_status update(sprax_matrix *a, const sprax_arrays *arrays, sprax_ow
     const sprax_csr *old = NULL;
     spx_assembled entries;
     SPX_TRY(spx_matrix_need_csr(a, "an update", &old));
+    if (a->readers > 0)
+        return sprax_fail(SPRAX_ERROR_CONFLICT,
+                          "the matrix cannot be updated while a solver is at work on it");
     if (arrays->type != a->type)
         return sprax_fail(SPRAX_ERROR_INPUT, "the matrix holds %s, but the update holds %s",
                           sprax_type_name(a->type), sprax_type_name(arrays->type));
@@ -206,6 +209,23 @@ sprax_matrix *spx_matrix_retain(const sprax_matrix *a)
     sprax_matrix *shared = (sprax_matrix *)a;
     shared->references++;
     return shared;
+}
+
+sprax_matrix *spx_matrix_begin_reading(const sprax_matrix *a)
+{
+    sprax_matrix *shared = spx_matrix_retain(a);
+    spx_lock_acquire(&shared->lock);
+    shared->readers++;
+    spx_lock_release(&shared->lock);
+    return shared;
+}
+
+void spx_matrix_end_reading(sprax_matrix *a)
+{
+    spx_lock_acquire(&a->lock);
+    a->readers--;
+    spx_lock_release(&a->lock);
+    sprax_matrix_destroy(&a);
 }
 
 void sprax_matrix_destroy(sprax_matrix **handle)

@@ -30,6 +30,7 @@ struct sprax_matrix {
     int64_t version;         /* counts updates */
     int64_t pattern_version; /* counts those that changed the pattern */
     int _Atomic references;
+    int readers; /* calls that read the entries without the lock, so that updates must be refused */
     sprax_vector *product[3];     /* an operator's work vectors, by sprax_transpose */
     spx_lock lock;                /* guards the multipliers */
     spx_multiplier multiplier[3]; /* by sprax_transpose */
@@ -48,6 +49,10 @@ sprax_status spx_matrix_retyped(const sprax_matrix *a, sprax_type type, sprax_sc
 
 /* Another reference, for sprax_matrix_destroy. */
 sprax_matrix *spx_matrix_retain(const sprax_matrix *a);
+
+/* Another reference, during which the matrix refuses updates; and giving it up. */
+sprax_matrix *spx_matrix_begin_reading(const sprax_matrix *a);
+void spx_matrix_end_reading(sprax_matrix *a);
 
 /* The entries, or NULL where only products are possible. */
 const sprax_csr *spx_matrix_csr(const sprax_matrix *a);

@@ -7,6 +7,7 @@
 #include "solve/preconditioner.h"
 
 #include <float.h>
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -60,6 +61,12 @@ static sprax_status check_pairing(const sprax_method *method, const sprax_matrix
         return sprax_fail(SPRAX_ERROR_INPUT,
                           "method '%s' needs transposed products, which this operator lacks",
                           method->name);
+    if (m && m->rows.global != m->cols.global)
+        return sprax_fail(
+            SPRAX_ERROR_INPUT,
+            "for least squares the preconditioner acts on the unknowns, so it must be %" PRId64
+            " x %" PRId64,
+            a->cols.global, a->cols.global);
     if (method->splitting && m)
         return sprax_fail(SPRAX_ERROR_INPUT,
                           "method '%s' takes no preconditioner: use richardson with one",

@@ -55,8 +55,12 @@ static spx_pace pace_for(const solve *s)
     const sprax_solver *solver = s->watch.solver;
     const double epsilon = spx_type_epsilon(s->r->type);
     const int64_t plateau = spx_max(LEAST_PLATEAU, spx_min(s->r->rows.global, MOST_PLATEAU));
+    const spx_criterion *criterion = s->watch.column->criterion;
+    const bool seeks_residual = criterion && !spx_criterion_fixes_work(criterion);
     if (s->fixed_work)
         return (spx_pace){.target = pow(epsilon, epsilon > 1e-10 ? 1.5 : 6),
+                          .horizon = sqrt(epsilon),
+                          .patience = seeks_residual ? solver->corrector.route.patience : 0,
                           .plateau = s->bounded ? 0 : plateau};
 
     spx_pace pace = {
@@ -79,8 +83,9 @@ static bool criterion_means_success(const solve *s)
 static bool wants_last_iterate(const solve *s)
 {
     const spx_halt halt = s->watch.halt;
-    if (!s->fixed_work || halt == SPX_DIVERGED || halt == SPX_STAGNATED) return false;
-    return halt != SPX_CRITERION || criterion_means_success(s);
+    if (halt == SPX_CRITERION) return criterion_means_success(s);
+    return s->fixed_work && s->bounded && halt != SPX_DIVERGED && halt != SPX_STAGNATED &&
+           halt != SPX_SLOW;
 }
 
 /* Runs the current route once, and keeps x + d if that is better. `gained` is by how much. */

@@ -140,6 +140,10 @@ static sprax_status make_weighted_iteration(spx_corrector *c, const sprax_vector
 static sprax_status make_iteration(spx_corrector *c, const spx_judge *judge, sprax_transpose op)
 {
     if (c->iteration && c->op == op) return SPRAX_OK;
+    if (c->m && judge->spare->rows.global < judge->gradient->rows.global)
+        return sprax_fail(
+            SPRAX_ERROR_INPUT,
+            "an underdetermined system takes no preconditioner, which would cost x its least norm");
     drop_iteration(c);
     c->op = op;
     if (judge->weights && takes_weights(c)) return make_weighted_iteration(c, judge->weights);

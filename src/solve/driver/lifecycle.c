@@ -49,12 +49,11 @@ static sprax_status check_hints(const spx_given *system)
                           rows, names[which], n);
     }
     const sprax_matrix *m = system->preconditioner;
-    if (!m || (m->rows.global == n && m->cols.global == system->a->rows.global &&
-               m->type == system->a->type))
+    if (!m || (m->rows.global == n && m->cols.global == n && m->type == system->a->type))
         return SPRAX_OK;
     return sprax_fail(SPRAX_ERROR_INPUT,
-                      "the preconditioner must be %" PRId64 " x %" PRId64 " and hold %s", n,
-                      system->a->rows.global, sprax_type_name(system->a->type));
+                      "the preconditioner must be %" PRId64 " x %" PRId64 " and hold %s", n, n,
+                      sprax_type_name(system->a->type));
 }
 
 static sprax_status survey(sprax_solver *solver)

@@ -14,8 +14,22 @@ static double iterations_to_come(const spx_pace *pace)
     const int64_t span = spx_min(pace->iterations / 2, SPX_PACE_MEMORY - 1);
     const double before = pace->earlier[(pace->iterations - span) % SPX_PACE_MEMORY];
     return pace->best < before
-               ? (double)span * log(pace->target / pace->best) / log(pace->best / before)
+               ? (double)span * log(fmax(pace->target, pace->horizon) / pace->best) /
+                     log(pace->best / before)
                : INFINITY;
+}
+
+/* An estimate may fall like a power of the count, which never stops gaining and never arrives, as
+ * MINRES's does on an unsymmetric matrix. A true rate gains ever more from one doubling to the
+ * next. */
+static bool creeps(spx_pace *pace)
+{
+    enum { LONG_RUN_PLATEAUS = 50, LEAST_GAIN_A_DOUBLING = 4 };
+    if (pace->iterations & (pace->iterations - 1)) return false;
+    const double before = pace->at_last_doubling;
+    pace->at_last_doubling = pace->best;
+    return pace->plateau > 0 && pace->iterations > LONG_RUN_PLATEAUS * pace->plateau &&
+           LEAST_GAIN_A_DOUBLING * pace->best > before;
 }
 
 spx_halt spx_pace_step(spx_pace *pace, double residual)
@@ -33,8 +47,9 @@ spx_halt spx_pace_step(spx_pace *pace, double residual)
     }
     const int64_t idle = pace->iterations - pace->last_gain;
     if (pace->best < pace->floor && idle > SHORT_PLATEAU + pace->last_gain / 2) return SPX_FLOOR;
+    if (creeps(pace)) return SPX_FLOOR;
     if (pace->plateau > 0 && idle > pace->plateau + pace->last_gain) return SPX_STAGNATED;
-    if (pace->patience == 0 ||
+    if (pace->patience == 0 || pace->best <= pace->horizon ||
         pace->iterations < spx_max(LEAST_EVIDENCE, pace->patience / LEAST_SHARE))
         return SPX_GO_ON;
     return iterations_to_come(pace) > (double)pace->patience ? SPX_SLOW : SPX_GO_ON;

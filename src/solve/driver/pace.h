@@ -21,15 +21,16 @@ typedef enum {
 
 enum { SPX_PACE_MEMORY = 64 };
 
-/* Residuals are relative to the run's first. Set the first four members, and zero the rest. */
+/* Residuals are relative to the run's first. Set the first five members, and zero the rest. */
 typedef struct {
     double target;
+    double horizon;   /* what patience is measured to, where the target is only a bound; or 0 */
     int64_t patience; /* the most iterations that may be still to come; 0 for any */
     int64_t plateau;  /* the most that may pass with no gain; 0 for any */
     double floor;     /* below this, a short plateau ends the run */
 
     int64_t iterations, last_gain;
-    double best, at_last_gain;
+    double best, at_last_gain, at_last_doubling;
     double earlier[SPX_PACE_MEMORY]; /* the best, by iteration modulo the length */
 } spx_pace;
 

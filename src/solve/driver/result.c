@@ -107,9 +107,10 @@ static void explain_failure(const sprax_solver *solver, const spx_column_outcome
         break;
     case SPRAX_REASON_ROUNDING:
         spx_format(text, size,
-                   "the tolerance is below what %s precision can reach for this system. Raise "
+                   "the tolerance is below what %s precision can reach for this system%s. Raise "
                    "rtol, or use a wider type",
-                   sprax_type_name(sprax_type_real(solver->system.a->type)));
+                   sprax_type_name(sprax_type_real(solver->system.a->type)),
+                   10 * outcome->residual > outcome->size ? ", which may be singular" : "");
         break;
     case SPRAX_REASON_SINGULAR:
         explain_singular(solver, outcome, text, size);

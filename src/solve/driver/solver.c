@@ -10,6 +10,7 @@
 
 sprax_status spx_solver_enter(sprax_solver *solver, spx_solver_call *call)
 {
+    *call = (spx_solver_call){0};
     if (!solver) return spx_fail_null("solver");
     spx_lock_acquire(&solver->lock);
     if (solver->busy) {
@@ -17,6 +18,7 @@ sprax_status spx_solver_enter(sprax_solver *solver, spx_solver_call *call)
         return sprax_fail(SPRAX_ERROR_CONFLICT, "a solver cannot be used from its own callbacks");
     }
     solver->busy = true;
+    call->a = spx_matrix_begin_reading(solver->system.a);
     call->outer = spx_scope_enter(solver->system.a->options);
     call->of_matrix = spx_scope_enter(solver->system.options);
     return SPRAX_OK;
@@ -24,6 +26,7 @@ sprax_status spx_solver_enter(sprax_solver *solver, spx_solver_call *call)
 
 void spx_solver_leave(sprax_solver *solver, const spx_solver_call *call)
 {
+    spx_matrix_end_reading(call->a);
     spx_scope_leave(call->of_matrix);
     spx_scope_leave(call->outer);
     solver->busy = false;
@@ -105,7 +108,9 @@ sprax_status sprax_solver_update(sprax_solver *solver, const sprax_matrix *a)
     spx_solver_call call;
     if (!a) return spx_fail_null("a");
     SPX_TRY(spx_solver_enter(solver, &call));
-    const sprax_status status = spx_solver_follow(solver, a);
+    sprax_matrix *next = spx_matrix_begin_reading(a);
+    const sprax_status status = spx_solver_follow(solver, next);
+    spx_matrix_end_reading(next);
     spx_solver_leave(solver, &call);
     return status;
 }

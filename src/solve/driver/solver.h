@@ -40,6 +40,7 @@ struct sprax_solver {
 /* solver.c: takes the solver's lock and applies its matrix's options and then its own. */
 typedef struct {
     spx_scope outer, of_matrix;
+    sprax_matrix *a; /* held against updates */
 } spx_solver_call;
 
 sprax_status spx_solver_enter(sprax_solver *solver, spx_solver_call *call);

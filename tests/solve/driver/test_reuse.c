@@ -266,6 +266,27 @@ TEST(new_columns_in_the_same_borrowed_arrays_are_a_new_pattern)
     }
 }
 
+static bool try_to_update(void *a, const sprax_progress *progress)
+{
+    sprax_arrays arrays;
+    (void)progress;
+    assert_ok(sprax_matrix_arrays(a, &arrays));
+    assert_fails(sprax_matrix_update(a, &arrays, SPRAX_COPY), SPRAX_ERROR_CONFLICT, "a solver");
+    return true;
+}
+
+TEST(a_matrix_cannot_be_updated_under_a_running_solve)
+{
+    test_system s = system_of(grid_matrix(SPRAX_DOUBLE, 6, 0, 0), false);
+    sprax_solver *solver = solver_with(s.a, "method=cg preconditioner=none");
+    const sprax_request meddling = {.monitor = try_to_update, .monitor_data = s.a};
+    assert_true(solve(solver, &s, meddling).converged);
+    move_to(grid_matrix(SPRAX_DOUBLE, 6, 1, 0), true, solver, &s);
+    assert_true(solve(solver, &s, meddling).converged);
+    sprax_solver_destroy(&solver);
+    system_free(&s);
+}
+
 RUN_TESTS(cmocka_unit_test(a_good_guess_takes_no_iterations_and_a_zero_b_gives_zero),
           cmocka_unit_test(one_set_up_serves_columns_complex_values_and_transposes),
           cmocka_unit_test(a_monitor_sees_each_iterate_and_may_cancel),
@@ -275,4 +296,5 @@ RUN_TESTS(cmocka_unit_test(a_good_guess_takes_no_iterations_and_a_zero_b_gives_z
           cmocka_unit_test(every_allocation_may_fail),
           cmocka_unit_test(a_guess_loses_its_share_of_a_declared_null_space),
           cmocka_unit_test(routes_that_an_earlier_solve_passed_are_tried_before_giving_up),
-          cmocka_unit_test(new_columns_in_the_same_borrowed_arrays_are_a_new_pattern))
+          cmocka_unit_test(new_columns_in_the_same_borrowed_arrays_are_a_new_pattern),
+          cmocka_unit_test(a_matrix_cannot_be_updated_under_a_running_solve))

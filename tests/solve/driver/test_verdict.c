@@ -1,4 +1,5 @@
 /* What "converged" means, and the reasons given when a solve has not. */
+#include "solve/driver/pace.h"
 #include "support/solving.h"
 
 #include <stdio.h>
@@ -242,6 +243,47 @@ TEST(a_criterion_that_gives_up_leaves_the_best_x)
     system_free(&s);
 }
 
+TEST(an_estimate_that_creeps_down_for_ever_is_checked)
+{
+    for (int creeping = 0; creeping <= 1; creeping++) {
+        spx_pace pace = {.target = 1e-8, .plateau = 200};
+        spx_halt halt = SPX_GO_ON;
+        for (int k = 1; halt == SPX_GO_ON && k < 100000; k++)
+            halt = spx_pace_step(&pace, creeping ? 1 / sqrt(k) : exp(-6e-4 * k));
+        assert_int_equal(halt, creeping ? SPX_FLOOR : SPX_REACHED);
+    }
+}
+
+TEST(a_criterion_does_not_hold_the_solve_to_a_slow_route)
+{
+    test_system s = system_of(grid_matrix(SPRAX_DOUBLE, 130, -0.5, 0), false);
+    const sprax_result result = solve_with(&s, "stop=relative(1e-8)");
+    assert_true(result.converged && result.iterations < 200);
+    system_free(&s);
+}
+
+TEST(least_squares_takes_a_preconditioner_for_the_unknowns)
+{
+    test_system s = system_of(random_matrix(SPRAX_DOUBLE, 90, 25, 8, 1, NULL), false);
+    sprax_matrix *m = grid_matrix(SPRAX_DOUBLE, 5, 10, 0);
+    sprax_solver *solver = solver_with(s.a, "");
+    sprax_result result;
+    assert_ok(sprax_solver_set_preconditioner(solver, m));
+    assert_ok(sprax_solver_solve(solver, s.b, NULL, s.x, &result));
+    assert_true(result.converged);
+    assert_fails(
+        sprax_solver_solve(solver, s.x, &(sprax_request){.op = SPRAX_ADJOINT}, s.b, &result),
+        SPRAX_ERROR_INPUT, "least norm");
+    sprax_solver_destroy(&solver);
+    assert_ok(sprax_vector_fill(1, s.b));
+    solver = solver_with(s.a, "preconditioner=solver");
+    assert_fails(sprax_solver_solve(solver, s.b, NULL, s.x, &result), SPRAX_ERROR_INPUT,
+                 "must be 25 x 25");
+    sprax_solver_destroy(&solver);
+    sprax_matrix_destroy(&m);
+    system_free(&s);
+}
+
 RUN_TESTS(cmocka_unit_test(each_type_reaches_its_default_tolerance),
           cmocka_unit_test(long_double_goes_past_double),
           cmocka_unit_test(any_scale_of_the_whole_or_of_some_rows_gives_the_right_x),
@@ -254,4 +296,7 @@ RUN_TESTS(cmocka_unit_test(each_type_reaches_its_default_tolerance),
           cmocka_unit_test(a_criterion_replaces_the_tolerance_and_is_named),
           cmocka_unit_test(a_criterion_that_is_never_met_still_ends),
           cmocka_unit_test(a_count_is_run_in_full_past_rounding),
-          cmocka_unit_test(a_criterion_that_gives_up_leaves_the_best_x))
+          cmocka_unit_test(a_criterion_that_gives_up_leaves_the_best_x),
+          cmocka_unit_test(an_estimate_that_creeps_down_for_ever_is_checked),
+          cmocka_unit_test(a_criterion_does_not_hold_the_solve_to_a_slow_route),
+          cmocka_unit_test(least_squares_takes_a_preconditioner_for_the_unknowns))
