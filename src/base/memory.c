@@ -23,6 +23,7 @@ typedef struct {
     char *base;
     size_t bytes;
     size_t mapped; /* the length of the run of pages, or 0 for the C allocator */
+    bool fresh;    /* its pages came untouched */
 } header;
 
 static header *header_of(void *block)
@@ -71,7 +72,7 @@ static void *allocate(int64_t count, size_t size, bool zeroed)
     if (!base) return refuse(count, size);
 
     void *block = (char *)base + offset;
-    *header_of(block) = (header){base, bytes, mapped};
+    *header_of(block) = (header){base, bytes, mapped, fresh};
     if (zeroed && !fresh) spx_parallel_clear(block, bytes);
     return block;
 }
@@ -114,7 +115,8 @@ void *spx_resize(void *block, int64_t count, size_t size)
     }
     const size_t needed = whole_pages((size_t)((char *)block - old->base) + bytes);
     if (needed < old->mapped) {
-        spx_pages_give(old->base + needed, old->mapped - needed);
+        /* Untouched pages are not worth keeping: they would be used in place of touched ones. */
+        (old->fresh ? spx_pages_drop : spx_pages_give)(old->base + needed, old->mapped - needed);
         old->mapped = needed;
     }
     old->bytes = bytes;

@@ -102,6 +102,11 @@ void spx_pages_give(void *start, size_t length)
     unlock();
 }
 
+void spx_pages_drop(void *start, size_t length)
+{
+    munmap(start, length);
+}
+
 size_t spx_pages_kept(void)
 {
     size_t bytes = 0;

@@ -13,6 +13,9 @@ void *spx_pages_take(size_t length, bool *fresh);
 /* Gives back a run, or any page-aligned part of one. */
 void spx_pages_give(void *start, size_t length);
 
+/* Returns a run straight to the system. */
+void spx_pages_drop(void *start, size_t length);
+
 /* The bytes that were given back and are kept for reuse. */
 size_t spx_pages_kept(void);
 

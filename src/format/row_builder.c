@@ -62,6 +62,7 @@ static void build_part(void *data, spx_part part)
         if (all->interrupted) buffer.status = SPRAX_ERROR_INTERRUPTED;
     }
     for (int i = 0; i < buffer.scratch_count; i++) spx_free(buffer.scratch[i]);
+    if (part.index > 0 && buffer.status == SPRAX_OK) resize(&buffer, buffer.count);
     all->part[part.index].buffer = buffer;
     all->part[part.index].begin = part.begin * job->group;
     all->part[part.index].end = part.end * job->group;

@@ -1,8 +1,8 @@
 /* The multigrid cycle. It smooths with Chebyshev polynomials of the fourth kind (Lottes 2023),
  * which need only an upper bound on the spectrum, in the three-term form
  *
- *     x_(k+1) = x_k + (2k - 1) / (2k + 3) (x_k - x_(k-1)) + (8k + 4) / ((2k + 3) radius) D (b - A
- * x_k)
+ *     x_(k+1) = x_k + (2k - 1) / (2k + 3) (x_k - x_(k-1))
+ *                   + (8k + 4) / ((2k + 3) radius) D (b - A x_k)
  *
  * so that a step is one product with its update fused in. Those polynomials grow off the real
  * axis, so an unsymmetric matrix gets plain steps of l1-Jacobi. */

@@ -151,6 +151,12 @@ static sprax_status make_iteration(spx_corrector *c, const spx_judge *judge, spr
                                 &c->iteration);
 }
 
+/* Multigrid needs so few iterations that a second copy of A seldom repays its memory. */
+static int64_t first_products(const spx_route *route)
+{
+    return route->preconditioner == &spx_amg ? FIRST_PRODUCTS / 2 : FIRST_PRODUCTS;
+}
+
 static sprax_status plan_products(const spx_corrector *c, int64_t products)
 {
     const bool ordered = c->working.order_sought;
@@ -190,7 +196,7 @@ static sprax_status iterate(spx_corrector *c, const spx_judge *judge, spx_run ru
             spx_gradient_norm(c->working.a, run.op, b, judge->spare, judge->gradient, &to.first));
     if (to.first == 0) return sprax_vector_fill(0, x);
     if (c->products == 0 && !spx_route_factorises(&c->route))
-        SPX_TRY(plan_products(c, planned_products(c->options, FIRST_PRODUCTS)));
+        SPX_TRY(plan_products(c, planned_products(c->options, first_products(&c->route))));
     const spx_run relayed = {c->weights ? SPRAX_NO_TRANSPOSE : run.op, run.max_iterations,
                              relay_watch, &to};
     SPX_TRY(spx_iteration_run(c->iteration, &relayed, b, x, outcome));
