@@ -53,14 +53,6 @@ double spx_parse_double(const char *text, char **end)
     return number;
 }
 
-long double spx_parse_long_double(const char *text, char **end)
-{
-    const locale_t callers = use_plain_locale();
-    const long double number = strtold(text, end);
-    uselocale(callers);
-    return number;
-}
-
 /* Appends if there is room, and returns the length either way. */
 static size_t try_adding(spx_text *text, const char *format, va_list arguments)
 {

@@ -33,8 +33,7 @@ void spx_format_number(char buffer[SPX_NUMBER_SIZE], double value);
 /* The bytes of the UTF-8 character at `text`, or 0 where there is none. */
 int spx_utf8_length(const char *text);
 
-/* strtod and strtold with a decimal point. */
+/* strtod with a decimal point. */
 double spx_parse_double(const char *text, char **end);
-long double spx_parse_long_double(const char *text, char **end);
 
 #endif

@@ -76,7 +76,7 @@ static void finish_share(const sprax_csr *a, const spx_runs *found, int64_t begi
         while (found->runs[run].end <= begin + (int64_t)k * ROWS_PER_MARK) run++;
         s->mark[k] = run;
     }
-    s->bytes = (int64_t)(sizeof *s + (size_t)found->run_count * sizeof(spx_run) +
+    s->bytes = (int64_t)(sizeof *s + (size_t)found->run_count * sizeof(spx_stencil_run) +
                          (size_t)found->kind_count * sizeof(spx_stencil) +
                          (size_t)terms * (sizeof(int32_t) + sprax_type_size(a->type)));
 }

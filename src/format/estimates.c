@@ -105,7 +105,7 @@ spx_dictionary_size spx_dictionary_estimate(const sprax_csr *a, int64_t sample)
     return (spx_dictionary_size){
         .bytes = stored * ((double)(size + sizeof(int32_t)) +
                            (double)a->rows * sizeof(spx_stencil) / fmax(entries, 1)) +
-                 all_runs * sizeof(spx_run),
+                 all_runs * sizeof(spx_stencil_run),
         .runs = all_runs,
         .vector_entries = (double)in_vectors * scale,
         .scalar_entries = entries - (double)in_vectors * scale,

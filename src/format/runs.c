@@ -89,12 +89,12 @@ static bool add_run(search *s, int64_t begin, int64_t end)
     if ((!s->table || found->kind_count == s->kind_room) && !grow_kinds(s)) return false;
     if (found->run_count == s->run_room) {
         s->run_room = spx_max(2 * s->run_room, FIRST_ROOM);
-        spx_run *runs = spx_resize(found->runs, s->run_room, sizeof *runs);
+        spx_stencil_run *runs = spx_resize(found->runs, s->run_room, sizeof *runs);
         if (!runs) return false;
         found->runs = runs;
     }
     const int32_t kind = kind_of(s, begin);
-    found->runs[found->run_count++] = (spx_run){(int32_t)end, kind};
+    found->runs[found->run_count++] = (spx_stencil_run){(int32_t)end, kind};
     found->kinds[kind].longest_run = (int32_t)spx_max(found->kinds[kind].longest_run, end - begin);
     return true;
 }

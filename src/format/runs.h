@@ -25,7 +25,7 @@ typedef struct {
 
 /* A run's `stencil` indexes the kinds. Start from {0}, and free both arrays whatever happens. */
 typedef struct {
-    spx_run *runs;
+    spx_stencil_run *runs;
     spx_row_kind *kinds;
     int64_t run_count, kind_count;
 } spx_runs;

@@ -3,7 +3,7 @@
 #include "base/options.h"
 #include "base/scalar.h"
 #include "base/status.h"
-#include "io/survey.h"
+#include "io/outline.h"
 #include "io/table.h"
 #include "io/words.h"
 
@@ -17,10 +17,10 @@ typedef struct {
     int64_t least, most[2]; /* of the ids */
 } conventions;
 
-static conventions conventions_of(const spx_survey *survey, const sprax_options *options)
+static conventions conventions_of(const spx_outline *outline, const sprax_options *options)
 {
-    conventions c = {.first_line = survey->first_line, .base = -1};
-    spx_span words = survey->preamble;
+    conventions c = {.first_line = outline->first_line, .base = -1};
+    spx_span words = outline->preamble;
     if (spx_span_contains(words, "# Nodes:") || spx_span_contains(words, "FromNodeId")) c.base = 0;
     const char *line_end = memchr(words.begin, '\n', (size_t)(words.end - words.begin));
     if (line_end) words.end = line_end;
@@ -38,20 +38,21 @@ static conventions conventions_of(const spx_survey *survey, const sprax_options 
 }
 
 /* Names can show that the columns are in another order, which would be misread. */
-static sprax_status check_heading(const spx_source *source, const spx_survey *survey, bool weighted)
+static sprax_status check_heading(const spx_source *source, const spx_outline *outline,
+                                  bool weighted)
 {
     static const char *const names[] = {
         "source src from u i row fromnodeid node1 node_1 id1 id_1 start source_id from_id",
         "target dst dest destination to v j col column tonodeid node2 node_2 id2 id_2 end "
         "target_id to_id",
         "weight w value val v data"};
-    spx_span heading = survey->heading;
-    for (int i = 0; i < 2 + weighted && !spx_is_empty(survey->heading); i++)
-        if (!spx_word_among(spx_next_field(&heading, survey->delimiter), names[i]))
-            return spx_refuse(source, survey->first_line - 1,
+    spx_span heading = outline->heading;
+    for (int i = 0; i < 2 + weighted && !spx_is_empty(outline->heading); i++)
+        if (!spx_word_among(spx_next_field(&heading, outline->delimiter), names[i]))
+            return spx_refuse(source, outline->first_line - 1,
                               "an edge list's columns are source, target and weight, but the "
                               "heading is '%s'; start it with # if they are those",
-                              spx_quote(survey->heading).text);
+                              spx_quote(outline->heading).text);
     return SPRAX_OK;
 }
 
@@ -107,23 +108,23 @@ static sprax_status make_matrix(const spx_source *source, conventions c, spx_tab
 
 sprax_status spx_read_edges(spx_source *source, spx_reading *reading)
 {
-    spx_survey survey;
-    SPX_TRY(spx_survey_text(source, &survey));
-    SPX_TRY(spx_skip_to_data(source, &survey));
+    spx_outline outline;
+    SPX_TRY(spx_outline_text(source, &outline));
+    SPX_TRY(spx_skip_to_data(source, &outline));
     const bool unweighted = spx_option_is(reading->options, SPX_OPTION_EDGE_WEIGHTS, "off");
-    if (survey.fields < 2 || (survey.fields > 3 && !unweighted))
-        return spx_refuse(source, survey.first_line,
+    if (outline.fields < 2 || (outline.fields > 3 && !unweighted))
+        return spx_refuse(source, outline.first_line,
                           "'%s' is not an edge, 'FROM TO [WEIGHT]'; for a dense matrix set "
                           "file_format=columns, and to skip further columns edge_weights=off",
-                          spx_quote(survey.first).text);
-    SPX_TRY(check_heading(source, &survey, survey.fields == 3 && !unweighted));
+                          spx_quote(outline.first).text);
+    SPX_TRY(check_heading(source, &outline, outline.fields == 3 && !unweighted));
 
-    const conventions c = conventions_of(&survey, reading->options);
+    const conventions c = conventions_of(&outline, reading->options);
     spx_table table = {.indices = 2,
-                       .numbers = unweighted ? 0 : survey.fields - 2,
+                       .numbers = unweighted ? 0 : outline.fields - 2,
                        .skips_rest = unweighted,
                        .real = reading->real,
-                       .delimiter = survey.delimiter,
+                       .delimiter = outline.delimiter,
                        .base = c.base == 1,
                        .size = {SPRAX_MAX_DIMENSION, SPRAX_MAX_DIMENSION},
                        .declared = -1};

@@ -1,39 +1,39 @@
 /* Text with no header: plain columns, and telling them, METIS graphs and edge lists apart. */
 #include "base/options.h"
 #include "base/status.h"
-#include "io/survey.h"
+#include "io/outline.h"
 #include "io/table.h"
 #include "io/words.h"
 
 #include <inttypes.h>
 
-static sprax_status check_columns(const spx_source *source, const spx_survey *survey,
+static sprax_status check_columns(const spx_source *source, const spx_outline *outline,
                                   const sprax_options *options)
 {
     if (spx_option_is(options, SPX_OPTION_FILE_FORMAT, "columns")) return SPRAX_OK;
-    spx_span names = survey->heading;
-    if (survey->fields > 1 &&
-        spx_word_among(spx_next_field(&names, survey->delimiter), "i id index row"))
-        return spx_refuse(source, survey->first_line - 1,
+    spx_span names = outline->heading;
+    if (outline->fields > 1 &&
+        spx_word_among(spx_next_field(&names, outline->delimiter), "i id index row"))
+        return spx_refuse(source, outline->first_line - 1,
                           "the first column seems to number the rows: remove it, or set "
                           "file_format=columns to read it as data");
-    if (survey->comma_parts == survey->lines && spx_is_empty(names))
-        return spx_refuse(source, survey->first_line,
+    if (outline->comma_parts == outline->lines && spx_is_empty(names))
+        return spx_refuse(source, outline->first_line,
                           "'%s' may be one number or several: write numbers with a decimal point "
                           "and no comma, or set file_format=columns if commas separate them",
-                          spx_quote(survey->first).text);
+                          spx_quote(outline->first).text);
     return SPRAX_OK;
 }
 
 sprax_status spx_read_columns(spx_source *source, spx_reading *reading)
 {
-    spx_survey survey;
-    SPX_TRY(spx_survey_text(source, &survey));
-    SPX_TRY(spx_skip_to_data(source, &survey));
-    SPX_TRY(check_columns(source, &survey, reading->options));
-    spx_table table = {.numbers = survey.fields,
+    spx_outline outline;
+    SPX_TRY(spx_outline_text(source, &outline));
+    SPX_TRY(spx_skip_to_data(source, &outline));
+    SPX_TRY(check_columns(source, &outline, reading->options));
+    spx_table table = {.numbers = outline.fields,
                        .real = reading->real,
-                       .delimiter = survey.delimiter,
+                       .delimiter = outline.delimiter,
                        .declared = -1};
     const sprax_status status = spx_table_read(source, &table);
     reading->dense = (spx_dense){table.real, table.count, table.numbers, table.value};
@@ -67,17 +67,17 @@ sprax_status spx_read_plain_text(spx_source *source, spx_reading *reading)
     if (spx_word_among(extension, "edges edgelist el")) return spx_read_edges(source, reading);
     if (reading->wanted == SPX_WANT_VECTOR) return spx_read_columns(source, reading);
 
-    spx_survey survey;
-    SPX_TRY(spx_survey_text(source, &survey));
-    if (survey.fields == 1 && reading->wanted == SPX_WANT_EITHER)
+    spx_outline outline;
+    SPX_TRY(spx_outline_text(source, &outline));
+    if (outline.fields == 1 && reading->wanted == SPX_WANT_EITHER)
         return spx_read_columns(source, reading);
     int64_t header[4] = {0};
-    const bool may_be_metis = spx_is_empty(survey.heading) &&
-                              !spx_span_contains(survey.preamble, "#") &&
-                              spx_scan_counts(survey.first, 4, header) >= 2 &&
-                              header[0] >= survey.lines - 1 && header[1] > 0 && survey.lines > 1;
+    const bool may_be_metis = spx_is_empty(outline.heading) &&
+                              !spx_span_contains(outline.preamble, "#") &&
+                              spx_scan_counts(outline.first, 4, header) >= 2 &&
+                              header[0] >= outline.lines - 1 && header[1] > 0 && outline.lines > 1;
     if (!may_be_metis) return spx_read_edges(source, reading);
-    if (survey.fields <= 3 && 2 * survey.like_first > survey.lines)
-        return read_metis_or_edges(source, reading, survey.like_first == survey.lines);
+    if (outline.fields <= 3 && 2 * outline.like_first > outline.lines)
+        return read_metis_or_edges(source, reading, outline.like_first == outline.lines);
     return spx_read_metis(source, reading);
 }

@@ -25,10 +25,10 @@ typedef struct {
 /* Consecutive rows with one stencil. It begins where the run before it ends. */
 typedef struct {
     int32_t end, stencil;
-} spx_run;
+} spx_stencil_run;
 
 typedef struct {
-    spx_run *runs;
+    spx_stencil_run *runs;
     spx_stencil *stencils;
     int32_t *offset;
     void *value;

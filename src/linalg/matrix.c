@@ -81,13 +81,6 @@ sprax_status spx_matrix_adopt(sprax_csr *csr, const sprax_options *options, spra
     return from_entries(entries, options, a);
 }
 
-sprax_status spx_matrix_borrow(const sprax_csr *csr, const sprax_options *options, sprax_matrix **a)
-{
-    return from_entries(
-        (spx_assembled){*csr, .borrows_start = true, .borrows_col = true, .borrows_value = true},
-        options, a);
-}
-
 sprax_status spx_matrix_retyped(const sprax_matrix *a, sprax_type type, sprax_scalar scale,
                                 const sprax_options *options, sprax_matrix **retyped)
 {

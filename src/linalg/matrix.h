@@ -39,10 +39,6 @@ struct sprax_matrix {
 /* Takes over the arrays, which must be canonical, even on failure, and zeroes `csr`. */
 sprax_status spx_matrix_adopt(sprax_csr *csr, const sprax_options *options, sprax_matrix **a);
 
-/* Another matrix on the arrays of `csr`, which must outlive it, with plans of its own. */
-sprax_status spx_matrix_borrow(const sprax_csr *csr, const sprax_options *options,
-                               sprax_matrix **a);
-
 /* scale A with values of `type`, on the pattern of `a`, which must outlive it unchanged. */
 sprax_status spx_matrix_retyped(const sprax_matrix *a, sprax_type type, sprax_scalar scale,
                                 const sprax_options *options, sprax_matrix **retyped);

@@ -38,18 +38,6 @@ static sprax_status find_method(const char *name, const sprax_method **method)
     return SPRAX_ERROR_INPUT;
 }
 
-sprax_status spx_method_describe(const char *method, spx_method_traits *traits)
-{
-    const sprax_method *table = NULL;
-    SPX_TRY(find_method(method, &table));
-    *traits = (spx_method_traits){.least_squares = table->least_squares,
-                                  .flexible = table->flexible,
-                                  .hermitian = table->hermitian,
-                                  .transposes = table->transposes,
-                                  .splitting = table->splitting};
-    return SPRAX_OK;
-}
-
 static sprax_status check_pairing(const sprax_method *method, const sprax_matrix *a,
                                   const sprax_matrix *m)
 {

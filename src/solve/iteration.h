@@ -10,19 +10,6 @@ typedef struct sprax_iteration sprax_iteration;
 
 spx_registry *spx_methods(void);
 
-/* What the solver must know to pair a method with a matrix and a preconditioner. */
-typedef struct {
-    bool least_squares; /* takes rectangular matrices, and then reports ||A^H r|| */
-    bool flexible;      /* allows a preconditioner that varies */
-    bool hermitian;     /* is meant for Hermitian matrices and preconditioners */
-    bool transposes;    /* multiplies by the adjoints of A and of the preconditioner */
-    const char
-        *splitting; /* a stationary method names its own preconditioner, and takes no other */
-} spx_method_traits;
-
-/* Refuses an unknown name. */
-sprax_status spx_method_describe(const char *method, spx_method_traits *traits);
-
 /* `m` approximates the inverse of A, or is NULL. All three must outlive the iteration. */
 sprax_status spx_iteration_create(const char *method, const sprax_matrix *a, const sprax_matrix *m,
                                   const sprax_options *options, sprax_iteration **iteration);

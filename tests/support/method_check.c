@@ -57,15 +57,15 @@ sprax_status run_trial(trial how, const sprax_matrix *a, const sprax_vector *b, 
 static sprax_matrix *suited_matrix(const char *method, sprax_type type, long double scale)
 {
     enum { SIDE = 6, N = SIDE * SIDE };
-    spx_method_traits traits;
-    assert_ok(spx_method_describe(method, &traits));
-    const bool symmetric = strcmp(method, "cocg") == 0, general = !symmetric && !traits.hermitian;
+    const sprax_method *table = spx_registry_find(spx_methods(), method);
+    assert_non_null(table);
+    const bool symmetric = strcmp(method, "cocg") == 0, general = !symmetric && !table->hermitian;
     const sprax_scalar i = sprax_type_is_complex(type) ? I : 0;
     const sprax_scalar east = -0.1L + 0.03L * i;
     const sprax_scalar west = general ? -0.05L + 0.01L * i : (symmetric ? east : conjl(east));
     triplets entries = {0};
     for (int k = 0; k < N; k++) {
-        const sprax_scalar diagonal = 0.5L + 0.15L * (k % 5) + (traits.hermitian ? 0 : 0.1L * i);
+        const sprax_scalar diagonal = 0.5L + 0.15L * (k % 5) + (table->hermitian ? 0 : 0.1L * i);
         triplets_add(&entries, k, k, scale * diagonal);
         for (int step = 1; step <= SIDE && k + step < N; step += SIDE - 1) {
             triplets_add(&entries, k, k + step, scale * east);
@@ -182,9 +182,9 @@ static void check_allocations(const char *method, const char *preconditioner)
 
 void check_method(const char *method)
 {
-    spx_method_traits traits;
-    assert_ok(spx_method_describe(method, &traits));
-    const char *jacobi = traits.splitting ? NULL : "jacobi";
+    const sprax_method *table = spx_registry_find(spx_methods(), method);
+    assert_non_null(table);
+    const char *jacobi = table->splitting ? NULL : "jacobi";
     check_types(method, NULL);
     if (jacobi) check_types(method, jacobi);
     check_scales(method, jacobi);

@@ -49,7 +49,7 @@ static sprax_status keep_kinds(const sprax_csr *a, dictionary *m, spx_device_sto
     m->kind = spx_alloc(a->rows, bytes);
     if (!m->kind) return SPRAX_ERROR_MEMORY;
     for (int64_t r = 0, i = 0; r < m->found.run_count; r++)
-        for (const spx_run run = m->found.runs[r]; i < run.end; i++)
+        for (const spx_stencil_run run = m->found.runs[r]; i < run.end; i++)
             if (bytes == 1)
                 ((uint8_t *)m->kind)[i] = (uint8_t)run.stencil;
             else
@@ -84,7 +84,7 @@ static spx_device_size size(const sprax_csr *a)
 {
     enum { LONE_READ = 4 };
     const spx_dictionary_size host = spx_dictionary_estimate(a, SPX_DEVICE_SAMPLE);
-    const double terms = host.bytes - host.runs * sizeof(spx_run);
+    const double terms = host.bytes - host.runs * sizeof(spx_stencil_run);
     const double slots = terms / (double)(sprax_type_size(a->type) + sizeof(int32_t));
     if (host.is_refused || slots > (double)spx_csr_entries(a) / 2)
         return (spx_device_size){.obstacle = "too few of its rows repeat"};

@@ -2,7 +2,7 @@
 #include "solve/direct/columns_kernels.h"
 
 /* The adjoint of entries [begin, end), times x. */
-static scalar dot(const spx_columns *a, int64_t begin, int64_t end, const scalar *x)
+static scalar dot(const spx_packed_columns *a, int64_t begin, int64_t end, const scalar *x)
 {
     const scalar *value = a->value;
     scalar sum = 0;
@@ -10,13 +10,14 @@ static scalar dot(const spx_columns *a, int64_t begin, int64_t end, const scalar
     return sum;
 }
 
-static void subtract(const spx_columns *a, int64_t begin, int64_t end, scalar alpha, scalar *x)
+static void subtract(const spx_packed_columns *a, int64_t begin, int64_t end, scalar alpha,
+                     scalar *x)
 {
     const scalar *value = a->value;
     for (int64_t k = begin; k < end; k++) x[a->row[k]] -= times(alpha, value[k]);
 }
 
-static void reflect(const spx_columns *h, const void *taus, bool adjoint, void *x)
+static void reflect(const spx_packed_columns *h, const void *taus, bool adjoint, void *x)
 {
     const scalar *tau = taus;
     for (int64_t step = 0; step < h->count; step++) {
@@ -27,7 +28,7 @@ static void reflect(const spx_columns *h, const void *taus, bool adjoint, void *
     }
 }
 
-static void solve(const spx_columns *r, const int32_t *pick, bool adjoint, void *vector)
+static void solve(const spx_packed_columns *r, const int32_t *pick, bool adjoint, void *vector)
 {
     const scalar *value = r->value;
     scalar *x = vector;

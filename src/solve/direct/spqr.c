@@ -171,9 +171,9 @@ static sprax_status run_spqr(qr *f, const sprax_csr *columns, double tolerance)
     return SPRAX_OK;
 }
 
-static spx_columns first_columns(const cholmod_sparse *a, int64_t count)
+static spx_packed_columns first_columns(const cholmod_sparse *a, int64_t count)
 {
-    return (spx_columns){count, a->p, a->i, a->x};
+    return (spx_packed_columns){count, a->p, a->i, a->x};
 }
 
 /* Given a fixed order, SuiteSparseQR leaves R as a staircase: a dead column does not step down. */
@@ -216,7 +216,7 @@ static sprax_status find_null_space(qr *f)
 {
     const spx_columns_kernels *kernels = spx_kernels(&spx_columns_group, f->type);
     const spx_dense_kernels *dense = spx_kernels(&spx_dense_group, f->type);
-    const spx_columns r = first_columns(f->r, f->rank);
+    const spx_packed_columns r = first_columns(f->r, f->rank);
     const size_t size = sprax_type_size(f->type);
     const int64_t nullity = f->n - f->rank;
     const double area = (double)f->n * (double)nullity, a_second = 4e9;
@@ -274,8 +274,8 @@ static sprax_status solve(void *self, bool adjoint, void *b, void *x)
     const qr *f = self;
     const spx_columns_kernels *kernels = spx_kernels(&spx_columns_group, f->type);
     const spx_vector_kernels *vector = spx_kernels(&spx_vector_group, f->type);
-    const spx_columns r = first_columns(f->r, f->rank);
-    const spx_columns h = first_columns(f->h, (int64_t)f->h->ncol);
+    const spx_packed_columns r = first_columns(f->r, f->rank);
+    const spx_packed_columns h = first_columns(f->h, (int64_t)f->h->ncol);
     const bool shortens = adjoint == f->transposed; /* M^+ rather than its adjoint */
     if (f->transposed) spx_conjugate_in_place(f->type, shortens ? f->m : f->n, b);
     void *y = f->work;

@@ -11,7 +11,7 @@ static sprax_number conjugated(sprax_iteration *it, sprax_number a)
 }
 
 /* `smooth` is NULL for BiCG itself. */
-static void iterate(sprax_iteration *it, const sprax_vector *b, spx_smoothing *smooth)
+static void iterate(sprax_iteration *it, const sprax_vector *b, spx_qmr_smoothing *smooth)
 {
     sprax_vector *r = sprax_iteration_vector(it, SPRAX_LIKE_B);
     sprax_vector *p = sprax_iteration_vector(it, SPRAX_LIKE_B);
@@ -53,7 +53,7 @@ static void run_bicg(sprax_iteration *it, const sprax_vector *b)
 
 static void run_qmr(sprax_iteration *it, const sprax_vector *b)
 {
-    spx_smoothing smooth = spx_smoothing_start(it, b);
+    spx_qmr_smoothing smooth = spx_smoothing_start(it, b);
     iterate(it, b, &smooth);
 }
 

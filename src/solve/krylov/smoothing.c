@@ -2,16 +2,16 @@
 
 #include <math.h>
 
-spx_smoothing spx_smoothing_start(sprax_iteration *it, const sprax_vector *b)
+spx_qmr_smoothing spx_smoothing_start(sprax_iteration *it, const sprax_vector *b)
 {
-    spx_smoothing smooth = {.d = sprax_iteration_vector(it, SPRAX_LIKE_X)};
+    spx_qmr_smoothing smooth = {.d = sprax_iteration_vector(it, SPRAX_LIKE_X)};
     smooth.r = sprax_iteration_vector(it, SPRAX_LIKE_B);
     sprax_step_copy(it, b, smooth.r);
     smooth.tau = sprax_step_norm(it, b);
     return smooth;
 }
 
-void spx_smoothing_step(sprax_iteration *it, spx_smoothing *smooth, sprax_number alpha,
+void spx_smoothing_step(sprax_iteration *it, spx_qmr_smoothing *smooth, sprax_number alpha,
                         const sprax_vector *p, const sprax_vector *rough_residual)
 {
     const long double rough = sprax_step_norm(it, rough_residual);

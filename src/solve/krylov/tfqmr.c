@@ -11,7 +11,7 @@ static void run(sprax_iteration *it, const sprax_vector *b)
     sprax_vector *v = sprax_iteration_vector(it, SPRAX_LIKE_B);
     sprax_vector *au = sprax_iteration_vector(it, SPRAX_LIKE_B);
     sprax_vector *space = sprax_iteration_vector(it, SPRAX_LIKE_B);
-    spx_smoothing smooth = spx_smoothing_start(it, b);
+    spx_qmr_smoothing smooth = spx_smoothing_start(it, b);
     sprax_number rho = sprax_known(0);
 
     sprax_step_copy(it, b, w);

@@ -1,6 +1,6 @@
 /* A look at the first lines of a text file that has no header to say what it is. */
-#ifndef SPX_IO_SURVEY_H
-#define SPX_IO_SURVEY_H
+#ifndef SPX_IO_OUTLINE_H
+#define SPX_IO_OUTLINE_H
 
 #include "io/source.h"
 
@@ -15,13 +15,13 @@ typedef struct {
     int64_t lines;       /* of data */
     int64_t like_first;  /* those with as many fields as the first */
     int64_t comma_parts; /* those that could be one number, such as 1,25 or 1,234.5 */
-} spx_survey;
+} spx_outline;
 
 /* Consumes nothing. */
-sprax_status spx_survey_text(spx_source *source, spx_survey *survey);
+sprax_status spx_outline_text(spx_source *source, spx_outline *outline);
 
 /* Consumes the lines before the data, and refuses a file that has none. */
-sprax_status spx_skip_to_data(spx_source *source, const spx_survey *survey);
+sprax_status spx_skip_to_data(spx_source *source, const spx_outline *outline);
 
 /* Takes the next field off the front of a line, without blanks and quotes. */
 spx_span spx_next_field(spx_span *line, char delimiter);

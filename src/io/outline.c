@@ -1,4 +1,4 @@
-#include "io/survey.h"
+#include "io/outline.h"
 
 #include "base/status.h"
 #include "io/number.h"
@@ -71,49 +71,49 @@ static bool could_be_one_number(spx_span line)
 }
 
 /* Leaves `first` empty where the window ends before a whole line of data. */
-static void survey_window(const spx_source *source, spx_survey *survey)
+static void outline_window(const spx_source *source, spx_outline *outline)
 {
     spx_source preview = spx_source_preview(source);
     while (!source->ended && preview.end > preview.at && preview.end[-1] != '\n') preview.end--;
-    *survey = (spx_survey){.preamble = {preview.at, preview.at}};
+    *outline = (spx_outline){.preamble = {preview.at, preview.at}};
     spx_span line;
     while (spx_next_content(&preview, &line) == SPRAX_OK && line.begin) {
-        if (survey->lines == 0) {
-            survey->delimiter = delimiter_of(line);
-            if (spx_is_empty(survey->heading)) survey->preamble.end = line.begin;
-            if (spx_is_empty(survey->heading) && is_heading(line, survey->delimiter)) {
-                survey->heading = line;
+        if (outline->lines == 0) {
+            outline->delimiter = delimiter_of(line);
+            if (spx_is_empty(outline->heading)) outline->preamble.end = line.begin;
+            if (spx_is_empty(outline->heading) && is_heading(line, outline->delimiter)) {
+                outline->heading = line;
                 continue;
             }
-            survey->first = line;
-            survey->first_line = preview.line;
-            survey->fields = count_fields(line, survey->delimiter);
+            outline->first = line;
+            outline->first_line = preview.line;
+            outline->fields = count_fields(line, outline->delimiter);
         }
-        survey->lines++;
-        survey->like_first += count_fields(line, survey->delimiter) == survey->fields;
-        survey->comma_parts += survey->delimiter == ',' && could_be_one_number(line);
+        outline->lines++;
+        outline->like_first += count_fields(line, outline->delimiter) == outline->fields;
+        outline->comma_parts += outline->delimiter == ',' && could_be_one_number(line);
     }
 }
 
-sprax_status spx_survey_text(spx_source *source, spx_survey *survey)
+sprax_status spx_outline_text(spx_source *source, spx_outline *outline)
 {
     for (;;) {
-        survey_window(source, survey);
-        if (survey->lines > 0 || source->ended) return SPRAX_OK;
+        outline_window(source, outline);
+        if (outline->lines > 0 || source->ended) return SPRAX_OK;
         SPX_TRY(spx_source_fill(source, 2 * (size_t)spx_source_at_hand(source) + 1));
     }
 }
 
-sprax_status spx_skip_to_data(spx_source *source, const spx_survey *survey)
+sprax_status spx_skip_to_data(spx_source *source, const spx_outline *outline)
 {
-    if (survey->lines == 0)
+    if (outline->lines == 0)
         return spx_refuse(source, 0, "holds no numbers, and is of no known format");
-    if (!spx_is_empty(survey->heading) &&
-        count_fields(survey->heading, survey->delimiter) != survey->fields)
-        return spx_refuse(source, survey->first_line,
+    if (!spx_is_empty(outline->heading) &&
+        count_fields(outline->heading, outline->delimiter) != outline->fields)
+        return spx_refuse(source, outline->first_line,
                           "the line does not have one field for each name in the heading '%s'",
-                          spx_quote(survey->heading).text);
-    for (spx_span line; source->line + 1 < survey->first_line;)
+                          spx_quote(outline->heading).text);
+    for (spx_span line; source->line + 1 < outline->first_line;)
         SPX_TRY(spx_source_line(source, &line));
     return SPRAX_OK;
 }
