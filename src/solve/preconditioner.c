@@ -62,7 +62,9 @@ sprax_status spx_preconditioner_wrap(const sprax_preconditioner *kind, const spr
     if (!own) return SPRAX_ERROR_MEMORY;
     *own = (instance){kind, NULL, spx_matrix_retain(a), a->version};
 
-    const sprax_operator op = {a->type, a->cols.global,       a->rows.global, apply, destroy,
+    /* For least squares, jacobi scales the unknowns, where the others map b to x. */
+    const int64_t inputs = kind == &spx_jacobi ? a->cols.global : a->rows.global;
+    const sprax_operator op = {a->type, a->cols.global,       inputs, apply, destroy,
                                own,     .can_transpose = true};
     sprax_status status = sprax_matrix_from_operator(&op, problem->options, m);
     if (status != SPRAX_OK) {

@@ -89,3 +89,28 @@ SKEW = sp.tril(SMALL) - sp.triu(SMALL)
 def test_a_failure_names_its_cause(a, scale, options, cause):
     with pytest.raises(sprax.NotConverged, match=cause):
         sprax.solve(a, scale * B[:400], **options)
+
+
+@pytest.mark.parametrize("dtype", ["d", "D"])
+def test_columns_in_mixed_units_are_scaled_for_least_squares(dtype):
+    rng = np.random.default_rng(1)
+    units = sp.diags_array(10 ** rng.uniform(-2, 2, 300))
+    a = sp.random_array((1500, 300), density=0.02, dtype=dtype, rng=rng) @ units
+    solver = sprax.Solver(a, direct=False)
+    result = solver.solve(B[:1500])
+    assert result.preconditioner == "jacobi"
+    assert result.iterations < 300
+    assert residual(a.conj().T @ a, result.x, a.conj().T @ B[:1500]) <= 1e-8
+    b = a.T @ B[:1500]
+    assert residual(a.T, solver.solve(b, transpose=True, rtol=1e-4).x, b) < 0.1
+
+
+def test_a_large_time_step_is_not_factorised():
+    a = 10 * poisson(350) + sp.eye_array(350**2)
+    assert sprax.solve(a, np.ones(350**2)).preconditioner == "amg"
+
+
+def test_a_dominant_diagonal_serves_whatever_its_signs():
+    a = P + sp.tril(P) + sp.diags_array(40 * np.sign(B))
+    result = sprax.solve(sp.block_diag([a, a]), np.ones(2 * N))
+    assert result.preconditioner == "jacobi"

@@ -140,15 +140,18 @@ static sprax_status make_weighted_iteration(spx_corrector *c, const sprax_vector
 static sprax_status make_iteration(spx_corrector *c, const spx_judge *judge, sprax_transpose op)
 {
     if (c->iteration && c->op == op) return SPRAX_OK;
-    if (c->m && judge->spare->rows.global < judge->gradient->rows.global)
+    /* The columns of a rectangular A are not those of its transpose. */
+    const bool misfit =
+        judge->least_squares && op != SPRAX_NO_TRANSPOSE && c->route.preconditioner == &spx_jacobi;
+    const sprax_matrix *m = misfit ? NULL : c->m;
+    if (m && judge->spare->rows.global < judge->gradient->rows.global)
         return sprax_fail(
             SPRAX_ERROR_INPUT,
             "an underdetermined system takes no preconditioner, which would cost x its least norm");
     drop_iteration(c);
     c->op = op;
     if (judge->weights && takes_weights(c)) return make_weighted_iteration(c, judge->weights);
-    return spx_iteration_create(c->route.method->name, c->working.a, c->m, c->options,
-                                &c->iteration);
+    return spx_iteration_create(c->route.method->name, c->working.a, m, c->options, &c->iteration);
 }
 
 /* Multigrid needs so few iterations that a second copy of A seldom repays its memory. */

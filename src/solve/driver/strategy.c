@@ -89,6 +89,17 @@ static bool is_diffusion(const spx_survey *survey)
     return is_differential(survey) && survey->tally.off_diagonal < 1.5 * (double)survey->rows;
 }
 
+static bool is_dominant(const spx_survey *survey)
+{
+    return spx_survey_full_diagonal(survey) && 10 * survey->tally.dominant > 9 * survey->rows;
+}
+
+/* Diffusion plus a mass term, as an implicit step in time gives. */
+static bool is_time_step(const spx_survey *survey)
+{
+    return survey->mirror.hermitian && spx_survey_signs_agree(survey) && is_dominant(survey);
+}
+
 /* Where multigrid is likely to work, only the cheapest factors can beat it. */
 static void add_first_factors(const chooser *c)
 {
@@ -96,6 +107,7 @@ static void add_first_factors(const chooser *c)
     const bool thin = survey->entries <= 3 * survey->rows;
     const bool rivalled = is_differential(survey) && survey->mirror.hermitian && !thin;
     if (survey->entries > LARGE && is_differential(survey) && !thin) return;
+    if (survey->entries > LARGE && is_time_step(survey) && !thin) return;
     if (survey->entries > SMALL_DIFFUSION && rivalled && is_diffusion(survey)) return;
     add_factors(c, cheap_factors, "the factors may be cheap");
 }
@@ -125,7 +137,10 @@ static void add_zero_fill(const chooser *c, int64_t patience, const char *why)
 
 static void add_last_resorts(const chooser *c)
 {
-    if (10 * c->survey->tally.zero_diagonal < c->survey->rows)
+    const spx_survey *survey = c->survey;
+    const bool may_be_permuted = survey->entries > SMALL_DIFFUSION && !survey->saddle &&
+                                 !survey->mirror.hermitian && !survey->mirror.symmetric;
+    if (10 * survey->tally.zero_diagonal < survey->rows || may_be_permuted)
         add(c, "gmres", "ilut",
             (spx_route){.settings = "restart=100",
                         .patience = MULTIGRID,
@@ -164,7 +179,10 @@ static void add_saddle_point(const chooser *c)
  * evidence of a dominant diagonal. */
 static bool may_be_well_conditioned(const spx_survey *survey)
 {
-    return spx_survey_one_sign(survey) && !is_differential(survey) &&
+    if (!spx_survey_signs_agree(survey))
+        return is_dominant(survey) && 2 * survey->tally.balanced < survey->rows &&
+               !survey->mirror.hermitian && survey->entries > SWEPT;
+    return spx_survey_full_diagonal(survey) && !survey->saddle && !is_differential(survey) &&
            (survey->entries > 2 * (int64_t)SMALL_DIFFUSION ||
             2 * survey->tally.dominant > survey->rows);
 }
@@ -177,8 +195,6 @@ static void choose_for_entries(const chooser *c)
                               2 * survey->tally.balanced > survey->rows;
     if (survey->entries <= SMALL)
         add_factors(c, 0, "the matrix is small");
-    else if (survey->saddle)
-        add_saddle_point(c);
     else if (sweeps_first)
         add_zero_fill(c, ONE_LEVEL, "it is unsymmetric, and triangular sweeps can follow a flow");
     else if (may_be_well_conditioned(survey))
@@ -186,7 +202,10 @@ static void choose_for_entries(const chooser *c)
             (spx_route){.patience = ONE_LEVEL,
                         .why = "the diagonal is full, and a few iterations show whether it is "
                                "preconditioner enough"});
-    if (!survey->saddle) add_first_factors(c);
+    if (!survey->saddle)
+        add_first_factors(c);
+    else if (survey->entries > SMALL)
+        add_saddle_point(c);
     add_multigrid(c);
     if (!sweeps_first && survey->entries > SWEPT)
         add_zero_fill(c, MULTIGRID, "factors with no fill are cheap to try");
@@ -200,6 +219,13 @@ static void choose_for_least_squares(const chooser *c)
         add(c, "lsmr", NULL,
             (spx_route){.patience = 4 * (int64_t)ONE_LEVEL,
                         .why = "a few iterations show whether it is well conditioned"});
+    /* Scaling gives up the minimum norm where the rank is not full, so factors come first. */
+    if (c->survey->uneven_columns && c->survey->entries > SMALL) {
+        add_factors(c, affordable_factors, "the factors may be affordable");
+        add(c, "lsmr", "jacobi",
+            (spx_route){.patience = c->may_factorise ? 4 * (int64_t)INCOMPLETE : 0,
+                        .why = "the columns differ widely in scale"});
+    }
     if (c->survey->has_entries) add_factors(c, 0, "the matrix is rectangular");
     add(c, "lsmr", NULL, (spx_route){.why = "the matrix is rectangular"});
 }

@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "solve/precond/rows_kernels.h"
 #include "solve/schur/schur.h"
 
 #include <inttypes.h>
@@ -59,6 +60,17 @@ sprax_status spx_survey_confirm(const sprax_matrix *a, spx_survey *survey)
     return SPRAX_OK;
 }
 
+static sprax_status compare_columns(const sprax_csr *a, spx_survey *survey)
+{
+    enum { UNEVEN = 100 };
+    const spx_rows_kernels *kernels = spx_kernels(&spx_rows_group, a->type);
+    void *inverse = spx_alloc(a->cols, sprax_type_size(a->type));
+    if (!inverse) return SPRAX_ERROR_MEMORY;
+    survey->uneven_columns = kernels->invert_column_norms(a, inverse) > UNEVEN;
+    spx_free(inverse);
+    return SPRAX_OK;
+}
+
 sprax_status spx_survey_matrix(const sprax_matrix *a, spx_survey *survey)
 {
     const sprax_csr *csr = spx_matrix_csr(a);
@@ -72,6 +84,7 @@ sprax_status spx_survey_matrix(const sprax_matrix *a, spx_survey *survey)
         return SPRAX_OK;
     }
     survey->tally = spx_tally_rows(csr);
+    if (csr->rows > csr->cols) return compare_columns(csr, survey);
     survey->sampled = survey->square;
     if (!survey->square || survey->entries <= MOST_ENTRIES_CHECKED)
         return spx_survey_confirm(a, survey);

@@ -10,8 +10,9 @@ typedef struct {
     int64_t rows, entries;
     spx_row_tally tally;
     spx_mirror mirror;
-    bool sampled; /* the symmetry was seen in a sample of the rows alone */
-    bool saddle;  /* set by spx_survey_constraints */
+    bool sampled;        /* the symmetry was seen in a sample of the rows alone */
+    bool uneven_columns; /* of a tall matrix: their norms differ widely */
+    bool saddle;         /* set by spx_survey_constraints */
 } spx_survey;
 
 sprax_status spx_survey_matrix(const sprax_matrix *a, spx_survey *survey);

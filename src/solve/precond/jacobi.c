@@ -1,4 +1,5 @@
-/* The Jacobi preconditioner: M is the diagonal of A. */
+/* The Jacobi preconditioner: M is the diagonal of A. For least squares it is the norms of the
+ * columns, whose squares are the diagonal of the normal equations. */
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/status.h"
@@ -28,6 +29,10 @@ static sprax_status refresh(void *self, const sprax_problem *problem)
     spx_accesses open = {0};
     inversion job = {
         spx_kernels(&spx_rows_group, a->type), a, spx_open(&open, self, SPRAX_WRITE_ONLY), {0}};
+    if (a->rows != a->cols) {
+        if (open.status == SPRAX_OK) job.kernels->invert_column_norms(a, job.d);
+        return spx_close(&open);
+    }
     const int parts = spx_parts_for(spx_csr_entries(a));
     if (open.status == SPRAX_OK) spx_parallel_for(parts, a->rows, invert_part, &job);
     SPX_TRY(spx_close(&open));
@@ -50,10 +55,8 @@ static void destroy(void *self)
 static sprax_status create(const sprax_problem *problem, void **self)
 {
     const sprax_matrix *a = problem->a;
-    if (a->rows.global != a->cols.global)
-        return sprax_fail(SPRAX_ERROR_INPUT, "jacobi needs a square matrix");
     sprax_vector *d = NULL;
-    sprax_status status = spx_vector_allocate(a->type, a->rows, 1, &d);
+    sprax_status status = spx_vector_allocate(a->type, a->cols, 1, &d);
     if (status == SPRAX_OK) status = refresh(d, problem);
     if (status != SPRAX_OK) sprax_vector_destroy(&d);
     *self = d;

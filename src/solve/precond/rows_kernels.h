@@ -11,6 +11,9 @@ typedef struct {
     int64_t (*invert_diagonal)(const sprax_csr *a, int64_t begin, int64_t end, void *d);
     /* d_i = 1 / ||a_i||, or 0 for a row of zeros. */
     void (*invert_row_norms)(const sprax_csr *a, int64_t begin, int64_t end, void *d);
+    /* d_j = 1 / the norm of column j, or 0 for a column of zeros. Returns the ratio of the largest
+     * norm to the least of the others. */
+    double (*invert_column_norms)(const sprax_csr *a, void *d);
     /* Kaczmarz's projections onto a_i z = r_i, first row to last, added to z. */
     void (*project)(const sprax_csr *a, const void *d, const void *r, void *z);
     /* The transpose or adjoint of that map from z = 0, applied to w, which it uses up. */

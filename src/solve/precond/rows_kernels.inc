@@ -39,6 +39,26 @@ static void invert_row_norms(const sprax_csr *a, int64_t begin, int64_t end, voi
     }
 }
 
+static double invert_column_norms(const sprax_csr *a, void *inverse)
+{
+    const scalar *value = a->value;
+    const real least_square = REAL_FUNCTION(nextafter)(0, 1) / REAL_EPSILON;
+    scalar *d = inverse;
+    real unit = 0, most = 0, least = (real)INFINITY;
+    for (int64_t j = 0; j < a->cols; j++) d[j] = 0;
+    for (int64_t i = 0; i < a->rows; i++) unit = REAL_FUNCTION(fmax)(unit, largest_in_row(a, i));
+    for (int64_t k = 0; k < a->start[a->rows]; k++)
+        if (value[k] != 0) d[a->col[k]] += least_square + squared_magnitude(value[k] / unit);
+    for (int64_t j = 0; j < a->cols; j++) {
+        const real norm = REAL_FUNCTION(sqrt)(real_part(d[j]));
+        if (norm == 0) continue;
+        d[j] = 1 / unit / norm;
+        most = REAL_FUNCTION(fmax)(most, norm);
+        least = REAL_FUNCTION(fmin)(least, norm);
+    }
+    return (double)(most / least);
+}
+
 static scalar conjugate_if(bool wanted, scalar a)
 {
     return wanted ? conjugate(a) : a;
@@ -83,4 +103,5 @@ static void project_back(const sprax_csr *a, const void *inverse, bool adjoint, 
     }
 }
 
-const spx_rows_kernels SPX_INSTANCE = {invert_diagonal, invert_row_norms, project, project_back};
+const spx_rows_kernels SPX_INSTANCE = {invert_diagonal, invert_row_norms, invert_column_norms,
+                                       project, project_back};

@@ -186,6 +186,30 @@ TEST(every_allocation_may_fail)
     system_free(&s);
 }
 
+static sprax_status solve_in_parts(void *data)
+{
+    const test_system *s = data;
+    sprax_solver *solver = NULL;
+    sprax_result result;
+    sprax_status status = sprax_solver_create(s->a, NULL, &solver);
+    if (status == SPRAX_OK) status = sprax_solver_solve(solver, s->b, NULL, s->x, &result);
+    if (status == SPRAX_OK) assert_non_null(strstr(result.message, "2 disconnected parts"));
+    sprax_solver_destroy(&solver);
+    return status;
+}
+
+TEST(every_allocation_may_fail_in_finding_floating_parts)
+{
+    triplets entries = {0};
+    for (int i = 0; i < 4; i++) {
+        triplets_add(&entries, i, i, 1);
+        triplets_add(&entries, i, i ^ 1, -1);
+    }
+    test_system s = system_of(triplets_finish(&entries, SPRAX_DOUBLE, 4, 4, NULL), false);
+    fail_each_allocation(solve_in_parts, &s);
+    system_free(&s);
+}
+
 TEST(a_guess_loses_its_share_of_a_declared_null_space)
 {
     test_system s = system_of(floating_grid(6, 0), true);
@@ -294,6 +318,7 @@ RUN_TESTS(cmocka_unit_test(a_good_guess_takes_no_iterations_and_a_zero_b_gives_z
           cmocka_unit_test(updates_of_values_symmetry_pattern_and_size_are_all_followed),
           cmocka_unit_test(a_kept_preconditioner_is_refreshed_when_it_stops_serving),
           cmocka_unit_test(every_allocation_may_fail),
+          cmocka_unit_test(every_allocation_may_fail_in_finding_floating_parts),
           cmocka_unit_test(a_guess_loses_its_share_of_a_declared_null_space),
           cmocka_unit_test(routes_that_an_earlier_solve_passed_are_tried_before_giving_up),
           cmocka_unit_test(new_columns_in_the_same_borrowed_arrays_are_a_new_pattern),
