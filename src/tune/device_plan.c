@@ -58,14 +58,22 @@ static spx_device_candidate *cheapest(spx_device_plan *plan)
     return best;
 }
 
+sprax_status spx_device_predict(const sprax_csr *a, int64_t units, spx_device_plan *plan)
+{
+    for (plan->count = 0;
+         plan->count < SPX_DEVICE_CANDIDATES && spx_device_format_name(plan->count);
+         plan->count++) {
+        SPX_TRY(spx_poll_interrupt());
+        plan->candidate[plan->count] = predict(plan->count, a, units);
+    }
+    plan->format = cheapest(plan)->format;
+    return SPRAX_OK;
+}
+
 static sprax_status build_cheapest(const sprax_context *context, const sprax_csr *a,
                                    spx_device_plan *plan, spx_device_storage **storage)
 {
-    for (; plan->count < SPX_DEVICE_CANDIDATES && spx_device_format_name(plan->count);
-         plan->count++) {
-        SPX_TRY(spx_poll_interrupt());
-        plan->candidate[plan->count] = predict(plan->count, a, context->device->facts.units);
-    }
+    SPX_TRY(spx_device_predict(a, context->device->facts.units, plan));
     for (;;) { /* a sample can mislead, and then the format refuses */
         spx_device_candidate *best = cheapest(plan);
         const sprax_status status = spx_device_storage_create(context, a, best->format, storage);

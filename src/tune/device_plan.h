@@ -21,6 +21,9 @@ typedef struct {
     spx_device_candidate candidate[SPX_DEVICE_CANDIDATES];
 } spx_device_plan;
 
+/* Sets the candidates and the format, for a device with this many multiprocessors. */
+sprax_status spx_device_predict(const sprax_csr *a, int64_t units, spx_device_plan *plan);
+
 /* Chooses a format, or takes `pinned` unless that is NULL, and builds the storage. A pinned host
  * variant ("sell+triangle") gets its base format. `plan` may be NULL. */
 sprax_status spx_device_plan_storage(const sprax_context *context, const sprax_csr *a,

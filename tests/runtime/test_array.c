@@ -120,8 +120,8 @@ TEST(kernels_fall_back_to_the_host)
     assert_ptr_equal(spx_find_kernels(&spx_vector_group, SPRAX_DOUBLE, &context),
                      spx_kernels(&spx_vector_group, SPRAX_DOUBLE));
     assert_ptr_equal(context, sprax_context_host());
-    assert_fails(sprax_context_find("cuda", &context), SPRAX_ERROR_DEVICE,
-                 "'cuda' is not available");
+    assert_fails(sprax_context_find("abacus", &context), SPRAX_ERROR_DEVICE,
+                 "'abacus' is not available");
 }
 
 RUN_TESTS(cmocka_unit_test(values_move_only_when_an_access_needs_them),
