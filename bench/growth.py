@@ -10,9 +10,8 @@ import sys
 import time
 from pathlib import Path
 
-import systems
-
 import sprax
+import systems
 
 
 def kilobytes(field: str) -> int:
