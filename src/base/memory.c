@@ -132,8 +132,3 @@ void spx_free(void *block)
     else
         free(own.base);
 }
-
-sprax_status spx_fail_memory(void)
-{
-    return sprax_fail(SPRAX_ERROR_MEMORY, "out of memory");
-}

@@ -21,7 +21,11 @@ void *spx_resize(void *block, int64_t count, size_t size);
 
 void spx_free(void *block);
 
-sprax_status spx_fail_memory(void);
+static inline sprax_status spx_fail_memory(void)
+{
+    sprax_fail(SPRAX_ERROR_MEMORY, "out of memory");
+    return SPRAX_ERROR_MEMORY;
+}
 
 /* Freed pages are kept between these two calls, which nest. Scopes call them. */
 void spx_memory_hold(void);

@@ -154,10 +154,12 @@ static sprax_status make_iteration(spx_corrector *c, const spx_judge *judge, spr
     return spx_iteration_create(c->route.method->name, c->working.a, m, c->options, &c->iteration);
 }
 
-/* Multigrid needs so few iterations that a second copy of A seldom repays its memory. */
+/* A strong preconditioner needs so few iterations that a second copy of A seldom repays its memory.
+ */
 static int64_t first_products(const spx_route *route)
 {
-    return route->preconditioner == &spx_amg ? FIRST_PRODUCTS / 2 : FIRST_PRODUCTS;
+    return route->preconditioner && route->preconditioner != &spx_jacobi ? FIRST_PRODUCTS / 2
+                                                                         : FIRST_PRODUCTS;
 }
 
 static sprax_status plan_products(const spx_corrector *c, int64_t products)
