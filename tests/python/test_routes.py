@@ -114,3 +114,12 @@ def test_a_dominant_diagonal_serves_whatever_its_signs():
     a = P + sp.tril(P) + sp.diags_array(40 * np.sign(B))
     result = sprax.solve(sp.block_diag([a, a]), np.ones(2 * N))
     assert result.preconditioner == "jacobi"
+
+
+def test_near_rounding_level_the_residual_is_no_less_than_scipy_finds():
+    weights = sp.diags_array(random_values((1600,), float) + 2)
+    a = sp.csr_array(poisson(40) @ weights @ poisson(40)).sorted_indices()
+    for seed in range(5):
+        b = 2 + random_values((1600,), float, seed)
+        result = sprax.solve(a, b, rtol=1e-13, check=False)
+        assert result.residual >= (1 - 1e-9) * residual(a, result.x, b)

@@ -176,16 +176,18 @@ static sprax_status audit(const spx_judge *judge, const spx_goal *goal, const sp
     if (open.status == SPRAX_OK) spx_parallel_rows(parts, a->rows, a->start, audit_part, &job);
     SPX_TRY(spx_close(&open));
 
-    long double sums[4] = {0};
+    long double sums[5] = {0};
     for (const spx_audit_sums *part = by_part; part < by_part + parts; part++) {
         sums[0] += part->residual;
         sums[1] += part->level;
         sums[2] += part->weighted_residual;
         sums[3] += part->weighted_level;
+        sums[4] += part->textbook_residual;
     }
-    SPX_TRY(r->rows.comm->all_reduce(r->rows.comm, SPX_REDUCE_SUM, 4, sums));
+    SPX_TRY(r->rows.comm->all_reduce(r->rows.comm, SPX_REDUCE_SUM, 5, sums));
     *norms = (spx_audit_sums){goal->size * sqrtl(sums[0]), goal->size * sqrtl(sums[1]),
-                              goal->size * sqrtl(sums[2]), goal->size * sqrtl(sums[3])};
+                              goal->size * sqrtl(sums[2]), goal->size * sqrtl(sums[3]),
+                              goal->size * sqrtl(sums[4])};
     return SPRAX_OK;
 }
 
@@ -228,14 +230,16 @@ sprax_status spx_judge_solution(const spx_judge *judge, const spx_goal *goal, co
         *verdict = conclude(judge, goal, residual, 0, rounding * level, 0);
         return SPRAX_OK;
     }
-    /* Where rounding matters, the test must hold in both precisions: a residual that is small only
-     * as this library happens to round it is no answer. Large rows that are solved to rounding are
-     * left out of r, or they would swamp the correction for the small ones. */
+    /* Where rounding matters, the test must also hold in more precision, and as a caller's own loop
+     * would find it: a residual that is small only as this library happens to round it is no
+     * answer. Large rows that are solved to rounding are left out of r, or they would swamp the
+     * correction for the small ones. */
     spx_audit_sums exact;
     SPX_TRY(audit(judge, goal, x, hidden_rows, r, &exact));
-    *verdict = conclude(judge, goal, fmaxl(residual, exact.residual),
-                        judge->weights ? exact.weighted_residual : 0, rounding * exact.level,
-                        rounding * exact.weighted_level);
+    *verdict =
+        conclude(judge, goal, fmaxl(residual, fmaxl(exact.residual, exact.textbook_residual)),
+                 judge->weights ? exact.weighted_residual : 0, rounding * exact.level,
+                 rounding * exact.weighted_level);
     return SPRAX_OK;
 }
 

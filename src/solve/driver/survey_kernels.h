@@ -27,6 +27,7 @@ typedef struct {
 /* Sums of squares of the residual r and of its rounding level |A||x| + |b|, plain and weighted. */
 typedef struct {
     long double residual, level, weighted_residual, weighted_level;
+    long double textbook_residual; /* as the plain loop in A's own type rounds it */
 } spx_audit_sums;
 
 typedef struct {

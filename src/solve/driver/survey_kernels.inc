@@ -145,9 +145,11 @@ static spx_audit_sums audit(const spx_audit *job, int64_t begin, int64_t end)
     for (int64_t i = begin; i < end; i++) {
         long double re = real_part(b[i]), im = imaginary_part(b[i]);
         wide_real level = rough_magnitude(b[i]);
+        scalar product = 0;
         for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
             const scalar u = value[k], v = x[a->col[k]];
             level += (wide_real)rough_magnitude(u) * rough_magnitude(v);
+            product += times(u, v);
             re -= (long double)real_part(u) * real_part(v);
             if (!SPX_COMPLEX) continue;
             re += (long double)imaginary_part(u) * imaginary_part(v);
@@ -159,8 +161,10 @@ static spx_audit_sums audit(const spx_audit *job, int64_t begin, int64_t end)
         ((scalar *)job->r)[i] = noise ? 0 : r;
 
         const long double size = job->scale * magnitude(r), floor = job->scale * level;
+        const long double textbook = job->scale * magnitude(b[i] - product);
         const long double w = weight ? real_part(weight[i]) : 1;
         sums.residual += size * size;
+        sums.textbook_residual += textbook * textbook;
         sums.level += floor * floor;
         sums.weighted_residual += (w * size) * (w * size);
         sums.weighted_level += (w * floor) * (w * floor);
