@@ -95,6 +95,12 @@ static sprax_status invert_diagonal(builder *build, spx_level *level)
     return spx_close(&open);
 }
 
+static sprax_status plan_cycles(const spx_level *level)
+{
+    return spx_matrix_prepare(level->a, SPRAX_NO_TRANSPOSE, 2 * (int64_t)level->degree * CYCLES,
+                              true);
+}
+
 static sprax_status make_smoother(builder *build, spx_level *level)
 {
     /* Gershgorin's bound is tight for the short stencils, whose graphs have two colours. */
@@ -104,8 +110,9 @@ static sprax_status make_smoother(builder *build, spx_level *level)
     sprax_vector **vectors[] = {&level->d, &level->b, &level->x, &level->spare};
     for (int i = 0; i < 4; i++) SPX_TRY(spx_matrix_input(level->a, SPRAX_NO_TRANSPOSE, vectors[i]));
     SPX_TRY(invert_diagonal(build, level));
-    SPX_TRY(spx_matrix_prepare(level->a, SPRAX_NO_TRANSPOSE, 2 * (int64_t)level->degree * CYCLES,
-                               true));
+    /* With several modes, coarsening is the peak of memory: the format waits until after it. */
+    SPX_TRY(build->modes.count > 1 ? spx_matrix_prepare(level->a, SPRAX_NO_TRANSPOSE, 1, true)
+                                   : plan_cycles(level));
     if (!build->h->hermitian ||
         (level->radius < tight_bound &&
          (double)level->a->entry_count <= tight_length * (double)level->a->rows.local))
@@ -195,6 +202,7 @@ static sprax_status coarsen(builder *build, spx_level *level)
         open.status = try_coarsening(build, &how, level, &coarse);
     }
     sprax_status status = spx_close(&open);
+    if (status == SPRAX_OK) status = plan_cycles(level);
     if (status == SPRAX_OK && coarse.a.start) {
         if (build->h->hermitian || build->h->symmetric) spx_matrix_freeze(level->a);
         /* A second visit to the next level costs little only where that is much smaller. */
