@@ -19,10 +19,11 @@ typedef struct {
     long double unreachable; /* the norm of b along constants that were found null */
     bool false_null_space;
     bool x_is_zero;
-    bool fixed_work;    /* no tolerance: the caller's count or criterion alone ends it */
-    bool bounded;       /* by a count or a time, so a plateau need not end it */
-    bool routes_passed; /* by earlier solves, and they may yet serve this one */
-    bool r_is_spent;    /* by a correction that was rejected */
+    bool fixed_work;     /* no tolerance: the caller's count or criterion alone ends it */
+    bool bounded;        /* by a count or a time, so a plateau need not end it */
+    bool seeks_residual; /* by the caller's criterion, so only a better x will do */
+    bool routes_passed;  /* by earlier solves, and they may yet serve this one */
+    bool r_is_spent;     /* by a correction that was rejected */
     bool done;
     sprax_reason reason;
 } solve;
@@ -55,12 +56,10 @@ static spx_pace pace_for(const solve *s)
     const sprax_solver *solver = s->watch.solver;
     const double epsilon = spx_type_epsilon(s->r->type);
     const int64_t plateau = spx_max(LEAST_PLATEAU, spx_min(s->r->rows.global, MOST_PLATEAU));
-    const spx_criterion *criterion = s->watch.column->criterion;
-    const bool seeks_residual = criterion && !spx_criterion_fixes_work(criterion);
     if (s->fixed_work)
         return (spx_pace){.target = pow(epsilon, epsilon > 1e-10 ? 1.5 : 6),
                           .horizon = sqrt(epsilon),
-                          .patience = seeks_residual ? solver->corrector.route.patience : 0,
+                          .patience = s->seeks_residual ? solver->corrector.route.patience : 0,
                           .plateau = s->bounded ? 0 : plateau};
 
     spx_pace pace = {
@@ -83,9 +82,9 @@ static bool criterion_means_success(const solve *s)
 static bool wants_last_iterate(const solve *s)
 {
     const spx_halt halt = s->watch.halt;
+    if (!s->fixed_work || !s->bounded || s->seeks_residual) return false;
     if (halt == SPX_CRITERION) return criterion_means_success(s);
-    return s->fixed_work && s->bounded && halt != SPX_DIVERGED && halt != SPX_STAGNATED &&
-           halt != SPX_SLOW;
+    return halt != SPX_DIVERGED && halt != SPX_STAGNATED;
 }
 
 /* Runs the current route once, and keeps x + d if that is better. `gained` is by how much. */
@@ -397,10 +396,11 @@ sprax_status spx_solve_column(sprax_solver *solver, const spx_column *column,
     const spx_judge *judge = NULL;
     *outcome = (spx_column_outcome){0};
     SPX_TRY(spx_solver_judge(solver, column->request->op, &judge));
+    const bool counts = column->criterion && spx_criterion_fixes_work(column->criterion);
     solve s = {.watch = {.solver = solver, .column = column, .judge = judge},
                .fixed_work = column->rtol == 0 && column->atol == 0,
-               .bounded = column->max_iterations >= 0 ||
-                          (column->criterion && spx_criterion_fixes_work(column->criterion)),
+               .bounded = column->max_iterations >= 0 || counts,
+               .seeks_residual = column->criterion && !counts,
                .routes_passed = solver->route > 0};
     const sprax_status status = run(&s, outcome);
     sprax_vector_destroy(&s.b);

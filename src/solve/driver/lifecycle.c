@@ -168,6 +168,8 @@ static sprax_status follow(sprax_solver *solver, bool same_pattern, bool intact)
             ? "the route, the order and the analysis were kept, and the preconditioner refreshed"
             : "the pattern changed: the route and the order were kept, and the preconditioner "
               "rebuilt";
+    if (!solver->corrector.route.preconditioner)
+        solver->journal.update = "the route and the order were kept";
     return spx_solver_refresh(solver, "it served the earlier matrix");
 }
 

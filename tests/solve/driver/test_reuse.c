@@ -137,6 +137,7 @@ TEST(updates_of_values_symmetry_pattern_and_size_are_all_followed)
                 move_to(later[i], in_place, solver, &s);
                 assert_true(solve(solver, &s, (sprax_request){0}).converged);
                 if (r == 2 && i == 1) assert_explains(solver, "the preconditioner were kept");
+                if (r == 3 && i == 1) assert_explains(solver, "the route and the order were kept.");
                 if (r == 0 && i == 1) assert_explains(solver, "the preconditioner refreshed");
             }
             assert_explains(solver, "built afresh");

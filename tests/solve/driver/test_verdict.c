@@ -234,12 +234,14 @@ TEST(a_count_is_run_in_full_past_rounding)
     system_free(&s);
 }
 
-TEST(a_criterion_that_gives_up_leaves_the_best_x)
+TEST(a_criterion_that_is_not_met_leaves_the_best_x)
 {
     test_system s = system_of(grid_matrix(SPRAX_DOUBLE, 6, 0, 0), false);
     const sprax_result result = solve_with(&s, "method=jacobi damping=3 stop=divergence(100)");
     assert_true(!result.converged && result.reason == SPRAX_REASON_CRITERION);
     assert_true(result.residual <= 1);
+    const char *limited = "method=jacobi damping=3 max_iterations=5 stop=relative(1e-6)";
+    assert_true(solve_with(&s, limited).residual <= 1);
     system_free(&s);
 }
 
@@ -296,7 +298,7 @@ RUN_TESTS(cmocka_unit_test(each_type_reaches_its_default_tolerance),
           cmocka_unit_test(a_criterion_replaces_the_tolerance_and_is_named),
           cmocka_unit_test(a_criterion_that_is_never_met_still_ends),
           cmocka_unit_test(a_count_is_run_in_full_past_rounding),
-          cmocka_unit_test(a_criterion_that_gives_up_leaves_the_best_x),
+          cmocka_unit_test(a_criterion_that_is_not_met_leaves_the_best_x),
           cmocka_unit_test(an_estimate_that_creeps_down_for_ever_is_checked),
           cmocka_unit_test(a_criterion_does_not_hold_the_solve_to_a_slow_route),
           cmocka_unit_test(least_squares_takes_a_preconditioner_for_the_unknowns))
