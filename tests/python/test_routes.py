@@ -123,3 +123,15 @@ def test_near_rounding_level_the_residual_is_no_less_than_scipy_finds():
         b = 2 + random_values((1600,), float, seed)
         result = sprax.solve(a, b, rtol=1e-13, check=False)
         assert result.residual >= (1 - 1e-9) * residual(a, result.x, b)
+
+
+@pytest.mark.parametrize(("direct", "held"), [(True, 0), (False, 0), (True, 2)])
+def test_a_body_with_too_few_supports_is_called_singular(direct, held):
+    bars = sp.triu(poisson(12) @ poisson(12), 1).tocoo()
+    nodes = random_values((144, 2), float)
+    along = nodes[bars.row] - nodes[bars.col]
+    ends = 2 * np.stack([bars.row, bars.col], 1)[:, :, None] + [0, 1]
+    rows = np.repeat(np.arange(bars.nnz), 4)
+    strain = sp.csr_array((np.stack([along, -along], 1).ravel(), (rows, ends.ravel())))
+    with pytest.raises(sprax.NotConverged, match="missing constraints"):
+        sprax.solve((strain.T @ strain)[held:, held:], B[held:288], direct=direct)

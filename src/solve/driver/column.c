@@ -11,6 +11,9 @@
  * that gains less than its own figure hands its factors to GMRES. */
 static const double least_reduction = 0.25, gain = 0.5, refinement_gain = 0.1;
 
+/* A share of b that nobody would accept as the tolerance. */
+static const double gross_residual = 1e-3;
+
 typedef struct {
     spx_watch watch;
     const spx_null_space *null_space; /* what is projected out, or NULL */
@@ -345,11 +348,30 @@ static sprax_status diagnose(solve *s)
     if (!failed) return SPRAX_OK;
     SPX_TRY(restore_residual(s));
     SPX_TRY(spx_judge_inconsistent(watch->judge, s->r, &inconsistent));
-    if (watch->verdict.at_rounding && !inconsistent)
+    /* Null pivots make x so large that b's share outside the range passes for rounding. */
+    const bool inflated = watch->solver->singular && !watch->judge->weights &&
+                          !watch->judge->least_squares &&
+                          watch->verdict.residual > gross_residual * watch->goal.size;
+    if (watch->verdict.at_rounding && !inconsistent && !inflated)
         s->reason = SPRAX_REASON_ROUNDING;
     else if (inconsistent || (watch->solver->singular && !watch->judge->least_squares))
         s->reason = SPRAX_REASON_SINGULAR;
     return SPRAX_OK;
+}
+
+/* b lay partly along constants that were found null, so the system has no solution. They are the
+ * whole cause only if the rest was solved. */
+static void count_unreachable(const solve *s, spx_column_outcome *outcome)
+{
+    const bool stopped = s->reason == SPRAX_REASON_MAX_ITERATIONS ||
+                         s->reason == SPRAX_REASON_CANCELLED || s->reason == SPRAX_REASON_CRITERION;
+    *outcome = (spx_column_outcome){
+        .reason = stopped && !outcome->converged ? s->reason : SPRAX_REASON_SINGULAR,
+        .iterations = outcome->iterations,
+        .residual = hypotl(outcome->residual, s->unreachable),
+        .size = hypotl(outcome->size, s->unreachable),
+        .removed = outcome->removed,
+        .floats = outcome->converged || outcome->residual < gross_residual * s->unreachable};
 }
 
 static sprax_status run(solve *s, spx_column_outcome *outcome)
@@ -377,15 +399,7 @@ static sprax_status run(solve *s, spx_column_outcome *outcome)
     outcome->size = watch->goal.size;
     outcome->hidden_rows = !outcome->converged && watch->verdict.residual <= watch->goal.target;
     outcome->false_null_space = s->false_null_space;
-    if (s->unreachable > 0) {
-        *outcome = (spx_column_outcome){.reason = outcome->converged ? SPRAX_REASON_SINGULAR
-                                                                     : outcome->reason,
-                                        .iterations = outcome->iterations,
-                                        .residual = hypotl(outcome->residual, s->unreachable),
-                                        .size = hypotl(outcome->size, s->unreachable),
-                                        .removed = outcome->removed,
-                                        .floats = true};
-    }
+    if (s->unreachable > 0) count_unreachable(s, outcome);
     outcome->cancelled = column->cancelled || watch->halt == SPX_CANCELLED;
     return SPRAX_OK;
 }
