@@ -30,6 +30,16 @@ foreach(program ${programs})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive TIMEOUT 600)
 endforeach()
 
+# These run once more with OpenCL as the default device.
+if(sprax-opencl IN_LIST modules)
+  foreach(name solve/amg/scalar solve/driver/verdict solve/schur)
+    string(REPLACE "/" "_" target test_${name})
+    add_test(NAME gpu/${name} COMMAND ${target})
+    set_tests_properties(gpu/${name} PROPERTIES TIMEOUT 600
+                         ENVIRONMENT "OMP_WAIT_POLICY=passive;SPRAX_OPTIONS=device=opencl")
+  endforeach()
+endif()
+
 add_subdirectory(kernel)
 target_compile_definitions(test_io_fuzz_inputs PRIVATE TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 add_subdirectory(extending)

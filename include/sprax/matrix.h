@@ -64,6 +64,10 @@ SPRAX_API int64_t sprax_matrix_rows(const sprax_matrix *a);
 SPRAX_API int64_t sprax_matrix_cols(const sprax_matrix *a);
 SPRAX_API int64_t sprax_matrix_entries(const sprax_matrix *a); /* 0 for an operator */
 
+/* Where it multiplies: on the device of its options, unless that lacks its type or pinned format.
+ */
+SPRAX_API const sprax_context *sprax_matrix_context(const sprax_matrix *a);
+
 /* The entries as CSR with 64-bit offsets and sorted, distinct 32-bit columns. The arrays stay the
  * matrix's, and are valid until it is updated or destroyed. */
 SPRAX_API sprax_status sprax_matrix_arrays(const sprax_matrix *a, sprax_arrays *arrays);

@@ -49,6 +49,7 @@ typedef struct {
     bool varies;        /* not a fixed linear map, so it needs a flexible method */
     bool matrix_free;   /* needs products alone */
     bool takes_columns; /* `apply` takes several columns too, faster than one by one */
+    bool on_device;     /* `apply` takes only steps that a device runs too, so no values move */
     /* SPRAX_ERROR_NUMERIC says that it does not exist for this matrix. Leaves *self NULL then. */
     sprax_status (*create)(const sprax_problem *problem, void **self);
     /* z = op(M^-1) r for one column of A's type; z comes unset. */

@@ -10,6 +10,7 @@
 #include <sprax/options.h>
 #include <sprax/plot.h>
 #include <sprax/solver.h>
+#include <sprax/task.h>
 #include <sprax/tune.h>
 #include <sprax/vector.h>
 

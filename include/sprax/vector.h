@@ -10,11 +10,22 @@ typedef struct sprax_vector sprax_vector;
 SPRAX_API sprax_status sprax_vector_create(sprax_type type, int64_t rows, int64_t columns,
                                            sprax_vector **x);
 
+/* The same in the memory of `context`, which it prefers. */
+SPRAX_API sprax_status sprax_vector_create_on(const sprax_context *context, sprax_type type,
+                                              int64_t rows, int64_t columns, sprax_vector **x);
+
 /* From rows * columns values. Results written to a borrowing vector appear in `values`; sprax
  * never writes to a vector that it takes as const. */
 SPRAX_API sprax_status sprax_vector_from_array(sprax_type type, int64_t rows, int64_t columns,
                                                const void *values, sprax_ownership how,
                                                sprax_vector **x);
+
+/* Borrows rows * columns values in a device's memory, and prefers that device. Each operation on it
+ * comes after the work that `stream` has so far, and before its later work. With a NULL stream the
+ * values must be ready, and each operation is waited for. */
+SPRAX_API sprax_status sprax_vector_from_device(const sprax_context *context, sprax_type type,
+                                                int64_t rows, int64_t columns, void *values,
+                                                void *stream, sprax_vector **x);
 
 SPRAX_API sprax_status sprax_vector_clone(const sprax_vector *x, sprax_vector **copy);
 
@@ -27,10 +38,17 @@ SPRAX_API sprax_type sprax_vector_type(const sprax_vector *x);
 SPRAX_API int64_t sprax_vector_rows(const sprax_vector *x);
 SPRAX_API int64_t sprax_vector_columns(const sprax_vector *x);
 
-/* The values on `context` (NULL for the host), until the matching release. */
+/* An operation on vectors runs on a device if one of them prefers it, or has its values there
+ * alone. Views share the preference, and clones inherit it. NULL or the host is none. */
+SPRAX_API void sprax_vector_prefer(sprax_vector *x, const sprax_context *context);
+SPRAX_API const sprax_context *sprax_vector_context(const sprax_vector *x);
+
+/* The values on `context` (NULL for the host), until the matching release. On a device, use them on
+ * sprax_context_stream or after sprax_context_wait. A release can fail only where it has to copy
+ * results to borrowed memory. */
 SPRAX_API sprax_status sprax_vector_access(const sprax_vector *x, const sprax_context *context,
                                            sprax_access how, void **values);
-SPRAX_API void sprax_vector_release(const sprax_vector *x, sprax_access how);
+SPRAX_API sprax_status sprax_vector_release(const sprax_vector *x, sprax_access how);
 
 /* The operations below treat all columns as one long vector. Operands agree in shape and type. */
 

@@ -22,8 +22,19 @@ bool import_numpy(void)
     return !PyErr_Occurred();
 }
 
+static bool view_vector(PyObject *capsule, array_view *view)
+{
+    sprax_vector *x = NULL;
+    if (!as_vector(capsule, &x)) return false;
+    view->type = sprax_vector_type(x);
+    view->rows = sprax_vector_rows(x);
+    view->columns = sprax_vector_columns(x);
+    return succeeded(sprax_vector_view(x, 0, view->columns, &view->vector));
+}
+
 bool view_open(PyObject *array, sprax_access how, array_view *view)
 {
+    if (PyCapsule_CheckExact(array)) return view_vector(array, view);
     Py_buffer *buffer = &view->buffer;
     const int flags = PyBUF_F_CONTIGUOUS | PyBUF_FORMAT | (how == SPRAX_READ ? 0 : PyBUF_WRITABLE);
     if (PyObject_GetBuffer(array, buffer, flags) < 0) return false;

@@ -38,6 +38,8 @@ PyObject *call_end_with_text(library_call *call, sprax_status status, char **tex
  * even on failure; an as_ function is a converter for PyArg_ParseTuple's "O&". */
 PyObject *wrap_matrix(sprax_matrix *a);
 PyObject *wrap_solver(sprax_solver *solver);
+PyObject *wrap_vector(sprax_vector *x);
+int as_vector(PyObject *capsule, void *x);
 int as_matrix(PyObject *capsule, void *a);
 int as_solver(PyObject *capsule, void *solver);
 int as_options(PyObject *capsule, void *options); /* None gives NULL */
@@ -54,7 +56,7 @@ typedef struct {
 } array_view;
 
 /* False, with an exception set, unless the array has one or two dimensions, a sprax type, and
- * aligned columns one after the other. Close the view either way. */
+ * aligned columns one after the other, or is a vector's capsule. Close the view either way. */
 bool view_open(PyObject *array, sprax_access how, array_view *view);
 void view_close(array_view *view);
 
@@ -66,7 +68,7 @@ bool import_numpy(void);
 
 /* What each file adds to the module. */
 extern PyMethodDef options_functions[], matrix_functions[], operator_functions[],
-    solver_functions[], file_functions[];
+    solver_functions[], file_functions[], device_functions[], dlpack_functions[];
 bool add_product_type(PyObject *module);
 
 #endif

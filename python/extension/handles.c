@@ -1,7 +1,8 @@
 /* The library's handles in capsules, and options. */
 #include "binding.h"
 
-static const char MATRIX[] = "sprax_matrix", SOLVER[] = "sprax_solver", OPTIONS[] = "sprax_options";
+static const char MATRIX[] = "sprax_matrix", SOLVER[] = "sprax_solver", OPTIONS[] = "sprax_options",
+                  VECTOR[] = "sprax_vector";
 
 static void destroy_matrix(PyObject *capsule)
 {
@@ -19,6 +20,19 @@ static void destroy_options(PyObject *capsule)
 {
     sprax_options *options = PyCapsule_GetPointer(capsule, OPTIONS);
     sprax_options_destroy(&options);
+}
+
+static void destroy_vector(PyObject *capsule)
+{
+    sprax_vector *x = PyCapsule_GetPointer(capsule, VECTOR);
+    sprax_vector_destroy(&x);
+}
+
+PyObject *wrap_vector(sprax_vector *x)
+{
+    PyObject *capsule = PyCapsule_New(x, VECTOR, destroy_vector);
+    if (!capsule) sprax_vector_destroy(&x);
+    return capsule;
 }
 
 PyObject *wrap_matrix(sprax_matrix *a)
@@ -45,6 +59,11 @@ PyObject *call_end_with_matrix(library_call *call, sprax_status status, sprax_ma
 int as_matrix(PyObject *capsule, void *a)
 {
     return (*(sprax_matrix **)a = PyCapsule_GetPointer(capsule, MATRIX)) != NULL;
+}
+
+int as_vector(PyObject *capsule, void *x)
+{
+    return (*(sprax_vector **)x = PyCapsule_GetPointer(capsule, VECTOR)) != NULL;
 }
 
 int as_solver(PyObject *capsule, void *solver)

@@ -9,6 +9,7 @@ True
 """
 
 from . import _core
+from ._device import DeviceArray, Traffic, to_device, traffic
 from ._files import read, read_system, read_vector, write
 from ._matrix import Matrix, Preconditioner, gallery
 from ._operator import MatrixFree, Operator
@@ -20,6 +21,7 @@ __version__: str = _core.version
 built_with: tuple[str, ...] = tuple(_core.built_with.replace(",", " ").split())
 
 __all__ = [
+    "DeviceArray",
     "Matrix",
     "MatrixFree",
     "NotConverged",
@@ -29,6 +31,7 @@ __all__ = [
     "Progress",
     "Result",
     "Solver",
+    "Traffic",
     "built_with",
     "formats",
     "gallery",
@@ -40,5 +43,7 @@ __all__ = [
     "read_system",
     "read_vector",
     "solve",
+    "to_device",
+    "traffic",
     "write",
 ]

@@ -46,6 +46,8 @@ def in_columns(array: Array, dtype: DType) -> Array:
 
 def dense(x: Any, name: str, rows: int | None = None) -> Array:
     """A vector or an array of columns, with the given number of rows."""
+    if not hasattr(x, "__array__") and hasattr(x, "__dlpack__"):
+        x = np.from_dlpack(x)
     array = np.asarray(x.toarray() if hasattr(x, "toarray") else x)
     if array.dtype.kind not in "biufc":
         raise TypeError(f"{name} must hold numbers, not {array.dtype} ({type(x).__name__})")

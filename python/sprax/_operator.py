@@ -1,7 +1,7 @@
 """What all linear maps share: products, transposes, and SciPy's LinearOperator protocol."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -21,6 +21,7 @@ from ._arrays import (
     type_code,
     value_dtype,
 )
+from ._device import DeviceArray, device_of, operand, to_device
 from ._options import handle_for
 
 Function = Callable[[Array], ArrayLike]
@@ -131,7 +132,10 @@ class Operator(_core.Product):
         if hasattr(x, "tocoo") or isinstance(x, Operator):
             raise TypeError(f"x must be a dense array, not {type(x).__name__}")
         scales = np.array([alpha, beta], np.clongdouble)
-        x = self._operand(x, scales)
+        device = device_of(x if out is None else out)
+        if device is not None:
+            return cast(Array, self._multiply_on(device, x, out, scales))
+        x = self._operand(operand(x, "x"), scales)
         shape = (self.shape[0], *x.shape[1:])
         if out is None:
             if beta:
@@ -148,6 +152,24 @@ class Operator(_core.Product):
         if y is not out:
             out[...] = y
         return out
+
+    def _multiply_on(self, device: str, x: Any, out: Any, scales: Array) -> Any:
+        """`multiply`, with the result in a device's memory."""
+        source = to_device(operand(x, "x", self.shape[1]), device)
+        dtype = np.result_type(self.dtype, source.dtype, _scalar_kind(scales))
+        shape = (self.shape[0], *source.shape[1:])
+        if out is None and scales[1]:
+            raise ValueError("beta scales the old values of out, but there is no out")
+        y = DeviceArray(device, shape, dtype) if out is None else operand(out, "out", share=True)
+        if not isinstance(y, DeviceArray) or (y.shape, y.dtype, y.writeable) != (
+            shape,
+            dtype,
+            True,
+        ):
+            raise ValueError(f"out must be writeable, of shape {shape} and type {dtype}")
+        source = source.astype(dtype, copy=source.may_overlap(y))
+        self._for_vectors_of(dtype)._apply(scales, source._handle, y._handle)
+        return y if out is None else out
 
     def _multiply_from_left(self, x: ArrayLike) -> Array:
         return self.T.multiply(dense(x, "x").T).T

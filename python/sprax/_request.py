@@ -7,22 +7,39 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arrays import Array, DType, complex_like, dense, in_columns
+from ._arrays import Array, DType, complex_like, in_columns
+from ._device import DeviceArray, operand, to_device
 from ._result import Progress, Result
 
 Callback = Callable[[Array], object]
 Monitor = Callable[[Progress], object]
 
 
+def _check_guess(guess: Array | DeviceArray, shape: tuple[int, ...], dtype: DType) -> DType:
+    """Returns the type of the solution."""
+    if guess.shape != shape and {guess.shape[1:], shape[1:]} != {(), (1,)}:
+        raise ValueError(f"x0 has shape {guess.shape}, but the solution has shape {shape}")
+    return complex_like(dtype, guess.dtype) if guess.dtype.kind == "c" else dtype
+
+
+def _start_on(
+    device: str, x0: ArrayLike | None, shape: tuple[int, ...], dtype: DType
+) -> DeviceArray:
+    """The array on a device that the solution goes to."""
+    if x0 is None:
+        return DeviceArray(device, shape, dtype)
+    guess = to_device(operand(x0, "x0", shape[0]), device)
+    x = DeviceArray(device, shape, _check_guess(guess, shape, dtype))
+    _core.vector_assign(guess._handle, x._handle)
+    return x
+
+
 def _start(x0: ArrayLike | None, shape: tuple[int, ...], dtype: DType) -> Array:
     """The array that the solution goes to."""
     if x0 is None:
         return np.empty(shape, dtype, order="F")
-    guess = dense(x0, "x0", shape[0])
-    if guess.shape != shape and {guess.shape[1:], shape[1:]} != {(), (1,)}:
-        raise ValueError(f"x0 has shape {guess.shape}, but the solution has shape {shape}")
-    if guess.dtype.kind == "c":
-        dtype = complex_like(dtype, guess.dtype)
+    guess = np.asarray(operand(x0, "x0", shape[0]))
+    dtype = _check_guess(guess, shape, dtype)
     return np.array(guess.reshape(shape), dtype, order="F")
 
 
@@ -46,15 +63,26 @@ class Request(NamedTuple):
             return False
         return True
 
-    def run(self, solver: "_core.SolverHandle", b: Array, unknowns: int, dtype: DType) -> Result:
+    def run(
+        self, solver: "_core.SolverHandle", b: Array | DeviceArray, unknowns: int, dtype: DType
+    ) -> Result:
         """Solves for a checked b, in this dtype or, after a complex guess, its complex form."""
         x0, op, limits, callback, monitor = self
-        x = _start(x0, (unknowns, *b.shape[1:]), dtype)
+        shape = (unknowns, *b.shape[1:])
+        x: Any
+        vectors: tuple[Any, Any]
+        if isinstance(b, DeviceArray):
+            x = _start_on(b.device, x0, shape, dtype)
+            b = b.astype(x.dtype, copy=False)
+            vectors = b._handle, x._handle
+        else:
+            x = _start(x0, shape, dtype)
+            vectors = in_columns(b, x.dtype), x
         observe = None if callback is None and monitor is None else self.observe
         history, outcome = _core.solver_solve(
             solver,
-            in_columns(b, x.dtype),
-            x,
+            vectors[0],
+            vectors[1],
             op,
             x0 is not None,
             limits,

@@ -21,6 +21,7 @@ from ._arrays import (
     in_columns,
     value_dtype,
 )
+from ._device import device_of, operand
 from ._matrix import Matrix, as_operator, is_plain_function
 from ._operator import MatrixFree, Operator, rebuild
 from ._options import Options, handle_for
@@ -193,9 +194,10 @@ class Solver:
     def _run(self, b: ArrayLike, request: Request) -> Result:
         with self._turn:
             rows, cols = self._matrix.shape[:: 1 if request.op == NO_TRANSPOSE else -1]
-            b = dense(b, "b", rows)
-            engine = self._engine_for(np.promote_types(self._matrix.dtype, b.dtype))
-            return request.run(engine.handle, b, cols, np.promote_types(engine.a.dtype, b.dtype))
+            rhs = operand(b, "b", rows)
+            engine = self._engine_for(np.promote_types(self._matrix.dtype, rhs.dtype))
+            dtype = np.promote_types(engine.a.dtype, rhs.dtype)
+            return request.run(engine.handle, rhs, cols, dtype)
 
     def update(self, a: Any) -> None:
         """Move to a matrix with new values, or a new pattern or size, keeping what still holds."""
@@ -262,7 +264,8 @@ def solve(
     Args:
         a: A SciPy sparse matrix, a dense array, a Matrix, a LinearOperator, or a function that
             returns A x. It is borrowed: other threads must not change it during the call.
-        b: A vector, or an array of columns.
+        b: A vector, or an array of columns. For one on a device, the solve runs there by default
+            and x is a DeviceArray.
         x0: A guess, which is left unchanged.
         callback: Called with a copy of the iterate after each iteration, as in SciPy.
         monitor: Called with a Progress after each iteration. Either function may raise
@@ -275,12 +278,14 @@ def solve(
         NotConverged: With the result, which holds the best x and the reason.
     """
     request = Request(x0, NO_TRANSPOSE, None, callback, monitor)
+    if (device := device_of(b)) is not None:
+        options.setdefault("device", device)
     if hasattr(a, "tocoo") and not _object_keywords(options):
         result = _solve_entries(entries_of(a), b, request, options, explain)
         return _checked(result, check)
     if is_plain_function(a):
-        b = dense(b, "b")
-        a = MatrixFree(a, (len(b), len(b)), b.dtype)
+        rhs = operand(b, "b")
+        a = MatrixFree(a, (len(rhs), len(rhs)), rhs.dtype)
     solver = Solver.__new__(Solver)
     solver._configure(a, options, borrow=True)
     result = solver._run(b, request)
@@ -293,13 +298,13 @@ def _solve_entries(
     entries: Entries, b: ArrayLike, request: Request, options: Options, explain: bool
 ) -> Result:
     """The usual case, without a Matrix and a Solver: for a small system they cost more than C."""
-    b = dense(b, "b", entries.shape[0])
-    dtype = np.promote_types(entries.value.dtype, b.dtype)
+    rhs = operand(b, "b", entries.shape[0])
+    dtype = np.promote_types(entries.value.dtype, rhs.dtype)
     if dtype != entries.value.dtype:
         entries = entries.astype(complex_like(dtype, entries.value.dtype))
     settings = handle_for(options)
     solver = _core.solver_create(_core.matrix_from_entries(entries, True, settings), settings)
-    result = request.run(solver, b, entries.shape[1], dtype)
+    result = request.run(solver, rhs, entries.shape[1], dtype)
     if explain:
         result.explanation = _core.solver_explain(solver, False)
     return result

@@ -5,6 +5,7 @@
 #include "base/scalar.h"
 #include "base/status.h"
 #include "format/arrays.h"
+#include "linalg/device.h"
 #include "runtime/plugins.h"
 
 spx_scope spx_matrix_enter(const sprax_matrix *a)
@@ -27,10 +28,9 @@ static sprax_status keep_on_success(sprax_status status, sprax_matrix **a)
 
 static sprax_status take_options(const sprax_options *options, sprax_matrix *a)
 {
-    const sprax_context *context = NULL;
     SPX_TRY(sprax_options_create(options, &a->options));
     SPX_TRY(spx_plugins_load(a->options));
-    SPX_TRY(sprax_context_find(spx_option_text(a->options, SPX_OPTION_DEVICE), &context));
+    SPX_TRY(spx_device_for(a->options, SPRAX_DOUBLE, &a->device));
     if (spx_option_is(a->options, SPX_OPTION_FORMAT, "auto")) return SPRAX_OK;
     return spx_format_check(spx_option_text(a->options, SPX_OPTION_FORMAT));
 }
@@ -53,10 +53,16 @@ static void clear_multipliers(sprax_matrix *a)
     }
 }
 
+static void take_type(sprax_type type, sprax_matrix *a)
+{
+    a->type = type;
+    if (!spx_device_has_type(type)) a->device = NULL;
+}
+
 static void hold_entries(spx_assembled entries, sprax_matrix *a)
 {
     a->entries = entries;
-    a->type = entries.csr.type;
+    take_type(entries.csr.type, a);
     a->rows = spx_distribution_serial(entries.csr.rows);
     a->cols = spx_distribution_serial(entries.csr.cols);
     a->entry_count = spx_csr_entries(&entries.csr);
@@ -116,7 +122,7 @@ sprax_status sprax_matrix_from_operator(const sprax_operator *op, const sprax_op
         return sprax_fail(SPRAX_ERROR_INPUT, "a Hermitian operator must be square");
     SPX_TRY(make_handle(options, a));
     (*a)->free_form = *op;
-    (*a)->type = op->type;
+    take_type(op->type, *a);
     (*a)->rows = spx_distribution_serial(op->rows);
     (*a)->cols = spx_distribution_serial(op->cols);
     return SPRAX_OK;
@@ -179,6 +185,8 @@ static sprax_status update(sprax_matrix *a, const sprax_arrays *arrays, sprax_ow
     for (int op = SPRAX_NO_TRANSPOSE; op <= SPRAX_ADJOINT; op++) {
         spx_multiplier *multiplier = &a->multiplier[op];
         spx_storage_destroy(&multiplier->storage);
+        spx_resident_destroy(&multiplier->resident);
+        sprax_vector_destroy(&a->product[op]);
         if (!same_pattern) spx_multiplier_clear(multiplier);
     }
     spx_assembled_free(&a->entries);
@@ -240,6 +248,15 @@ sprax_type sprax_matrix_type(const sprax_matrix *a)
     return a->type;
 }
 
+const sprax_context *sprax_matrix_context(const sprax_matrix *a)
+{
+    spx_lock_acquire(&a->lock);
+    const spx_resident *resident = a->multiplier[SPRAX_NO_TRANSPOSE].resident;
+    const bool there = a->device && (!resident || resident->storage);
+    spx_lock_release(&a->lock);
+    return there ? a->device : sprax_context_host();
+}
+
 int64_t sprax_matrix_rows(const sprax_matrix *a)
 {
     return a->rows.global;
@@ -280,12 +297,19 @@ sprax_status sprax_matrix_arrays(const sprax_matrix *a, sprax_arrays *arrays)
     return SPRAX_OK;
 }
 
+static sprax_status make_operand(const sprax_matrix *a, spx_distribution rows, sprax_vector **x)
+{
+    SPX_TRY(spx_vector_allocate(a->type, rows, 1, x));
+    spx_array_prefer((*x)->array, a->device);
+    return SPRAX_OK;
+}
+
 sprax_status spx_matrix_input(const sprax_matrix *a, sprax_transpose op, sprax_vector **x)
 {
-    return spx_vector_allocate(a->type, op == SPRAX_NO_TRANSPOSE ? a->cols : a->rows, 1, x);
+    return make_operand(a, op == SPRAX_NO_TRANSPOSE ? a->cols : a->rows, x);
 }
 
 sprax_status spx_matrix_output(const sprax_matrix *a, sprax_transpose op, sprax_vector **y)
 {
-    return spx_vector_allocate(a->type, op == SPRAX_NO_TRANSPOSE ? a->rows : a->cols, 1, y);
+    return make_operand(a, op == SPRAX_NO_TRANSPOSE ? a->rows : a->cols, y);
 }

@@ -6,13 +6,22 @@
 #include "base/scope.h"
 #include "format/assemble.h"
 #include "linalg/vector.h"
+#include "tune/device_plan.h"
 #include "tune/planner.h"
+
+/* One of A, A^T and A^H on a device. */
+typedef struct {
+    spx_device_storage *storage; /* NULL where the device cannot hold it, so the host multiplies */
+    spx_device_plan plan;
+    char refusal[160];
+} spx_resident;
 
 /* How one of A, A^T and A^H is multiplied. */
 typedef struct {
-    spx_storage *storage; /* NULL until the first product */
-    spx_plan *plan;       /* NULL until planned */
-    sprax_csr transposed; /* kept while `storage` borrows it */
+    spx_storage *storage;   /* NULL until the first product */
+    spx_plan *plan;         /* NULL until planned */
+    spx_resident *resident; /* NULL until the first product on a device */
+    sprax_csr transposed;   /* kept while `storage` borrows it */
     int64_t products;
     int64_t planned_for;          /* the expected products of the plan */
     bool settled;                 /* the count of products no longer leads to a new plan */
@@ -24,14 +33,15 @@ struct sprax_matrix {
     sprax_type type;
     spx_distribution rows, cols;
     sprax_options *options;
-    sprax_operator free_form; /* `apply` is NULL where the entries are known */
-    spx_assembled entries;    /* all zeros for an operator, and after spx_matrix_freeze */
+    const sprax_context *device; /* where it multiplies, or NULL for the host */
+    sprax_operator free_form;    /* `apply` is NULL where the entries are known */
+    spx_assembled entries;       /* all zeros for an operator, and after spx_matrix_freeze */
     int64_t entry_count;
     int64_t version;         /* counts updates */
     int64_t pattern_version; /* counts those that changed the pattern */
     int _Atomic references;
     int readers; /* calls that read the entries without the lock, so that updates must be refused */
-    sprax_vector *product[3];     /* an operator's work vectors, by sprax_transpose */
+    sprax_vector *product[3];     /* for spx_matrix_work_product, by sprax_transpose */
     spx_lock lock;                /* guards the multipliers */
     spx_multiplier multiplier[3]; /* by sprax_transpose */
 };
@@ -60,7 +70,20 @@ sprax_status spx_matrix_need_csr(const sprax_matrix *a, const char *who, const s
  * caller holds the lock. */
 sprax_status spx_matrix_storage(const sprax_matrix *a, sprax_transpose op, int64_t products,
                                 spx_storage **storage);
+spx_multiplier *spx_matrix_multiplier(const sprax_matrix *a, sprax_transpose op);
 void spx_multiplier_clear(spx_multiplier *multiplier);
+
+/* The same on the matrix's device; NULL where it has none, or the product must be the host's. */
+sprax_status spx_matrix_resident(const sprax_matrix *a, sprax_transpose op,
+                                 const spx_device_storage **storage);
+void spx_resident_destroy(spx_resident **resident);
+
+/* op(A) x for one column, in a vector of the matrix's own. The caller holds the lock. */
+sprax_status spx_matrix_work_product(const sprax_matrix *a, sprax_transpose op,
+                                     const sprax_vector *x, const sprax_vector **ax);
+
+/* Sets the matrix's device in options that name none, for what is built on the matrix. */
+sprax_status spx_matrix_lend_device(const sprax_matrix *a, sprax_options *options);
 
 /* The format that the caller pinned, or NULL. */
 const char *spx_matrix_pinned_format(const sprax_matrix *a);
@@ -84,7 +107,8 @@ sprax_status spx_matrix_prepare(const sprax_matrix *a, sprax_transpose op,
 /* Frees the CSR arrays if no prepared product reads them. Only those products work afterwards. */
 void spx_matrix_freeze(sprax_matrix *a);
 
-/* A vector that op(A) can multiply, or one that can hold the product; values unset. */
+/* A vector that op(A) can multiply, or one that can hold the product. Its values are unset,
+ * and it prefers the matrix's device. */
 sprax_status spx_matrix_input(const sprax_matrix *a, sprax_transpose op, sprax_vector **x);
 sprax_status spx_matrix_output(const sprax_matrix *a, sprax_transpose op, sprax_vector **y);
 

@@ -1,9 +1,11 @@
 /* A matrix's account of itself. */
 #include "base/json.h"
+#include "base/options.h"
 #include "base/status.h"
 #include "linalg/matrix.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* A matrix with no plan yet shows the one that a long run of products would get. */
 enum { LONG_RUN = 1000 };
@@ -44,6 +46,27 @@ static sprax_status render_plan(const sprax_matrix *a, sprax_rendering how, spx_
     return status;
 }
 
+/* Puts the matrix on its device, if it is not there yet, since that is what plans it. */
+static sprax_status render_device(const sprax_matrix *a, sprax_rendering how, spx_text *text)
+{
+    const spx_device_storage *storage = NULL;
+    SPX_TRY(spx_matrix_resident(a, SPRAX_NO_TRANSPOSE, &storage));
+    render_shape(a, how, text);
+    const spx_resident *resident = a->multiplier[SPRAX_NO_TRANSPOSE].resident;
+    const char *asked = spx_option_text(a->options, SPX_OPTION_DEVICE);
+    if (how == SPRAX_AS_JSON) {
+        spx_json_string(text, "device", sprax_context_name(sprax_matrix_context(a)));
+    } else if (!storage && (resident || !spx_device_has_type(a->type)) &&
+               strcmp(asked, "host") != 0) {
+        spx_text_add(text, "It multiplies on the host, not on %s: %s.\n", asked,
+                     resident ? resident->refusal : "devices have no long double");
+    }
+    if (storage && resident) spx_device_plan_explain(&resident->plan, how, text);
+    if (storage && how == SPRAX_AS_TEXT)
+        spx_text_add(text, "On the host it would be planned so:\n");
+    return SPRAX_OK;
+}
+
 sprax_status sprax_matrix_explain(const sprax_matrix *a, sprax_rendering how, char **text)
 {
     if (text) *text = NULL;
@@ -51,8 +74,8 @@ sprax_status sprax_matrix_explain(const sprax_matrix *a, sprax_rendering how, ch
     spx_text account = {0};
     const spx_scope outer = spx_matrix_enter(a);
     if (how == SPRAX_AS_JSON) spx_json_open(&account, NULL, '{');
-    render_shape(a, how, &account);
-    const sprax_status status = render_plan(a, how, &account);
+    sprax_status status = render_device(a, how, &account);
+    if (status == SPRAX_OK) status = render_plan(a, how, &account);
     if (how == SPRAX_AS_JSON) spx_json_close(&account, '}');
     spx_matrix_leave(a, outer);
     if (status == SPRAX_OK) return spx_text_finish(&account, text);

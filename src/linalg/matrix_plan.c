@@ -14,13 +14,14 @@ enum { BREAK_EVEN = 40, BREAK_EVEN_TRANSPOSED = 12, PRODUCTS_TO_COME = 8, GROWTH
 void spx_multiplier_clear(spx_multiplier *multiplier)
 {
     spx_storage_destroy(&multiplier->storage);
+    spx_resident_destroy(&multiplier->resident);
     spx_plan_destroy(&multiplier->plan);
     spx_csr_free(&multiplier->transposed);
     *multiplier = (spx_multiplier){0};
 }
 
 /* Plans and formats are caches behind a const handle: changing them changes no value. */
-static spx_multiplier *multiplier_of(const sprax_matrix *a, sprax_transpose op)
+spx_multiplier *spx_matrix_multiplier(const sprax_matrix *a, sprax_transpose op)
 {
     if (op == SPRAX_ADJOINT && !sprax_type_is_complex(a->type)) op = SPRAX_TRANSPOSE;
     return (spx_multiplier *)&a->multiplier[op];
@@ -36,7 +37,7 @@ const char *spx_matrix_pinned_format(const sprax_matrix *a)
 /* A failure leaves the old plan and storage. */
 static sprax_status replan(const sprax_matrix *a, sprax_transpose op, spx_plan_request request)
 {
-    spx_multiplier *current = multiplier_of(a, op);
+    spx_multiplier *current = spx_matrix_multiplier(a, op);
     spx_multiplier next = {.products = current->products, .planned_for = request.expected_products};
     const sprax_csr *csr = NULL;
     SPX_TRY(spx_matrix_need_csr(a, "a storage format", &csr));
@@ -49,6 +50,8 @@ static sprax_status replan(const sprax_matrix *a, sprax_transpose op, spx_plan_r
     if (status != SPRAX_OK || !spx_storage_borrows(next.storage)) spx_csr_free(&next.transposed);
     if (status != SPRAX_OK) return status;
     spx_format(next.format, sizeof next.format, "%s", spx_storage_format(next.storage));
+    next.resident = current->resident;
+    current->resident = NULL;
     spx_multiplier_clear(current);
     *current = next;
     return SPRAX_OK;
@@ -66,7 +69,7 @@ static sprax_status plan_for(const sprax_matrix *a, sprax_transpose op, int64_t 
 /* New values on the old pattern keep the old format, unless they break what it relied on. */
 static sprax_status follow_update(const sprax_matrix *a, sprax_transpose op)
 {
-    spx_multiplier *m = multiplier_of(a, op);
+    spx_multiplier *m = spx_matrix_multiplier(a, op);
     if (op == SPRAX_NO_TRANSPOSE && !spx_matrix_pinned_format(a) &&
         spx_storage_create(spx_matrix_csr(a), m->format, &m->storage) == SPRAX_OK)
         return SPRAX_OK;
@@ -76,7 +79,7 @@ static sprax_status follow_update(const sprax_matrix *a, sprax_transpose op)
 /* Converting is a gain, not a need: without the memory for it, the old format serves. */
 static sprax_status convert_if_repaid(const sprax_matrix *a, sprax_transpose op)
 {
-    spx_multiplier *m = multiplier_of(a, op);
+    spx_multiplier *m = spx_matrix_multiplier(a, op);
     const int64_t break_even = op == SPRAX_NO_TRANSPOSE ? BREAK_EVEN : BREAK_EVEN_TRANSPOSED;
     if (m->products < break_even || m->products <= m->planned_for || m->settled ||
         a->entries.borrows_value || !spx_matrix_csr(a) || spx_matrix_pinned_format(a))
@@ -91,7 +94,7 @@ static sprax_status convert_if_repaid(const sprax_matrix *a, sprax_transpose op)
 sprax_status spx_matrix_storage(const sprax_matrix *a, sprax_transpose op, int64_t products,
                                 spx_storage **storage)
 {
-    spx_multiplier *m = multiplier_of(a, op);
+    spx_multiplier *m = spx_matrix_multiplier(a, op);
     const sprax_csr *csr = NULL;
     if (m->storage) {
         SPX_TRY(convert_if_repaid(a, op));
@@ -116,12 +119,15 @@ sprax_status spx_matrix_prepare(const sprax_matrix *a, sprax_transpose op,
 {
     if (!spx_matrix_csr(a)) return SPRAX_OK;
     const spx_scope outer = spx_matrix_enter(a);
-    spx_multiplier *m = multiplier_of(a, op);
-    sprax_status status = SPRAX_OK;
-    if (!m->plan || (!m->tuned && GROWTH_WORTH_A_PLAN * m->planned_for < expected_products))
-        status = plan_for(a, op, expected_products, keep_order);
-    else if (!m->storage)
-        status = follow_update(a, op);
+    spx_multiplier *m = spx_matrix_multiplier(a, op);
+    const spx_device_storage *resident = NULL;
+    sprax_status status = spx_matrix_resident(a, op, &resident);
+    if (status == SPRAX_OK && !resident) {
+        if (!m->plan || (!m->tuned && GROWTH_WORTH_A_PLAN * m->planned_for < expected_products))
+            status = plan_for(a, op, expected_products, keep_order);
+        else if (!m->storage)
+            status = follow_update(a, op);
+    }
     m->settled = status == SPRAX_OK;
     spx_matrix_leave(a, outer);
     return status;
@@ -143,11 +149,14 @@ sprax_status sprax_matrix_tune(sprax_matrix *a, int64_t expected_products, doubl
         return sprax_fail(SPRAX_ERROR_INPUT, "the expected products and the time for trials must "
                                              "be finite and not negative");
     const spx_scope outer = spx_matrix_enter(a);
-    const sprax_status status = replan(a, SPRAX_NO_TRANSPOSE,
-                                       (spx_plan_request){.expected_products = expected_products,
-                                                          .trial_seconds = trial_seconds,
-                                                          .pinned = spx_matrix_pinned_format(a)});
-    spx_multiplier *m = multiplier_of(a, SPRAX_NO_TRANSPOSE);
+    const spx_device_storage *resident = NULL;
+    sprax_status status = spx_matrix_resident(a, SPRAX_NO_TRANSPOSE, &resident);
+    if (status == SPRAX_OK && !resident)
+        status = replan(a, SPRAX_NO_TRANSPOSE,
+                        (spx_plan_request){.expected_products = expected_products,
+                                           .trial_seconds = trial_seconds,
+                                           .pinned = spx_matrix_pinned_format(a)});
+    spx_multiplier *m = spx_matrix_multiplier(a, SPRAX_NO_TRANSPOSE);
     if (status == SPRAX_OK) m->settled = m->tuned = true;
     spx_matrix_leave(a, outer);
     return status;
@@ -158,6 +167,7 @@ static sprax_status set_format(sprax_matrix *a, const char *format)
     if (strcmp(format, "auto") != 0) {
         SPX_TRY(spx_format_check(format));
         SPX_TRY(replan(a, SPRAX_NO_TRANSPOSE, (spx_plan_request){.pinned = format}));
+        spx_resident_destroy(&a->multiplier[SPRAX_NO_TRANSPOSE].resident);
         spx_multiplier_clear(&a->multiplier[SPRAX_TRANSPOSE]);
         spx_multiplier_clear(&a->multiplier[SPRAX_ADJOINT]);
     }
@@ -182,6 +192,8 @@ const char *sprax_matrix_format(const sprax_matrix *a)
     spx_lock_acquire(&a->lock);
     if (a->free_form.apply)
         format = "operator";
+    else if (m->resident && m->resident->storage)
+        format = spx_device_storage_format(m->resident->storage);
     else if (m->storage)
         format = spx_storage_format(m->storage);
     else if (spx_matrix_pinned_format(a))

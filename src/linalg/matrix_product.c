@@ -2,6 +2,7 @@
 #include "base/parallel.h"
 #include "base/status.h"
 #include "kernel/vector_kernels.h"
+#include "linalg/device.h"
 #include "linalg/matrix.h"
 
 #include <inttypes.h>
@@ -73,10 +74,14 @@ static sprax_status apply_operator(const sprax_matrix *a, sprax_transpose op, co
 static sprax_status multiply(const sprax_matrix *a, sprax_transpose op, const sprax_vector *x,
                              sprax_vector *y)
 {
-    if (a->free_form.apply) {
+    const spx_device_storage *resident = NULL;
+    if (a->device) SPX_TRY(spx_matrix_resident(a, op, &resident));
+    if (a->free_form.apply || resident) {
         for (int64_t j = 0; j < x->columns; j++) {
             sprax_vector in = spx_vector_columns(x, j, 1), out = spx_vector_columns(y, j, 1);
-            SPX_TRY(apply_operator(a, op, &in, &out));
+            SPX_TRY(resident ? spx_update_on(a->device, a, op, &in,
+                                             &(spx_vector_update){{.alpha = {1, NULL}}, .z = &out})
+                             : apply_operator(a, op, &in, &out));
         }
         return SPRAX_OK;
     }
@@ -88,6 +93,15 @@ static sprax_status multiply(const sprax_matrix *a, sprax_transpose op, const sp
     if (open.status == SPRAX_OK && spx_vector_length(y) > 0)
         open.status = spx_storage_multiply(storage, x->columns, from, to);
     return spx_close(&open);
+}
+
+sprax_status spx_matrix_work_product(const sprax_matrix *a, sprax_transpose op,
+                                     const sprax_vector *x, const sprax_vector **ax)
+{
+    sprax_vector **own = (sprax_vector **)&a->product[op];
+    if (!*own) SPX_TRY(spx_matrix_output(a, op, own));
+    *ax = *own;
+    return multiply(a, op, x, *own);
 }
 
 typedef struct {
@@ -106,15 +120,14 @@ static void hand_over(void *data, spx_part part)
                   spx_element(job->type, job->ax, i));
 }
 
-static sprax_status stream_operator(const sprax_matrix *a, sprax_transpose op,
-                                    const sprax_vector *x, spx_row_sink sink, void *data)
+static sprax_status stream_whole(const sprax_matrix *a, sprax_transpose op, const sprax_vector *x,
+                                 spx_row_sink sink, void *data)
 {
-    sprax_vector **ax = (sprax_vector **)&a->product[op];
-    if (!*ax) SPX_TRY(spx_matrix_output(a, op, ax));
-    SPX_TRY(apply_operator(a, op, x, *ax));
+    const sprax_vector *ax = NULL;
+    SPX_TRY(spx_matrix_work_product(a, op, x, &ax));
     spx_accesses open = {0};
     const int64_t rows = (op == SPRAX_NO_TRANSPOSE ? a->rows : a->cols).local;
-    handing job = {sink, data, a->type, spx_open(&open, *ax, SPRAX_READ)};
+    handing job = {sink, data, a->type, spx_open(&open, ax, SPRAX_READ)};
     if (open.status == SPRAX_OK) spx_parallel_for(spx_parts_for(rows), rows, hand_over, &job);
     return spx_close(&open);
 }
@@ -122,7 +135,7 @@ static sprax_status stream_operator(const sprax_matrix *a, sprax_transpose op,
 static sprax_status stream(const sprax_matrix *a, sprax_transpose op, const sprax_vector *x,
                            spx_row_sink sink, void *data)
 {
-    if (a->free_form.apply) return stream_operator(a, op, x, sink, data);
+    if (a->free_form.apply || a->device) return stream_whole(a, op, x, sink, data);
     spx_storage *storage = NULL;
     spx_accesses open = {0};
     SPX_TRY(spx_matrix_storage(a, op, 1, &storage));
@@ -159,11 +172,29 @@ static void combine_rows(void *data, int part, int64_t begin, int64_t end, const
     if (c->squares) c->squares[part] += c->kernels->sum_squares(end - begin, 1, z);
 }
 
+static sprax_status combine_on_device(const sprax_matrix *a, sprax_transpose op,
+                                      const sprax_vector *x, const spx_vector_update *update,
+                                      long double *squares)
+{
+    sprax_scalar sum = 0;
+    SPX_TRY(spx_update_on(a->device, a, op, x, update));
+    if (!squares) return SPRAX_OK;
+    SPX_TRY(
+        spx_operation_run_on(a->device, &(spx_operation){SPX_SQUARES, 1, .x = update->z}, &sum));
+    *squares = (long double)sum;
+    return SPRAX_OK;
+}
+
 /* For one column of A's own type. */
 static sprax_status combine(const sprax_matrix *a, sprax_transpose op, sprax_scalar alpha,
                             const sprax_vector *x, sprax_scalar beta, const sprax_vector *y,
                             sprax_vector *z, long double *squares)
 {
+    if (a->device && z->rows.local > 0) {
+        const spx_vector_update update = {
+            {.alpha = {alpha, NULL}, .beta = {beta, NULL}}, .y = beta == 0 ? NULL : y, .z = z};
+        return combine_on_device(a, op, x, &update, squares);
+    }
     combination c = {.kernels = spx_kernels(&spx_vector_group, a->type), .type = a->type};
     spx_scalar_store(a->type, alpha, &c.alpha, 0);
     spx_scalar_store(a->type, beta, &c.beta, 0);

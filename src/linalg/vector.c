@@ -4,6 +4,7 @@
 #include "base/scalar.h"
 #include "base/status.h"
 #include "format/arrays.h"
+#include "runtime/stream.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -49,7 +50,9 @@ sprax_status spx_vector_allocate(sprax_type type, spx_distribution rows, int64_t
 
 sprax_status spx_vector_like(const sprax_vector *model, sprax_vector **x)
 {
-    return spx_vector_allocate(model->type, model->rows, model->columns, x);
+    SPX_TRY(spx_vector_allocate(model->type, model->rows, model->columns, x));
+    spx_array_prefer((*x)->array, spx_array_preferred(model->array));
+    return SPRAX_OK;
 }
 
 sprax_status spx_vector_adopt(sprax_type type, int64_t rows, int64_t columns, void *values,
@@ -62,10 +65,17 @@ sprax_status spx_vector_adopt(sprax_type type, int64_t rows, int64_t columns, vo
     return status;
 }
 
-sprax_status sprax_vector_create(sprax_type type, int64_t rows, int64_t columns, sprax_vector **x)
+sprax_status sprax_vector_create_on(const sprax_context *context, sprax_type type, int64_t rows,
+                                    int64_t columns, sprax_vector **x)
 {
     SPX_TRY(spx_vector_allocate(type, spx_distribution_serial(rows), columns, x));
+    sprax_vector_prefer(*x, context);
     return keep_on_success(sprax_vector_fill(0, *x), x);
+}
+
+sprax_status sprax_vector_create(sprax_type type, int64_t rows, int64_t columns, sprax_vector **x)
+{
+    return sprax_vector_create_on(NULL, type, rows, columns, x);
 }
 
 sprax_status sprax_vector_from_array(sprax_type type, int64_t rows, int64_t columns,
@@ -78,6 +88,21 @@ sprax_status sprax_vector_from_array(sprax_type type, int64_t rows, int64_t colu
         return keep_on_success(spx_array_borrow(bytes, (void *)values, &(*x)->array), x);
     void *copy = spx_duplicate(values, (int64_t)bytes, 1);
     return keep_on_success(copy ? spx_array_adopt(bytes, copy, &(*x)->array) : SPRAX_ERROR_MEMORY,
+                           x);
+}
+
+sprax_status sprax_vector_from_device(const sprax_context *context, sprax_type type, int64_t rows,
+                                      int64_t columns, void *values, void *stream, sprax_vector **x)
+{
+    if (!context || !context->device)
+        return sprax_vector_from_array(type, rows, columns, values, SPRAX_BORROW, x);
+    SPX_TRY(make_handle(type, spx_distribution_serial(rows), columns, x));
+    const size_t bytes = bytes_of(*x);
+    if (!values && bytes > 0) return keep_on_success(spx_fail_null("values"), x);
+    if ((uintptr_t)values % sprax_type_size(type) != 0)
+        return keep_on_success(
+            sprax_fail(SPRAX_ERROR_INPUT, "values on a device must be aligned to their size"), x);
+    return keep_on_success(spx_array_borrow_device(context, bytes, values, stream, &(*x)->array),
                            x);
 }
 
@@ -132,16 +157,39 @@ int64_t sprax_vector_columns(const sprax_vector *x)
     return x->columns;
 }
 
+void sprax_vector_prefer(sprax_vector *x, const sprax_context *context)
+{
+    if (x) spx_array_prefer(x->array, context && context->device ? context : NULL);
+}
+
+const sprax_context *sprax_vector_context(const sprax_vector *x)
+{
+    const sprax_context *device = spx_array_device(x->array);
+    return device ? device : sprax_context_host();
+}
+
+sprax_status spx_vector_prefetch(const sprax_vector *x, const sprax_context *context)
+{
+    return spx_array_prefetch(x->array, context, offset_of(x), bytes_of(x));
+}
+
+static sprax_status open_values(const sprax_vector *x, const sprax_context *context,
+                                sprax_access how, void **values)
+{
+    return spx_array_access(x->array, context, how, offset_of(x), bytes_of(x), values);
+}
+
 sprax_status sprax_vector_access(const sprax_vector *x, const sprax_context *context,
                                  sprax_access how, void **values)
 {
     if (!x || !values) return spx_fail_null(x ? "values" : "x");
-    return spx_array_access(x->array, context, how, offset_of(x), bytes_of(x), values);
+    if (context && context->device) SPX_TRY(spx_stream_submit(spx_context_stream(context)));
+    return open_values(x, context, how, values);
 }
 
-void sprax_vector_release(const sprax_vector *x, sprax_access how)
+sprax_status sprax_vector_release(const sprax_vector *x, sprax_access how)
 {
-    if (x) spx_array_release(x->array, how, offset_of(x), bytes_of(x));
+    return x ? spx_array_release(x->array, how, offset_of(x), bytes_of(x)) : SPRAX_OK;
 }
 
 static bool same_values(const sprax_vector *x, const sprax_vector *y)
@@ -153,8 +201,8 @@ bool spx_vectors_overlap(const sprax_vector *x, const sprax_vector *y)
 {
     uintptr_t from_x = offset_of(x), from_y = offset_of(y);
     if (x->array != y->array) { /* two arrays may borrow the same memory */
-        const void *host_x = spx_array_host_address(x->array);
-        const void *host_y = spx_array_host_address(y->array);
+        const void *host_x = spx_array_address(x->array);
+        const void *host_y = spx_array_address(y->array);
         if (!host_x || !host_y) return false;
         from_x += (uintptr_t)host_x;
         from_y += (uintptr_t)host_y;
@@ -184,7 +232,7 @@ void *spx_open(spx_accesses *open, const sprax_vector *x, sprax_access how)
     for (int i = 0; i < open->count; i++)
         if (same_values(open->held[i].vector, x)) return open->held[i].values;
     assert(open->count < SPX_MAX_ACCESSES);
-    open->status = sprax_vector_access(x, open->context, how, &values);
+    open->status = open_values(x, open->context, how, &values);
     if (open->status != SPRAX_OK) return NULL;
     open->held[open->count].vector = x;
     open->held[open->count].how = how;
@@ -193,7 +241,11 @@ void *spx_open(spx_accesses *open, const sprax_vector *x, sprax_access how)
 
 sprax_status spx_close(spx_accesses *open)
 {
-    for (; open->count > 0; open->count--)
-        sprax_vector_release(open->held[open->count - 1].vector, open->held[open->count - 1].how);
+    while (open->count > 0) {
+        open->count--;
+        const sprax_status status =
+            sprax_vector_release(open->held[open->count].vector, open->held[open->count].how);
+        if (open->status == SPRAX_OK) open->status = status;
+    }
     return open->status;
 }

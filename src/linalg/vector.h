@@ -18,6 +18,9 @@ sprax_status spx_vector_allocate(sprax_type type, spx_distribution rows, int64_t
                                  sprax_vector **x);
 sprax_status spx_vector_like(const sprax_vector *model, sprax_vector **x);
 
+/* See spx_array_prefetch. */
+sprax_status spx_vector_prefetch(const sprax_vector *x, const sprax_context *context);
+
 /* Takes over `values`, a block from spx_alloc, even on failure. */
 sprax_status spx_vector_adopt(sprax_type type, int64_t rows, int64_t columns, void *values,
                               sprax_vector **x);

@@ -3,7 +3,7 @@
 #include "base/status.h"
 #include "format/arrays.h"
 #include "kernel/vector_kernels.h"
-#include "linalg/vector.h"
+#include "linalg/device.h"
 #include "runtime/kernels.h"
 
 #include <complex.h>
@@ -11,21 +11,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-typedef enum {
-    FILL,
-    ASSIGN,
-    COMBINE,
-    MULTIPLY,
-    CONJUGATE,
-    DOT,
-    SQUARES,
-    MAGNITUDES,
-    LARGEST
-} action;
-
 /* One pass over up to two inputs and an output. */
 typedef struct {
-    action what;
+    spx_action what;
     sprax_scalar alpha, beta;
     const spx_vector_kernels *kernels;
     sprax_type x_type, type;
@@ -46,31 +34,31 @@ static void run_part(void *data, spx_part part)
     spx_scalar_store(p->type, p->beta, &beta, 0);
     *sum = 0;
     switch (p->what) {
-    case FILL:
+    case SPX_FILL:
         p->kernels->fill(n, &alpha, z);
         break;
-    case ASSIGN:
+    case SPX_ASSIGN:
         p->kernels->assign(n, p->alpha, p->x_type, x, z);
         break;
-    case COMBINE:
+    case SPX_COMBINE:
         p->kernels->combine(n, &alpha, x, &beta, y, z);
         break;
-    case MULTIPLY:
+    case SPX_MULTIPLY:
         p->kernels->multiply(n, x, y, z);
         break;
-    case CONJUGATE:
+    case SPX_CONJUGATE:
         p->kernels->conjugate(n, x, z);
         break;
-    case DOT:
+    case SPX_DOT:
         *sum = p->kernels->dot(n, x, y, true);
         break;
-    case SQUARES:
+    case SPX_SQUARES:
         *sum = p->kernels->sum_squares(n, creall(p->alpha), x);
         break;
-    case MAGNITUDES:
+    case SPX_MAGNITUDES:
         *sum = p->kernels->sum_magnitudes(n, x);
         break;
-    case LARGEST:
+    case SPX_MAXIMUM:
         *sum = p->kernels->largest(n, x);
     }
 }
@@ -78,7 +66,7 @@ static void run_part(void *data, spx_part part)
 static sprax_status reduce(const pass *p, int parts, const spx_comm *comm, sprax_scalar *result)
 {
     *result = 0;
-    if (p->what != LARGEST) {
+    if (p->what != SPX_MAXIMUM) {
         for (int part = 0; part < parts; part++) *result += p->partial[part];
         return spx_comm_sum(comm, 1, result);
     }
@@ -96,15 +84,20 @@ static sprax_status run(pass p, const sprax_vector *x, const sprax_vector *y, sp
 {
     const sprax_vector *model = z ? z : x;
     const int64_t n = spx_vector_length(model);
-    const int parts = spx_parts_for(n / 2);
-    const bool in_place = z && ((x && x->array == z->array) || (y && y->array == z->array));
+    const spx_operation operation = {p.what, p.alpha, p.beta, x, y, z};
+    const sprax_context *device = spx_operation_device(&operation);
     sprax_scalar partial[SPX_MAX_THREADS];
-    spx_accesses open = {0};
     p.partial = partial;
+    if (device) {
+        SPX_TRY(spx_operation_run_on(device, &operation, result ? partial : NULL));
+        return result ? reduce(&p, 1, model->rows.comm, result) : SPRAX_OK;
+    }
+    const int parts = spx_parts_for(n / 2);
+    spx_accesses open = {0};
     p.type = model->type;
     p.x_type = x ? x->type : p.type;
     p.kernels = spx_find_kernels(&spx_vector_group, p.type, &open.context);
-    p.z = z ? spx_open(&open, z, in_place ? SPRAX_WRITE : SPRAX_WRITE_ONLY) : NULL;
+    p.z = z ? spx_open(&open, z, spx_output_access(z, x, y)) : NULL;
     p.x = x ? spx_open(&open, x, SPRAX_READ) : NULL;
     p.y = y ? spx_open(&open, y, SPRAX_READ) : NULL;
     if (open.status == SPRAX_OK) spx_parallel_for(parts, n, run_part, &p);
@@ -122,7 +115,7 @@ sprax_status sprax_vector_fill(sprax_scalar value, sprax_vector *x)
 {
     if (!x) return spx_fail_null("x");
     SPX_TRY(spx_scalar_check(value, x->type));
-    return run((pass){.what = FILL, .alpha = value}, NULL, NULL, x, NULL);
+    return run((pass){.what = SPX_FILL, .alpha = value}, NULL, NULL, x, NULL);
 }
 
 sprax_status sprax_vector_assign(sprax_scalar alpha, const sprax_vector *x, sprax_vector *y)
@@ -132,7 +125,7 @@ sprax_status sprax_vector_assign(sprax_scalar alpha, const sprax_vector *x, spra
     if (sprax_type_is_complex(y->type) || !sprax_type_is_complex(x->type)) retyped.type = y->type;
     SPX_TRY(spx_vectors_agree(&retyped, y));
     SPX_TRY(spx_scalar_check(alpha, y->type));
-    return run((pass){.what = ASSIGN, .alpha = alpha}, x, NULL, y, NULL);
+    return run((pass){.what = SPX_ASSIGN, .alpha = alpha}, x, NULL, y, NULL);
 }
 
 sprax_status sprax_vector_add(sprax_scalar alpha, const sprax_vector *x, sprax_scalar beta,
@@ -141,27 +134,27 @@ sprax_status sprax_vector_add(sprax_scalar alpha, const sprax_vector *x, sprax_s
     SPX_TRY(spx_vectors_agree(x, y));
     SPX_TRY(spx_scalar_check(alpha, y->type));
     SPX_TRY(spx_scalar_check(beta, y->type));
-    return run((pass){.what = COMBINE, .alpha = alpha, .beta = beta}, x, beta == 0 ? NULL : y, y,
-               NULL);
+    return run((pass){.what = SPX_COMBINE, .alpha = alpha, .beta = beta}, x, beta == 0 ? NULL : y,
+               y, NULL);
 }
 
 sprax_status sprax_vector_multiply(const sprax_vector *x, const sprax_vector *y, sprax_vector *z)
 {
     SPX_TRY(spx_vectors_agree(x, y));
     SPX_TRY(spx_vectors_agree(x, z));
-    return run((pass){.what = MULTIPLY}, x, y, z, NULL);
+    return run((pass){.what = SPX_MULTIPLY}, x, y, z, NULL);
 }
 
 sprax_status spx_vector_conjugate(const sprax_vector *x, sprax_vector *y)
 {
-    return run((pass){.what = CONJUGATE}, x, NULL, y, NULL);
+    return run((pass){.what = SPX_CONJUGATE}, x, NULL, y, NULL);
 }
 
 sprax_status sprax_vector_dot(const sprax_vector *x, const sprax_vector *y, sprax_scalar *dot)
 {
     if (!dot) return spx_fail_null("dot");
     SPX_TRY(spx_vectors_agree(x, y));
-    return run((pass){.what = DOT}, x, y, NULL, dot);
+    return run((pass){.what = SPX_DOT}, x, y, NULL, dot);
 }
 
 sprax_status spx_vector_norm_from_squares(const sprax_vector *x, long double squares,
@@ -173,19 +166,20 @@ sprax_status spx_vector_norm_from_squares(const sprax_vector *x, long double squ
     if (squares >= least && isfinite(squares)) return SPRAX_OK;
 
     sprax_scalar largest = 0, scaled = 0;
-    SPX_TRY(run((pass){.what = LARGEST}, x, NULL, NULL, &largest));
+    SPX_TRY(run((pass){.what = SPX_MAXIMUM}, x, NULL, NULL, &largest));
     *norm = creall(largest);
     if (*norm == 0 || !isfinite(*norm)) return SPRAX_OK;
     const long double scale = ldexpl(1, (int)spx_min(-ilogbl(*norm), LDBL_MAX_EXP - 1));
-    SPX_TRY(run((pass){.what = SQUARES, .alpha = scale}, x, NULL, NULL, &scaled));
+    SPX_TRY(run((pass){.what = SPX_SQUARES, .alpha = scale}, x, NULL, NULL, &scaled));
     *norm = sqrtl(creall(scaled)) / scale;
     return SPRAX_OK;
 }
 
 sprax_status sprax_vector_norm(const sprax_vector *x, sprax_norm which, long double *norm)
 {
-    static const action actions[] = {
-        [SPRAX_NORM_2] = SQUARES, [SPRAX_NORM_1] = MAGNITUDES, [SPRAX_NORM_MAX] = LARGEST};
+    static const spx_action actions[] = {[SPRAX_NORM_2] = SPX_SQUARES,
+                                         [SPRAX_NORM_1] = SPX_MAGNITUDES,
+                                         [SPRAX_NORM_MAX] = SPX_MAXIMUM};
     if (!x || !norm) return spx_fail_null(x ? "norm" : "x");
     if ((unsigned)which > SPRAX_NORM_MAX)
         return sprax_fail(SPRAX_ERROR_INPUT, "%d is not a sprax_norm", (int)which);
@@ -197,6 +191,11 @@ sprax_status sprax_vector_norm(const sprax_vector *x, sprax_norm which, long dou
 
 sprax_status spx_vector_check_finite(const sprax_vector *x, const char *name)
 {
+    if (spx_array_device(x->array)) { /* the values need come to the host only to name the row */
+        long double largest = 0;
+        SPX_TRY(sprax_vector_norm(x, SPRAX_NORM_MAX, &largest));
+        if (isfinite(largest)) return SPRAX_OK;
+    }
     spx_accesses open = {0};
     const void *values = spx_open(&open, x, SPRAX_READ);
     const int64_t n = spx_vector_length(x);

@@ -48,7 +48,9 @@ static sprax_status allocate(const sprax_context *self, size_t bytes, void **mem
 
 static void release(const sprax_context *self, void *memory)
 {
-    if (!is_forked) self->device->free(SPRAX_DEVICE_MEMORY, memory);
+    if (is_forked) return;
+    (void)spx_stream_submit(spx_context_stream(self)); /* a failure waits for whoever gathered */
+    self->device->free(SPRAX_DEVICE_MEMORY, memory);
 }
 
 static sprax_status upload(const sprax_context *self, const void *host, size_t bytes, void *memory)

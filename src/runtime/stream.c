@@ -4,6 +4,7 @@
 #include "base/status.h"
 #include "runtime/module.h"
 #include "runtime/queue.h"
+#include "runtime/replay.h"
 
 struct spx_stream {
     const sprax_context *context;
@@ -11,8 +12,79 @@ struct spx_stream {
     void *native;
     bool is_open, is_adopted;
     void *partial;
-    spx_lock lock; /* keeps the two stages of a sum together */
+    spx_lock lock;         /* keeps the two stages of a sum together, and guards what follows */
+    sprax_traffic traffic; /* on a context's first stream: that of all its streams */
+    spx_replay *replay;    /* NULL until a thread gathers */
+    int gatherers;
+    sprax_status lost; /* why a batch failed, for as long as any of them gathers */
 };
+
+static _Thread_local int gathering;
+
+static void count(const spx_stream *stream, sprax_traffic more)
+{
+    spx_stream *first = spx_context_stream(stream->context);
+    spx_lock_acquire(&first->lock);
+    sprax_traffic *t = &first->traffic;
+    t->uploads += more.uploads;
+    t->downloads += more.downloads;
+    t->bytes_uploaded += more.bytes_uploaded;
+    t->bytes_downloaded += more.bytes_downloaded;
+    t->kernels += more.kernels;
+    t->replayed += more.replayed;
+    spx_lock_release(&first->lock);
+}
+
+sprax_traffic sprax_context_traffic(const sprax_context *context)
+{
+    if (!context || !context->device) return (sprax_traffic){0};
+    const spx_stream *first = spx_context_stream(context);
+    spx_lock_acquire(&first->lock);
+    const sprax_traffic traffic = first->traffic;
+    spx_lock_release(&first->lock);
+    return traffic;
+}
+
+sprax_status spx_stream_submit(spx_stream *stream)
+{
+    SPX_TRY(spx_device_usable());
+    int64_t replayed = 0;
+    spx_lock_acquire(&stream->lock);
+    sprax_status status = stream->replay ? spx_replay_submit(stream->replay, &replayed) : SPRAX_OK;
+    if (replayed > 0) count(stream, (sprax_traffic){.replayed = replayed});
+    if (status != SPRAX_OK)
+        stream->lost = status;
+    else if (stream->lost != SPRAX_OK && gathering > 0)
+        status =
+            sprax_fail(stream->lost, "%s failed to run earlier kernels", stream->context->name);
+    spx_lock_release(&stream->lock);
+    return status;
+}
+
+sprax_status spx_stream_gather(spx_stream *stream)
+{
+    SPX_TRY(spx_device_usable());
+    spx_lock_acquire(&stream->lock);
+    const sprax_status status =
+        stream->replay ? SPRAX_OK
+                       : spx_replay_create(stream->device, stream->native, &stream->replay);
+    if (status == SPRAX_OK) {
+        if (stream->gatherers++ == 0) stream->lost = SPRAX_OK;
+        gathering++;
+    }
+    spx_lock_release(&stream->lock);
+    return status;
+}
+
+sprax_status spx_stream_let_go(spx_stream *stream)
+{
+    const sprax_status status = spx_stream_submit(stream);
+    spx_lock_acquire(&stream->lock);
+    stream->gatherers--;
+    gathering--;
+    spx_lock_release(&stream->lock);
+    return status;
+}
 
 static bool is_usable(void)
 {
@@ -58,6 +130,7 @@ void spx_stream_destroy(spx_stream **stream)
     if (!s) return;
     if (s->is_open && is_usable()) {
         s->device->free(SPRAX_DEVICE_MEMORY, s->partial); /* which waits */
+        spx_replay_destroy(&s->replay);
         s->device->stream_destroy(s->native, s->is_adopted);
     }
     spx_lock_destroy(&s->lock);
@@ -77,22 +150,26 @@ void *spx_stream_native(const spx_stream *stream)
 
 sprax_status spx_stream_wait(spx_stream *stream)
 {
-    SPX_TRY(spx_device_usable());
+    SPX_TRY(spx_stream_submit(stream));
     return stream->device->stream_wait(stream->native);
 }
 
 sprax_status spx_stream_copy(spx_stream *stream, sprax_direction direction, const void *from,
                              size_t bytes, void *to)
 {
-    SPX_TRY(spx_device_usable());
+    SPX_TRY(spx_stream_submit(stream));
     if (bytes == 0 || (from == to && direction == SPRAX_WITHIN_DEVICE)) return SPRAX_OK;
+    if (direction == SPRAX_UPLOAD)
+        count(stream, (sprax_traffic){.uploads = 1, .bytes_uploaded = (int64_t)bytes});
+    if (direction == SPRAX_DOWNLOAD)
+        count(stream, (sprax_traffic){.downloads = 1, .bytes_downloaded = (int64_t)bytes});
     return stream->device->copy(stream->native, direction, from, bytes, to);
 }
 
 sprax_status spx_event_record(spx_stream *stream, spx_event *event)
 {
     *event = (spx_event){.device = stream->device};
-    SPX_TRY(spx_device_usable());
+    SPX_TRY(spx_stream_submit(stream));
     return stream->device->event_record(stream->native, &event->native);
 }
 
@@ -119,7 +196,7 @@ void spx_event_destroy(spx_event *event)
 
 sprax_status spx_stream_follow(spx_stream *stream, spx_event event)
 {
-    SPX_TRY(spx_device_usable());
+    SPX_TRY(spx_stream_submit(stream));
     if (!event.native || event.device != stream->device) return spx_event_wait(event);
     return stream->device->stream_follow(stream->native, event.native);
 }
@@ -127,6 +204,10 @@ sprax_status spx_stream_follow(spx_stream *stream, spx_event event)
 /* The caller holds the lock. */
 static sprax_status submit(spx_stream *stream, const sprax_launch *launch)
 {
+    count(stream, (sprax_traffic){.kernels = 1});
+    if (gathering > 0 && stream->gatherers > 0 && spx_replay_add(stream->replay, launch))
+        return SPRAX_OK;
+    SPX_TRY(spx_stream_submit(stream));
     return stream->device->launch(stream->native, launch);
 }
 

@@ -29,6 +29,12 @@ sprax_status spx_stream_wait(spx_stream *stream);
 sprax_status spx_stream_copy(spx_stream *stream, sprax_direction direction, const void *from,
                              size_t bytes, void *to);
 
+/* Between these two calls, which nest, this thread's kernels are gathered for replay (replay.h).
+ * A copy, an event, a wait or a free submits them. After a failure to gather, do not let go. */
+sprax_status spx_stream_gather(spx_stream *stream);
+sprax_status spx_stream_let_go(spx_stream *stream);
+sprax_status spx_stream_submit(spx_stream *stream);
+
 /* All zeros is an event that has happened. */
 typedef struct {
     const sprax_device *device;

@@ -93,6 +93,11 @@ sprax_status spx_iteration_create(const char *method, const sprax_matrix *a, con
     it->options = options;
     sprax_status status =
         sprax_vector_create(SPRAX_COMPLEX_LONG_DOUBLE, SPRAX_SLOTS, 1, &it->slots);
+    if (a->rows.local > 0 && a->cols.local > 0) {
+        it->device = a->device;
+        if (status == SPRAX_OK && !a->device && options && a->free_form.apply)
+            status = spx_device_for(options, a->type, &it->device);
+    }
     if (status == SPRAX_OK) status = follow_matrix(it);
     if (status != SPRAX_OK) spx_iteration_destroy(&it);
     *iteration = it;
@@ -108,6 +113,7 @@ void spx_iteration_destroy(sprax_iteration **iteration)
         spx_free(it->work[i].memory);
     }
     spx_free(it->work);
+    spx_banks_release(it);
     sprax_vector_destroy(&it->conjugated[0]);
     sprax_vector_destroy(&it->conjugated[1]);
     sprax_vector_destroy(&it->slots);
@@ -152,6 +158,7 @@ sprax_vector *sprax_iteration_vector(sprax_iteration *it, sprax_shape shape)
     if (work->vector && work->vector->rows.global != model->rows.global)
         sprax_vector_destroy(&work->vector);
     if (!work->vector) it->status = spx_vector_like(model, &work->vector);
+    if (work->vector) spx_array_prefer(work->vector->array, it->device);
     return work->vector;
 }
 
@@ -212,7 +219,7 @@ bool sprax_iteration_next(sprax_iteration *it, long double residual)
 /* Completes it->x with what the method has deferred, even after a breakdown. */
 static void complete(sprax_iteration *it)
 {
-    spx_engine_flush(it);
+    spx_engine_catch_up(it);
     const bool broke_down = it->outcome.broke_down;
     it->outcome.broke_down = false;
     if (it->form && it->status == SPRAX_OK) it->form(it, it->form_data);
@@ -230,6 +237,17 @@ static sprax_status discard_overflow(sprax_iteration *it, sprax_vector *x)
     return sprax_vector_fill(0, x);
 }
 
+static void run_method(sprax_iteration *it)
+{
+    spx_stream *stream = it->device ? spx_context_stream(it->device) : NULL;
+    if (stream) it->status = spx_stream_gather(stream);
+    if (it->status != SPRAX_OK) return;
+    it->method->run(it, it->b);
+    if (!it->over) sprax_iteration_break_down(it);
+    const sprax_status status = stream ? spx_stream_let_go(stream) : SPRAX_OK;
+    if (it->status == SPRAX_OK) it->status = status;
+}
+
 sprax_status spx_iteration_run(sprax_iteration *it, const spx_run *run, const sprax_vector *b,
                                sprax_vector *x, spx_run_outcome *outcome)
 {
@@ -245,10 +263,11 @@ sprax_status spx_iteration_run(sprax_iteration *it, const spx_run *run, const sp
     it->scale_version = it->a->version;
     it->status = follow_matrix(it);
 
-    if (it->status == SPRAX_OK && run->max_iterations > 0) {
-        it->method->run(it, b);
-        if (!it->over) sprax_iteration_break_down(it);
+    if (it->status == SPRAX_OK && it->device) {
+        it->status = spx_banks_begin(it);
+        spx_engine_settle(it); /* x = 0 now, since the device may skip its first term */
     }
+    if (it->status == SPRAX_OK && run->max_iterations > 0) run_method(it);
     complete(it);
     if (it->status == SPRAX_OK) it->status = discard_overflow(it, x);
     *outcome = it->outcome;

@@ -74,7 +74,9 @@ sprax_status spx_preconditioner_wrap(const sprax_preconditioner *kind, const spr
     sprax_problem lasting = *problem;
     lasting.options = (*m)->options;
     const spx_scope outer = spx_scope_enter(lasting.options);
-    status = make ? make(&lasting, data, &own->self) : kind->create(&lasting, &own->self);
+    status = spx_matrix_lend_device(a, (*m)->options);
+    if (status == SPRAX_OK)
+        status = make ? make(&lasting, data, &own->self) : kind->create(&lasting, &own->self);
     spx_scope_leave(outer);
     if (status != SPRAX_OK || (make && !own->self)) sprax_matrix_destroy(m);
     return status;

@@ -102,7 +102,7 @@ sprax_status spx_device_plan_storage(const sprax_context *context, const sprax_c
 
 static void explain_as_json(const spx_device_plan *plan, spx_text *json)
 {
-    spx_json_open(json, NULL, '{');
+    spx_json_open(json, "device_plan", '{');
     spx_json_string(json, "device", plan->device);
     spx_json_string(json, "format", plan->format);
     spx_json_string(json, "basis", plan->pinned ? "pinned" : "predicted");

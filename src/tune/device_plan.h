@@ -30,7 +30,8 @@ sprax_status spx_device_plan_storage(const sprax_context *context, const sprax_c
                                      const char *pinned, spx_device_plan *plan,
                                      spx_device_storage **storage);
 
-/* Appends the choice and its reasons: whole lines, or one JSON object. */
+/* Appends the choice and its reasons: whole lines, or the member "device_plan" of an open JSON
+ * object. */
 void spx_device_plan_explain(const spx_device_plan *plan, sprax_rendering rendering,
                              spx_text *text);
 

@@ -213,3 +213,18 @@ def has_begun_writing():
         return any(path.stat().st_size for path in Path().glob(".sprax-*"))
     except FileNotFoundError:  # the trial of the folder came and went
         return False
+
+
+def test_multigrid_on_a_device():
+    found = report("solve", "gallery:poisson27:20", "--device", "opencl", "-o", "x.npy")
+    assert (found["converged"], found["device"], found["preconditioner"]) == (True, "opencl", "amg")
+    assert np.allclose(np.load("x.npy"), 1, atol=1e-5)
+
+
+def test_a_missing_driver_fails_only_those_who_ask_for_it(monkeypatch, tmp_path):
+    monkeypatch.setenv("OCL_ICD_VENDORS", str(tmp_path))
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    for device in ("opencl", "cuda"):
+        message = refusal("solve", "gallery:poisson5:9", "--device", device, status=3)
+        assert f"'{device}' is not available" in message
+    assert report("solve", "gallery:poisson5:9")["converged"]

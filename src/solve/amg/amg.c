@@ -159,6 +159,7 @@ static void describe(const void *self, char *line, size_t size)
 }
 
 const sprax_preconditioner spx_amg = {.name = "amg",
+                                      .on_device = true,
                                       .create = create,
                                       .apply = apply,
                                       .refresh = refresh,

@@ -8,9 +8,8 @@
  * axis, so an unsymmetric matrix gets plain steps of l1-Jacobi. */
 #include "base/status.h"
 #include "kernel/smoother_kernels.h"
+#include "linalg/device.h"
 #include "solve/amg/hierarchy.h"
-
-#include <math.h>
 
 typedef struct {
     const spx_smoother_kernels *kernels;
@@ -39,12 +38,29 @@ static void update_part(void *data, spx_part part)
     update_rows(data, part.index, part.begin, part.end, NULL);
 }
 
+/* `storage` is that of a level on a device, or NULL. */
+static sprax_status run_update(const spx_level *level, sprax_transpose op,
+                               const spx_device_storage *storage, update *u)
+{
+    const int64_t n = level->x->rows.local;
+    if (storage) {
+        spx_stream *stream = spx_context_stream(level->a->device);
+        const spx_smoothing step = {u->momentum, u->step, u->d, u->b, u->previous, u->next};
+        return u->x ? spx_device_smooth(stream, storage, u->x, &step)
+                    : spx_device_smooth_from_zero(stream, u->type, n, &step);
+    }
+    if (u->x) return spx_matrix_stream(level->a, op, level->x, update_rows, u);
+    spx_parallel_for(spx_parts_for(n / 2), n, update_part, u);
+    return SPRAX_OK;
+}
+
 /* Step k, with x_k in level->x and x_(k-1) in level->spare; then they change places. */
 static sprax_status smooth_once(spx_level *level, sprax_transpose op, int k, bool from_zero)
 {
     const bool has_x = k > 0 || !from_zero, has_previous = k > from_zero;
-    const int64_t n = level->x->rows.local;
-    spx_accesses open = {0};
+    const spx_device_storage *storage = NULL;
+    SPX_TRY(spx_matrix_resident(level->a, op, &storage));
+    spx_accesses open = {.context = storage ? level->a->device : NULL};
     update u = {.kernels = spx_kernels(&spx_smoother_group, level->a->type),
                 .type = level->a->type,
                 .momentum = k > 0 && level->chebyshev ? (2.0 * k - 1) / (2 * k + 3) : 0,
@@ -54,10 +70,7 @@ static sprax_status smooth_once(spx_level *level, sprax_transpose op, int k, boo
     u.d = spx_open(&open, level->d, SPRAX_READ);
     u.b = spx_open(&open, level->b, SPRAX_READ);
     u.x = has_x ? spx_open(&open, level->x, SPRAX_READ) : NULL;
-    if (open.status == SPRAX_OK && has_x)
-        open.status = spx_matrix_stream(level->a, op, level->x, update_rows, &u);
-    else if (open.status == SPRAX_OK)
-        spx_parallel_for(spx_parts_for(n / 2), n, update_part, &u);
+    if (open.status == SPRAX_OK) open.status = run_update(level, op, storage, &u);
     SPX_TRY(spx_close(&open));
     sprax_vector *next = level->spare;
     level->spare = level->x;
@@ -92,10 +105,11 @@ static sprax_status visit(const spx_hierarchy *h, spx_level *level, sprax_transp
 
 sprax_status spx_cycle(spx_hierarchy *h, bool transposed, const sprax_vector *r, sprax_vector *z)
 {
-    long double norm = 0;
-    SPX_TRY(sprax_vector_norm(r, SPRAX_NORM_2, &norm));
-    const long double unit = isnormal(norm) ? ldexpl(1, ilogbl(norm)) : 1; /* keeps r in range */
-    SPX_TRY(sprax_vector_assign(1 / unit, r, h->level->b));
-    SPX_TRY(visit(h, h->level, transposed ? SPRAX_TRANSPOSE : SPRAX_NO_TRANSPOSE, true));
-    return sprax_vector_assign(unit * h->scale, h->level->x, z);
+    spx_unit unit; /* keeps r in range */
+    sprax_status status = spx_unit_divide(r, h->level->b, &unit);
+    if (status == SPRAX_OK)
+        status = visit(h, h->level, transposed ? SPRAX_TRANSPOSE : SPRAX_NO_TRANSPOSE, true);
+    if (status == SPRAX_OK) status = spx_unit_multiply(&unit, h->scale, h->level->x, z);
+    spx_unit_release(&unit);
+    return status;
 }

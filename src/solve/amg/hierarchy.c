@@ -257,7 +257,7 @@ static sprax_status build_levels(builder *build)
                                  roundings * spx_type_epsilon(h->type), &h->dense));
     if (h->dense || h->factors)
         level[-1].visits = 1; /* an exact solve gains nothing from a second */
-    return SPRAX_OK;
+    return h->dense && level->a->device ? spx_hierarchy_invert_coarsest(h) : SPRAX_OK;
 }
 
 sprax_status spx_hierarchy_build(const sprax_problem *problem, int block_size, spx_modes modes,

@@ -40,6 +40,9 @@ sprax_status spx_hierarchy_build(const sprax_problem *problem, int block_size, s
                                  spx_hierarchy *h);
 void spx_hierarchy_clear(spx_hierarchy *h);
 
+/* inverse.c. Turns `dense` into `factors`, a matrix that a device can multiply by. */
+sprax_status spx_hierarchy_invert_coarsest(spx_hierarchy *h);
+
 /* spectrum.c. The largest eigenvalue of D A for a Hermitian level, roughly and from below. */
 sprax_status spx_level_radius(const spx_level *level, const float *scale, double *radius);
 

@@ -286,6 +286,7 @@ static sprax_status step(solve *s)
     spx_attempt *attempt = spx_journal_last(&solver->journal);
     if (!attempt->detail[0])
         spx_preconditioner_describe(solver->corrector.m, attempt->detail, sizeof attempt->detail);
+    spx_solver_note_places(solver);
     attempt->iterations += iterations;
     attempt->seconds += spx_seconds() - begun;
     attempt->residual = spx_watch_residual(watch);
@@ -312,6 +313,8 @@ static sprax_status begin(solve *s, long double *removed)
     const spx_column *column = watch->column;
     SPX_TRY(spx_vector_like(column->b, &s->r));
     SPX_TRY(spx_vector_like(column->x, &s->d));
+    sprax_vector_prefer(s->r, watch->solver->system.device);
+    sprax_vector_prefer(s->d, watch->solver->system.device);
     SPX_TRY(spx_judge_goal(watch->judge, column->b, column->rtol, column->atol, &watch->goal));
     bool floats = false;
     SPX_TRY(project_declared(s, removed));

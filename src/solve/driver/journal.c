@@ -37,6 +37,7 @@ static void render_words(const spx_attempt *attempt, int number, spx_text *text)
         strcmp(attempt->preconditioner, attempt->method) != 0)
         spx_text_add(text, " with %s", attempt->preconditioner);
     spx_text_add(text, ", because %s.\n", attempt->why);
+    if (attempt->on_host) spx_text_add(text, "   on the host: %s\n", attempt->on_host);
     if (attempt->detail[0]) spx_text_add(text, "   %s\n", attempt->detail);
     spx_text_add(text, "   %s", attempt->outcome ? attempt->outcome : "ready");
     if (!isnan(attempt->residual))
@@ -53,6 +54,7 @@ static void render_json(const spx_attempt *attempt, spx_text *text)
     spx_json_string(text, "preconditioner", attempt->preconditioner);
     spx_json_string(text, "why", attempt->why);
     spx_json_string(text, "detail", attempt->detail);
+    if (attempt->on_host) spx_json_string(text, "on_host", attempt->on_host);
     spx_json_string(text, "outcome", attempt->outcome ? attempt->outcome : "ready");
     spx_json_integer(text, "iterations", attempt->iterations);
     spx_json_number(text, "residual", attempt->residual);

@@ -7,6 +7,7 @@
 typedef struct {
     const char *method, *preconditioner, *why;
     const char *outcome; /* NULL while it runs */
+    const char *on_host; /* what of it a device leaves to the host, or NULL */
     char detail[256];    /* what was built, or why it was not */
     int64_t iterations;
     double residual; /* relative, when it was left; NaN if it never ran */

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/options.h"
 #include "base/status.h"
+#include "linalg/device.h"
 #include "solve/driver/solver.h"
 #include "solve/preconditioner.h"
 
@@ -61,6 +62,7 @@ static sprax_status survey(sprax_solver *solver)
     spx_given *system = &solver->system;
     system->version = system->a->version;
     system->pattern_version = system->a->pattern_version;
+    SPX_TRY(spx_device_for(system->options, system->a->type, &system->device));
     SPX_TRY(spx_survey_matrix(system->a, &system->survey));
     SPX_TRY(spx_survey_constraints(system->a, &system->survey));
     const sprax_vector *declared = system->hint[SPRAX_NULL_SPACE];
@@ -93,7 +95,7 @@ static sprax_status start_afresh(sprax_solver *solver)
     SPX_TRY(check_hints(system));
     SPX_TRY(survey(solver));
     SPX_TRY(spx_strategy_choose(&system->survey, system->options, system->preconditioner != NULL,
-                                &solver->strategy));
+                                system->device != NULL, &solver->strategy));
     solver->surveyed = true;
     return SPRAX_OK;
 }

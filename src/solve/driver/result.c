@@ -145,7 +145,8 @@ static void name_route(const sprax_solver *solver, sprax_result *result)
     copy_name(result->method, used ? used->method : "none");
     copy_name(result->preconditioner, used ? used->preconditioner : "none");
     copy_name(result->format, sprax_matrix_format(working ? working : solver->system.a));
-    copy_name(result->device, spx_option_text(solver->system.options, SPX_OPTION_DEVICE));
+    const bool direct = used && strcmp(used->method, "direct") == 0;
+    copy_name(result->device, sprax_context_name(direct ? NULL : solver->system.device));
     result->ranks = solver->system.a->rows.comm->size;
 }
 

@@ -4,6 +4,30 @@
 #include "solve/driver/solver.h"
 #include "solve/preconditioner.h"
 
+static const char *left_to_host(const sprax_solver *solver)
+{
+    const spx_corrector *corrector = &solver->corrector;
+    const sprax_preconditioner *kind = corrector->route.preconditioner;
+    const sprax_method *method = corrector->route.method;
+    const sprax_matrix *a = corrector->working.a, *own = solver->system.preconditioner;
+    if (!solver->system.device || !a) return NULL;
+    if (!method) return "the factorisation and its solves";
+    if (method->splitting) kind = spx_registry_find(spx_preconditioners(), method->splitting);
+    if (own) (void)spx_preconditioner_self(own, &kind);
+    if (a->free_form.apply || (own && !kind && own->free_form.apply))
+        return "the caller's functions, unless they open their vectors on the device";
+    const bool preconditioner = kind ? !kind->on_device : own && !own->device;
+    if (sprax_matrix_context(a) != solver->system.device)
+        return preconditioner ? "the preconditioner, and the products in this format"
+                              : "the products, since the device lacks this format";
+    return preconditioner ? "the preconditioner, so vectors move in each iteration" : NULL;
+}
+
+void spx_solver_note_places(sprax_solver *solver)
+{
+    spx_journal_last(&solver->journal)->on_host = left_to_host(solver);
+}
+
 spx_attempt *spx_solver_note_route(sprax_solver *solver, const char *why)
 {
     const spx_route *route = &solver->corrector.route;
@@ -86,7 +110,8 @@ sprax_status spx_solver_next_route(sprax_solver *solver)
     if (!spx_surveys_alike(&believed, survey)) {
         spx_solver_rewind(solver);
         SPX_TRY(spx_strategy_choose(survey, solver->system.options,
-                                    solver->system.preconditioner != NULL, &solver->strategy));
+                                    solver->system.preconditioner != NULL,
+                                    solver->system.device != NULL, &solver->strategy));
     } else {
         solver->route++;
     }

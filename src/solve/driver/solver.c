@@ -8,6 +8,8 @@
 #include "runtime/plugins.h"
 #include "solve/preconditioner.h"
 
+#include <string.h>
+
 sprax_status spx_solver_enter(sprax_solver *solver, spx_solver_call *call)
 {
     *call = (spx_solver_call){0};
@@ -59,6 +61,7 @@ sprax_status sprax_solver_create(const sprax_matrix *a, const sprax_options *opt
     spx_lock_init(&(*solver)->lock);
     system->a = spx_matrix_retain(a);
     sprax_status status = sprax_options_create(options, &system->options);
+    if (status == SPRAX_OK) status = spx_matrix_lend_device(a, system->options);
     if (status == SPRAX_OK) status = check_options(system->options);
     if (status != SPRAX_OK) sprax_solver_destroy(solver);
     return status;
@@ -183,6 +186,15 @@ static void render(const sprax_solver *solver, sprax_rendering how, spx_text *te
         spx_text_add(text, "It is multiplied as %s%s.\n", sprax_matrix_format(working->a),
                      working->order ? ", reordered for locality" : "");
     }
+    const char *asked = spx_option_text(solver->system.options, SPX_OPTION_DEVICE);
+    const sprax_context *device = solver->system.device;
+    if (how == SPRAX_AS_JSON)
+        spx_json_string(text, "device", sprax_context_name(device));
+    else if (device)
+        spx_text_add(text, "The device is %s: %s. Set-up runs on the host.\n", asked,
+                     device->device->facts.name);
+    else if (strcmp(asked, "host") != 0)
+        spx_text_add(text, "All runs on the host, since %s has no long double.\n", asked);
     spx_journal_render(&solver->journal, how, text);
     if (how == SPRAX_AS_JSON) spx_json_close(text, '}');
 }

@@ -72,6 +72,9 @@ void spx_solver_rewind(sprax_solver *solver);
 /* Opens a journal entry for the corrector's route. */
 spx_attempt *spx_solver_note_route(sprax_solver *solver, const char *why);
 
+/* Adds to that entry what a device has left to the host. */
+void spx_solver_note_places(sprax_solver *solver);
+
 /* One column of the matrix's own type, and what is asked of it. */
 typedef struct spx_column {
     const sprax_vector *b;

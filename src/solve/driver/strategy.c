@@ -29,6 +29,7 @@ typedef struct {
     const sprax_method *named; /* the caller's method, or NULL */
     bool may_factorise;
     spx_strategy *strategy;
+    bool on_device; /* so the routes that run there come first */
 } chooser;
 
 static const sprax_method *method_named(const char *name)
@@ -190,10 +191,10 @@ static bool may_be_well_conditioned(const spx_survey *survey)
 static void choose_for_entries(const chooser *c)
 {
     const spx_survey *survey = c->survey;
-    const bool sweeps_first = !survey->saddle && !survey->mirror.hermitian &&
+    const bool sweeps_first = !c->on_device && !survey->saddle && !survey->mirror.hermitian &&
                               !survey->mirror.symmetric && survey->entries > SWEPT &&
                               2 * survey->tally.balanced > survey->rows;
-    if (survey->entries <= SMALL)
+    if (survey->entries <= SMALL && (!c->on_device || survey->saddle))
         add_factors(c, 0, "the matrix is small");
     else if (sweeps_first)
         add_zero_fill(c, ONE_LEVEL, "it is unsymmetric, and triangular sweeps can follow a flow");
@@ -202,10 +203,8 @@ static void choose_for_entries(const chooser *c)
             (spx_route){.patience = ONE_LEVEL,
                         .why = "the diagonal is full, and a few iterations show whether it is "
                                "preconditioner enough"});
-    if (!survey->saddle)
-        add_first_factors(c);
-    else if (survey->entries > SMALL)
-        add_saddle_point(c);
+    if (!survey->saddle && !c->on_device) add_first_factors(c);
+    if (survey->saddle && survey->entries > SMALL) add_saddle_point(c);
     add_multigrid(c);
     if (!sweeps_first && survey->entries > SWEPT)
         add_zero_fill(c, MULTIGRID, "factors with no fill are cheap to try");
@@ -215,7 +214,7 @@ static void choose_for_entries(const chooser *c)
 
 static void choose_for_least_squares(const chooser *c)
 {
-    if (c->survey->has_entries && c->survey->entries > SMALL)
+    if (c->survey->has_entries && (c->survey->entries > SMALL || c->on_device))
         add(c, "lsmr", NULL,
             (spx_route){.patience = 4 * (int64_t)ONE_LEVEL,
                         .why = "a few iterations show whether it is well conditioned"});
@@ -291,12 +290,12 @@ static sprax_status check_pairing(const chooser *c, const sprax_preconditioner *
 }
 
 sprax_status spx_strategy_choose(const spx_survey *survey, const sprax_options *options, bool own,
-                                 spx_strategy *strategy)
+                                 bool on_device, spx_strategy *strategy)
 {
     const bool direct = spx_option_is(options, SPX_OPTION_METHOD, "direct");
     const bool none = own || spx_option_is(options, SPX_OPTION_PRECONDITIONER, "none");
     const sprax_preconditioner *kind = NULL;
-    chooser c = {survey, NULL, true, strategy};
+    chooser c = {survey, NULL, true, strategy, on_device};
     *strategy = (spx_strategy){0};
     SPX_TRY(find_names(options, &c.named, &kind));
     SPX_TRY(check_pairing(&c, kind, direct, none));

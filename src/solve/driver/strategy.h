@@ -27,7 +27,7 @@ typedef struct {
 /* Honours the options `method`, `preconditioner` and `direct`, and refuses unknown names or a
  * pairing that cannot work. `own` says that the caller gave a preconditioner. */
 sprax_status spx_strategy_choose(const spx_survey *survey, const sprax_options *options, bool own,
-                                 spx_strategy *strategy);
+                                 bool on_device, spx_strategy *strategy);
 
 /* Refuses unknown names. */
 sprax_status spx_strategy_check_names(const sprax_options *options);

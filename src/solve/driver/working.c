@@ -37,7 +37,8 @@ static sprax_status make_matrix(const spx_given *system, spx_working *working)
     const char *pinned = spx_matrix_pinned_format(system->a);
     const bool own_format = !spx_option_is(system->options, SPX_OPTION_FORMAT, "auto") &&
                             !(pinned && spx_option_is(system->options, SPX_OPTION_FORMAT, pinned));
-    if (!a || (!working->order && !own_format && !system->keep_copy)) {
+    if (!a || (!working->order && !own_format && !system->keep_copy &&
+               system->a->device == system->device)) {
         working->a = spx_matrix_retain(system->a);
         return SPRAX_OK;
     }

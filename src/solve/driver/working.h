@@ -9,6 +9,7 @@ typedef struct {
     sprax_matrix *a;
     int64_t version, pattern_version; /* of `a` when it was surveyed */
     sprax_options *options;
+    const sprax_context *device; /* where methods run, or NULL for the host */
     sprax_vector *hint[SPRAX_COORDINATES + 1];
     sprax_matrix *preconditioner; /* the caller's own, or NULL */
     sprax_matrix *earlier;        /* an earlier matrix's `schur`, until the next is built from it */

@@ -7,7 +7,14 @@
 
 #include <sprax/method.h>
 
-enum { SPX_MAX_WAITING = 32 };
+enum { SPX_MAX_WAITING = 32, SPX_BANKS = 4 };
+
+/* Where numbers live on a device: see device.c. */
+typedef struct {
+    spx_slot *memory;
+    int current;
+    int64_t first[SPX_BANKS]; /* the slot that each bank begins with */
+} spx_banks;
 
 /* A work vector or a block of host memory. A run takes them in the order of the run before. */
 typedef struct {
@@ -34,6 +41,8 @@ struct sprax_iteration {
 
     sprax_vector *slots;
     int64_t last_slot, last_filled_slot;
+    const sprax_context *device; /* where the steps run, or NULL for the host */
+    spx_banks banks;
 
     /* One run */
     spx_run run;
@@ -62,6 +71,9 @@ void spx_engine_queue(sprax_iteration *it, const spx_step *step);
 /* Runs the queued steps. */
 void spx_engine_flush(sprax_iteration *it);
 
+/* Runs them, and brings their sums and any breakdown to the host. */
+void spx_engine_catch_up(sprax_iteration *it);
+
 /* Queues the terms waiting for x, if `written` is one of their vectors or NULL. */
 void spx_engine_release(sprax_iteration *it, const sprax_vector *written);
 
@@ -71,10 +83,26 @@ void spx_engine_settle(sprax_iteration *it);
 /* The value of a coefficient. One beyond the range of the vectors' type is a breakdown. */
 sprax_scalar spx_engine_coefficient(sprax_iteration *it, sprax_number a);
 
+/* The same, but a number that is on the device stays there. It lasts until the next catching up. */
+spx_coefficient spx_engine_term(sprax_iteration *it, sprax_number a);
+
 /* Stores the value of a slot. One that is not finite is a breakdown. */
 void spx_engine_fill_slot(sprax_iteration *it, int64_t slot, sprax_scalar value);
 
 /* Refuses a method's step on vectors that do not fit together. */
 bool spx_engine_check(sprax_iteration *it, const sprax_vector *x, const sprax_vector *y);
+
+/* device.c */
+sprax_status spx_pass_run_on_device(sprax_iteration *it);
+sprax_status spx_banks_begin(sprax_iteration *it); /* for each run */
+void spx_banks_release(sprax_iteration *it);
+void spx_banks_make_room(sprax_iteration *it); /* for one more number */
+void spx_banks_fetch(sprax_iteration *it);
+
+/* A slot's address on the device, or NULL where only the host still has it. */
+spx_slot *spx_banks_find(const sprax_iteration *it, int64_t slot);
+
+/* a / b, or a b. */
+sprax_number spx_banks_calculate(sprax_iteration *it, sprax_number a, sprax_number b, bool divide);
 
 #endif

@@ -1,4 +1,4 @@
-/* Scalar slots: a ring, written in order, in an array that can live beside the vectors. */
+/* Scalar slots: a ring on the host, written in order. A device has its own (device.c). */
 #include "base/scalar.h"
 #include "solve/engine/engine.h"
 
@@ -30,7 +30,7 @@ void spx_engine_fill_slot(sprax_iteration *it, int64_t slot, sprax_scalar value)
 
 sprax_scalar sprax_step_read(sprax_iteration *it, sprax_number a)
 {
-    if (a.slot > it->last_filled_slot) spx_engine_flush(it);
+    if (a.slot > it->last_filled_slot) spx_engine_catch_up(it);
     if (spx_engine_halted(it)) return 0;
     if (a.slot == 0) return a.factor;
     if (a.slot < 0 || a.slot > it->last_slot || a.slot + SPRAX_SLOTS <= it->last_slot) {
@@ -52,6 +52,13 @@ sprax_scalar spx_engine_coefficient(sprax_iteration *it, sprax_number a)
     return value;
 }
 
+spx_coefficient spx_engine_term(sprax_iteration *it, sprax_number a)
+{
+    const bool current = it->device && a.slot > 0 && a.slot + SPRAX_SLOTS > it->last_slot;
+    const spx_slot *slot = current ? spx_banks_find(it, a.slot) : NULL;
+    return (spx_coefficient){slot ? a.factor : spx_engine_coefficient(it, a), slot};
+}
+
 static sprax_number new_number(sprax_iteration *it, sprax_scalar value)
 {
     /* Slots are filled in order, and a breakdown must not lose the steps before it. */
@@ -63,12 +70,14 @@ static sprax_number new_number(sprax_iteration *it, sprax_scalar value)
 
 sprax_number sprax_step_ratio(sprax_iteration *it, sprax_number a, sprax_number b)
 {
+    if (it->device) return spx_banks_calculate(it, a, b, true);
     const sprax_scalar over = sprax_step_read(it, a), under = sprax_step_read(it, b);
     return new_number(it, under == 0 ? NAN : over / under);
 }
 
 sprax_number sprax_step_times(sprax_iteration *it, sprax_number a, sprax_number b)
 {
+    if (it->device) return spx_banks_calculate(it, a, b, false);
     const sprax_scalar first = sprax_step_read(it, a);
     return new_number(it, first * sprax_step_read(it, b));
 }

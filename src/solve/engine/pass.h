@@ -3,6 +3,7 @@
 #define SPX_SOLVE_ENGINE_PASS_H
 
 #include "base/parallel.h"
+#include "linalg/device.h"
 #include "linalg/matrix.h"
 
 /* Room for a cycle of GMRES at its default length, which takes two sums a basis vector. */
@@ -20,7 +21,8 @@ typedef struct {
     const sprax_vector *x, *y;
     sprax_vector *z;
     sprax_scalar alpha, beta;
-    int64_t slot; /* where a sum goes */
+    const spx_slot *alpha_slot, *beta_slot; /* on a device, further factors; or NULL */
+    int64_t slot;                           /* where a sum goes */
 } spx_step;
 
 typedef struct {

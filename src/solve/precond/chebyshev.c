@@ -99,6 +99,7 @@ static void describe(const void *self, char *line, size_t size)
 
 const sprax_preconditioner spx_chebyshev = {.name = "chebyshev",
                                             .matrix_free = true,
+                                            .on_device = true,
                                             .create = create,
                                             .apply = apply,
                                             .describe = describe,

@@ -88,6 +88,7 @@ static void describe(const void *self, char *line, size_t size)
 const sprax_preconditioner spx_inner_solver = {.name = "solver",
                                                .varies = true,
                                                .matrix_free = true,
+                                               .on_device = true,
                                                .create = create,
                                                .apply = apply,
                                                .refresh = refresh,

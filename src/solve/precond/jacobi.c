@@ -56,7 +56,7 @@ static sprax_status create(const sprax_problem *problem, void **self)
 {
     const sprax_matrix *a = problem->a;
     sprax_vector *d = NULL;
-    sprax_status status = spx_vector_allocate(a->type, a->cols, 1, &d);
+    sprax_status status = spx_matrix_input(a, SPRAX_NO_TRANSPOSE, &d);
     if (status == SPRAX_OK) status = refresh(d, problem);
     if (status != SPRAX_OK) sprax_vector_destroy(&d);
     *self = d;
@@ -71,5 +71,9 @@ static sprax_status apply(void *self, sprax_transpose op, const sprax_vector *r,
     return sprax_vector_multiply(z, r, z);
 }
 
-const sprax_preconditioner spx_jacobi = {
-    .name = "jacobi", .create = create, .apply = apply, .refresh = refresh, .destroy = destroy};
+const sprax_preconditioner spx_jacobi = {.name = "jacobi",
+                                         .on_device = true,
+                                         .create = create,
+                                         .apply = apply,
+                                         .refresh = refresh,
+                                         .destroy = destroy};
