@@ -79,7 +79,7 @@ TEST(generated_matrices_of_every_kind_multiply)
 }
 
 /* z = alpha A x + beta z with its sum, and a smoothing step, against A x by itself. */
-static void check_endings(const sprax_csr *a, const char *format, bool smooths)
+static void check_endings(const sprax_csr *a, const char *format)
 {
     const int64_t n = a->rows;
     const double error = 1000 * spx_type_epsilon(a->type);
@@ -106,7 +106,7 @@ static void check_endings(const sprax_csr *a, const char *format, bool smooths)
     assert_true(at(sums, 0) == at(sums, 1));
 
     const spx_smoothing smoothing = {0.25, 0.5, before.there, z.there, ax.there, ax.there};
-    twin old_ax = random_twin(a->type, smooths ? n : 0, 0);
+    twin old_ax = random_twin(a->type, n, 0);
     memcpy(old_ax.host, ax.host, bytes_of(old_ax));
     assert_ok(spx_device_smooth(stream(), s, x.there, &smoothing));
     fetched(ax);
@@ -124,19 +124,19 @@ TEST(every_format_fuses_updates_sums_and_smoothing)
     for (int type = 0; type < COUNT(device_types); type++) {
         sprax_csr a = generated("poisson5:23", device_types[type]);
         for (int f = 0; spx_device_format_name(f); f++)
-            check_endings(&a, spx_device_format_name(f), true);
+            check_endings(&a, spx_device_format_name(f));
         spx_csr_free(&a);
     }
     sprax_csr a = generated("mesh:300:3", SPRAX_DOUBLE);
-    check_endings(&a, "blocks", true);
+    check_endings(&a, "blocks");
     spx_csr_free(&a);
 }
 
 TEST(more_rows_than_a_launch_has_threads_are_all_taken)
 {
     sprax_csr a = generated("diagonal:1100000", SPRAX_DOUBLE);
-    check_endings(&a, "csr", false); /* which has more groups than the stream has partial sums */
-    check_endings(&a, "sell", false);
+    check_endings(&a, "csr"); /* which has more groups than the stream has partial sums */
+    check_endings(&a, "sell");
     spx_csr_free(&a);
 }
 

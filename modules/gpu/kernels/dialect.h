@@ -30,6 +30,7 @@ typedef uchar uint8_t;
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
 #define STREAMED(address) (*(address))
 #define UNROLL_4
+#define NO_UNROLL
 #define SINGLE_BITS(x) as_int(x)
 #define DOUBLE_BITS(x) as_long(x)
 
@@ -46,13 +47,14 @@ typedef uchar uint8_t;
 #define BARRIER() __syncthreads()
 #define STREAMED(address) __ldcs(address) /* read once, so it should leave the cache to x */
 #define UNROLL_4 _Pragma("unroll 4")
+#define NO_UNROLL _Pragma("unroll 1")
 #define SINGLE_BITS(x) __float_as_int(x)
 #define DOUBLE_BITS(x) __double_as_longlong(x)
 
 #endif
 
-/* The threads of a launch take the items below n in turn. */
+/* The threads of a launch take the items below n in turn. Unrolling would cost each a division. */
 #define FOR_MY_ITEMS(i, n)                                                                         \
-    for (int64_t i = GROUP * SPX_GROUP + THREAD; i < (n); i += GROUPS * SPX_GROUP)
+    NO_UNROLL for (int64_t i = GROUP * SPX_GROUP + THREAD; i < (n); i += GROUPS * SPX_GROUP)
 
 #define ARRAY(type, address) ((GLOBAL type *)(address))

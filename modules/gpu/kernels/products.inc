@@ -41,7 +41,7 @@ KERNEL(pieces)
     const spx_arguments a = ARGUMENTS;
     SHARED wide room[SPX_GROUP];
     const scalar mine = long_share(&a, ARRAY(spx_device_tile, a.head)[GROUP]);
-    const wide sum = group_merge(SPX_OP_DOT, widen(mine), room);
+    const wide sum = group_merge(false, widen(mine), room);
     if (THREAD == 0) ARRAY(scalar, a.carry)[GROUP] = narrow(sum);
 }
 
@@ -115,28 +115,50 @@ KERNEL(tiles)
 /* ELL, SELL and blocks */
 
 /* One lane's row of a slice. A step holds a column for each node, and `width` values for each lane.
- * `widest` is a constant, so that the inner loop unrolls. */
-FUNCTION scalar slice_row(const spx_arguments *a, spx_device_slice slice, bool is_wide, int height,
-                          int widest, int lane)
+ * `is_wide` and `width` are constants, so that the loop has no branch inside. */
+FUNCTION scalar walk_slice(const spx_arguments *a, spx_device_slice slice, bool is_wide, int height,
+                           int width, int lane)
 {
     const int nodes = SPX_WARP / height, lanes = nodes * height;
-    const int width = widest == 1 ? 1 : a->is.width;
     GLOBAL const scalar *value = ARRAY(scalar, a->value) + slice.first + lane;
     scalar sum = zero();
     UNROLL_4
     for (int64_t s = 0; s < slice.columns.count; s++) {
         GLOBAL const scalar *x =
             ARRAY(scalar, a->x) + column_at(a, is_wide, slice.columns, s * nodes + lane / height);
-        for (int c = 0; c < widest; c++)
-            if (c < width)
-                sum = add_if_present(sum, STREAMED(value + (s * width + c) * lanes), x[c]);
+        for (int c = 0; c < width; c++)
+            sum = add_if_present(sum, STREAMED(value + (s * width + c) * lanes), x[c]);
     }
     return sum;
 }
 
-/* A group takes a window of nodes, and each of its warps a slice. */
-FUNCTION wide slice_windows(const spx_arguments *a, int height, int widest)
+FUNCTION scalar slice_row(const spx_arguments *a, spx_device_slice slice, int height, int width,
+                          int lane)
 {
+    return slice.columns.base < 0 ? walk_slice(a, slice, true, height, width, lane)
+                                  : walk_slice(a, slice, false, height, width, lane);
+}
+
+FUNCTION scalar block_row(const spx_arguments *a, spx_device_slice slice, int lane)
+{
+    switch (a->is.width) {
+    case 2:
+        return slice_row(a, slice, a->is.height, 2, lane);
+    case 3:
+        return slice_row(a, slice, a->is.height, 3, lane);
+    case 4:
+        return slice_row(a, slice, a->is.height, 4, lane);
+    case 5:
+        return slice_row(a, slice, a->is.height, 5, lane);
+    default:
+        return slice_row(a, slice, a->is.height, SPX_WIDEST_BLOCK, lane);
+    }
+}
+
+/* A group takes a window of nodes, and each of its warps a slice. */
+FUNCTION wide slice_windows(const spx_arguments *a, bool in_blocks)
+{
+    const int height = in_blocks ? a->is.height : 1;
     const int nodes = SPX_WARP / height, lane = THREAD % SPX_WARP, warp = THREAD / SPX_WARP;
     const int warps = SPX_GROUP / SPX_WARP;
     ending e = begin(a);
@@ -146,8 +168,7 @@ FUNCTION wide slice_windows(const spx_arguments *a, int height, int widest)
         const spx_device_slice slice = ARRAY(spx_device_slice, a->head)[window * warps + warp];
         const int64_t node = a->row ? first + ARRAY(uint8_t, a->row)[place] : place;
         finish(a, &e, node * height + lane % height,
-               slice.columns.base < 0 ? slice_row(a, slice, true, height, widest, lane)
-                                      : slice_row(a, slice, false, height, widest, lane));
+               in_blocks ? block_row(a, slice, lane) : slice_row(a, slice, 1, 1, lane));
     }
     return e.sum;
 }
@@ -156,14 +177,14 @@ KERNEL(slices)
 {
     const spx_arguments a = ARGUMENTS;
     SHARED wide room[SPX_GROUP];
-    store_partial(&a, slice_windows(&a, 1, 1), room);
+    store_partial(&a, slice_windows(&a, false), room);
 }
 
 KERNEL(blocks)
 {
     const spx_arguments a = ARGUMENTS;
     SHARED wide room[SPX_GROUP];
-    store_partial(&a, slice_windows(&a, a.is.height, SPX_WIDEST_BLOCK), room);
+    store_partial(&a, slice_windows(&a, true), room);
 }
 
 /* The host's layouts: see kernel/classic_kernels.h and kernel/diagonal_kernels.h */
@@ -174,8 +195,7 @@ KERNEL(jagged)
     SHARED wide room[SPX_GROUP];
     GLOBAL const int64_t *start = ARRAY(int64_t, a.head);
     ending e = begin(&a);
-    FOR_MY_ITEMS(place, a.is.n)
-    {
+    FOR_MY_ITEMS (place, a.is.n) {
         scalar sum = zero();
         for (int64_t k = 0; k < a.is.count && start[k] + place < start[k + 1]; k++) {
             const int32_t col = STREAMED(ARRAY(int32_t, a.index) + start[k] + place);
@@ -193,8 +213,7 @@ KERNEL(diagonals)
     const spx_arguments a = ARGUMENTS;
     SHARED wide room[SPX_GROUP];
     ending e = begin(&a);
-    FOR_MY_ITEMS(i, a.is.n)
-    {
+    FOR_MY_ITEMS (i, a.is.n) {
         scalar sum = zero();
         UNROLL_4
         for (int64_t d = 0; d < a.is.count; d++) {
@@ -240,8 +259,7 @@ KERNEL(dictionary)
     const spx_arguments a = ARGUMENTS;
     SHARED wide room[SPX_GROUP];
     ending e = begin(&a);
-    FOR_MY_ITEMS(i, a.is.n)
-    {
+    FOR_MY_ITEMS (i, a.is.n) {
         const int32_t kind =
             a.is.kind_bytes == 1 ? ARRAY(uint8_t, a.row)[i] : ARRAY(int32_t, a.row)[i];
         const int64_t first = ARRAY(int64_t, a.head)[kind];

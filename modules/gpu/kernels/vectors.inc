@@ -1,25 +1,26 @@
 /* Kernels on vectors and slots, and the ending that products share with them. */
 
-FUNCTION wide merge(int op, wide a, wide b)
+/* It selects without branching, so that the loads around it stay in flight together. */
+FUNCTION wide merge(bool largest, wide a, wide b)
 {
-    if (op == SPX_OP_LARGEST) return b.x > a.x || isnan(b.x) ? b : a;
-    return make_wide(a.x + b.x, a.y + b.y);
+    const double larger = (b.x > a.x) | isnan(b.x) ? b.x : a.x;
+    return make_wide(largest ? larger : a.x + b.x, a.y + b.y);
 }
 
 /* Merges one value from each thread of the group, in a fixed order. Thread 0 gets the result. It
  * uses no warp instructions, so every device runs the same code. */
-FUNCTION wide group_merge(int op, wide mine, LOCAL wide *room)
+FUNCTION wide group_merge(bool largest, wide mine, LOCAL wide *room)
 {
     enum { SIDE = 16 }; /* squared, it is SPX_GROUP */
     room[THREAD] = mine;
     BARRIER();
     if (THREAD < SIDE) {
-        for (int k = 1; k < SIDE; k++) mine = merge(op, mine, room[k * SIDE + THREAD]);
+        for (int k = 1; k < SIDE; k++) mine = merge(largest, mine, room[k * SIDE + THREAD]);
         room[THREAD] = mine;
     }
     BARRIER();
     if (THREAD == 0)
-        for (int k = 1; k < SIDE; k++) mine = merge(op, mine, room[k]);
+        for (int k = 1; k < SIDE; k++) mine = merge(largest, mine, room[k]);
     return mine;
 }
 
@@ -27,7 +28,7 @@ FUNCTION wide group_merge(int op, wide mine, LOCAL wide *room)
 FUNCTION void store_partial(const spx_arguments *a, wide mine, LOCAL wide *room)
 {
     if (!a->partial) return;
-    const wide all = group_merge(a->is.op, mine, room);
+    const wide all = group_merge(false, mine, room);
     if (THREAD == 0) ARRAY(wide, a->partial)[GROUP] = all;
 }
 
@@ -36,11 +37,12 @@ KERNEL(total)
 {
     const spx_arguments a = ARGUMENTS;
     SHARED wide room[SPX_GROUP];
+    const bool largest = a.is.op == SPX_OP_LARGEST;
     wide sum = make_wide(0, 0);
     UNROLL_4
     for (int64_t i = THREAD; i < a.is.n; i += SPX_GROUP)
-        sum = merge(a.is.op, sum, ARRAY(wide, a.x)[i]);
-    sum = group_merge(a.is.op, sum, room);
+        sum = merge(largest, sum, ARRAY(wide, a.x)[i]);
+    sum = group_merge(largest, sum, room);
     if (THREAD == 0) *ARRAY(wide, a.z) = sum;
 }
 
@@ -61,23 +63,30 @@ FUNCTION ending begin(const spx_arguments *a)
     return e;
 }
 
-/* A smoothing step, in which y is the previous x, alpha the step and beta the momentum. */
-FUNCTION scalar smoothed(const spx_arguments *a, const ending *e, int64_t i, scalar ax)
+FUNCTION scalar element_or_zero(GLOBAL void *values, int64_t i)
 {
-    const scalar x = a->x ? ARRAY(scalar, a->x)[i] : zero();
-    const scalar moved = a->y ? minus(x, ARRAY(scalar, a->y)[i]) : x;
-    const scalar change = times(ARRAY(scalar, a->d)[i], minus(ARRAY(scalar, a->b)[i], ax));
-    return plus(plus(x, scaled(real_part(e->beta), moved)), scaled(real_part(e->alpha), change));
+    return values ? ARRAY(scalar, values)[i] : zero();
 }
 
-/* Ends element i, of which t is the value in x or A x. */
+/* Ends element i, of which t is the value in x or A x. In a smoothing step, y is the previous x,
+ * alpha the step and beta the momentum. Loads come before their uses, to be in flight together. */
 FUNCTION void finish(const spx_arguments *a, ending *e, int64_t i, scalar t)
 {
     if (e->halted) return;
-    scalar z = a->d ? smoothed(a, e, i, t) : times(e->alpha, t);
-    if (!a->d && a->y) z = plus(z, times(e->beta, ARRAY(scalar, a->y)[i]));
-    if (a->partial)
-        e->sum = add_product(e->sum, a->is.op, a->with == a->z ? z : ARRAY(scalar, a->with)[i], z);
+    const scalar y = element_or_zero(a->y, i);
+    scalar z;
+    if (a->d) {
+        const scalar x = element_or_zero(a->x, i);
+        const scalar change = times(ARRAY(scalar, a->d)[i], minus(ARRAY(scalar, a->b)[i], t));
+        z = plus(plus(x, scaled(real_part(e->beta), minus(x, y))),
+                 scaled(real_part(e->alpha), change));
+    } else {
+        const bool needs_with = a->partial && a->with != a->z;
+        const scalar with = needs_with ? ARRAY(scalar, a->with)[i] : zero();
+        z = times(e->alpha, t);
+        if (a->y) z = plus(z, times(e->beta, y));
+        e->sum = add_product(e->sum, a->is.op, needs_with ? with : z, z);
+    }
     ARRAY(scalar, a->z)[i] = z;
 }
 
@@ -86,7 +95,7 @@ KERNEL(combine)
     const spx_arguments a = ARGUMENTS;
     SHARED wide room[SPX_GROUP];
     ending e = begin(&a);
-    FOR_MY_ITEMS(i, a.is.n) finish(&a, &e, i, a.x ? ARRAY(scalar, a.x)[i] : zero());
+    FOR_MY_ITEMS (i, a.is.n) finish(&a, &e, i, element_or_zero(a.x, i));
     store_partial(&a, e.sum, room);
 }
 
@@ -106,8 +115,7 @@ KERNEL(map)
     const wide alpha = alpha_of(&a);
     GLOBAL const scalar *x = ARRAY(scalar, a.x), *y = ARRAY(scalar, a.y);
     GLOBAL scalar *z = ARRAY(scalar, a.z);
-    FOR_MY_ITEMS(i, a.is.n)
-    {
+    FOR_MY_ITEMS (i, a.is.n) {
         switch (a.is.op) {
         case SPX_OP_FILL:
             z[i] = narrow(alpha);
@@ -144,15 +152,16 @@ KERNEL(reduce)
     const spx_arguments a = ARGUMENTS;
     SHARED wide room[SPX_GROUP];
     GLOBAL const scalar *x = ARRAY(scalar, a.x), *y = ARRAY(scalar, a.y);
+    const bool largest = a.is.op == SPX_OP_LARGEST;
     wide sum = make_wide(0, 0);
     if (a.is.op == SPX_OP_DOT || a.is.op == SPX_OP_BILINEAR) {
-        UNROLL_4
-        FOR_MY_ITEMS(i, a.is.n) sum = add_product(sum, a.is.op, x[i], y[i]);
+        FOR_MY_ITEMS (i, a.is.n) sum = add_product(sum, a.is.op, x[i], y[i]);
     } else {
-        FOR_MY_ITEMS(i, a.is.n)
-        sum = merge(a.is.op, sum, make_wide(measured(a.is.op, a.is.alpha_re, x[i]), 0));
+        FOR_MY_ITEMS (i, a.is.n)
+            sum = merge(largest, sum, make_wide(measured(a.is.op, a.is.alpha_re, x[i]), 0));
     }
-    store_partial(&a, sum, room);
+    sum = group_merge(largest, sum, room);
+    if (THREAD == 0) ARRAY(wide, a.partial)[GROUP] = sum;
 }
 
 /* Smith's division (1962), in which no square overflows. A zero divisor gives no finite result. */

@@ -55,7 +55,7 @@ static int64_t survey_node(const slicing *s, int64_t node, int32_t *low, int32_t
     int64_t blocks = 0;
     *low = INT32_MAX;
     *high = -1;
-    if (s->height * s->width == 1) {
+    if (s->width == 1) {
         const int64_t *start = s->a->start + node;
         if (start[1] == start[0]) return 0;
         *low = s->a->col[start[0]];
@@ -180,7 +180,7 @@ static sprax_status lay_out(slicing *s, spx_device_storage *storage)
     spx_parallel_for(parts, count, fill_slices, s);
 
     spx_arguments *to = &storage->product.arguments;
-    storage->product.kernel = s->height * s->width == 1 ? SPX_KERNEL_SLICES : SPX_KERNEL_BLOCKS;
+    storage->product.kernel = s->width == 1 ? SPX_KERNEL_SLICES : SPX_KERNEL_BLOCKS;
     storage->product.groups = spx_groups_for(s->windows * SPX_GROUP);
     to->is.height = s->height;
     to->is.width = s->width;
@@ -236,7 +236,7 @@ static spx_device_size size_of(slicing s)
 static slicing in_blocks(const sprax_csr *a)
 {
     const spx_block_shape shape = spx_block_shape_of(a);
-    return slicing_of(a, shape.rows, shape.cols, -1);
+    return slicing_of(a, shape.cols > 1 ? shape.rows : 1, shape.cols, -1);
 }
 
 static sprax_status build_ell(const sprax_csr *a, spx_device_storage *storage)
@@ -267,8 +267,7 @@ static spx_device_size size_sell(const sprax_csr *a)
 static spx_device_size size_blocks(const sprax_csr *a)
 {
     const slicing s = in_blocks(a);
-    return s.height * s.width > 1 ? size_of(s)
-                                  : (spx_device_size){.obstacle = "it has no dense blocks"};
+    return s.width > 1 ? size_of(s) : (spx_device_size){.obstacle = "it has no dense blocks"};
 }
 
 const spx_device_format spx_device_ell = {"ell", build_ell, size_ell};
