@@ -112,7 +112,7 @@ def main() -> None:
     parser.add_argument("--contrast", type=float, default=10, help="of the two densities")
     parser.add_argument("--config", default="cg-hypre-agg", help="one of petsc_solve.py's")
     parser.add_argument(
-        "--rebuild-every", type=int, default=10, help="steps for which PETSc reuses its multigrid"
+        "--rebuild-every", type=int, default=5, help="steps for which PETSc reuses its multigrid"
     )
     args = parser.parse_args()
     box, step = Box(args.side, args.contrast), steppers[args.contender](args)
