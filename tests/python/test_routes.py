@@ -135,3 +135,13 @@ def test_a_body_with_too_few_supports_is_called_singular(direct, held):
     strain = sp.csr_array((np.stack([along, -along], 1).ravel(), (rows, ends.ravel())))
     with pytest.raises(sprax.NotConverged, match="missing constraints"):
         sprax.solve((strain.T @ strain)[held:, held:], B[held:288], direct=direct)
+
+
+@pytest.mark.parametrize("symmetric", [True, False])
+def test_a_well_conditioned_graph_with_no_diagonal_is_not_factorised(symmetric):
+    n, rng = 4000, np.random.default_rng(2)
+    a = sp.random_array((n, n), density=30 / n, rng=rng) + 30 * sp.eye_array(n).tocsr()[::-1]
+    a = sp.triu(a, 1) + (sp.triu(a, 1).T if symmetric else sp.tril(a, -1))
+    result = sprax.solve(a, B[:n])
+    assert not result.factorised
+    assert residual(a, result.x, B[:n]) <= 1e-8

@@ -136,6 +136,18 @@ static void add_zero_fill(const chooser *c, int64_t patience, const char *why)
         (spx_route){.patience = patience, .why = why});
 }
 
+/* With gaps in the diagonal no cheap preconditioner exists. But matrices with much fill, as those
+ * of well-connected graphs, often need none. */
+static void add_plain_trial(const chooser *c)
+{
+    const spx_survey *survey = c->survey;
+    if (c->named || survey->saddle || spx_survey_full_diagonal(survey)) return;
+    if (survey->entries <= SWEPT || spx_rows_differ_widely(&survey->tally)) return;
+    add(c, survey->mirror.hermitian ? "minres" : "lsmr", NULL,
+        (spx_route){.patience = 3 * (int64_t)INCOMPLETE,
+                    .why = "a trial with no preconditioner costs little beside the factors"});
+}
+
 static void add_last_resorts(const chooser *c)
 {
     const spx_survey *survey = c->survey;
@@ -208,6 +220,7 @@ static void choose_for_entries(const chooser *c)
     add_multigrid(c);
     if (!sweeps_first && survey->entries > SWEPT)
         add_zero_fill(c, MULTIGRID, "factors with no fill are cheap to try");
+    add_plain_trial(c);
     add_factors(c, affordable_factors, "the factors may be affordable");
     add_last_resorts(c);
 }
