@@ -10,8 +10,8 @@ C_FILES = $(shell find include src modules cli python tests examples bench -type
 # Every source, and of each kernel template a real and a complex instance.
 TIDY_FILES := '^(?!.*/build/.*instances/)' '/instances/.*_(d_portable|c_portable|d_avx2)\.c$$'
 
-.PHONY: build demo venv test test-c test-sanitize test-core test-python lint format clean \
-        test-packages test-build test-venv
+.PHONY: build demo venv test test-c test-sanitize test-core test-python test-gpu-bench lint \
+        format clean test-packages test-build test-venv
 .NOTPARALLEL:
 
 build:
@@ -34,7 +34,7 @@ $(VENV)/python:
 	@tools/install-packages venv
 	$(PYTHON) -m venv .venv
 
-test: test-c test-python test-core test-sanitize lint
+test: test-c test-python test-core test-gpu-bench test-sanitize lint
 
 test-packages:
 	@tools/install-packages build venv test
@@ -58,6 +58,13 @@ test-core: test-packages
 	    SKBUILD_BUILD_DIR=build/core/wheel \
 	    build/core/venv/bin/python -m pip install --quiet --disable-pip-version-check .
 	build/core/venv/bin/python tests/install/check_core_wheel.py
+
+# The GPU benchmark has a build of its own, for machines without CMake.
+test-gpu-bench: test-build
+	if [ -x build/bin/gpu-compare ]; then \
+	    $(MAKE) -C bench/gpu build OUT=$(CURDIR)/build/gpu-bench-check CFLAGS=-O0 \
+	        NVCCFLAGS='-arch=compute_75 -code=compute_75'; \
+	fi
 
 # Python never frees all its memory, so its part runs without the leak check.
 test-sanitize: test-venv

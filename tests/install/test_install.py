@@ -52,6 +52,16 @@ def test_the_command_finds_its_own_library(prefix):
     assert "sprax" in output_of(prefix / "bin/sprax", "--version")
 
 
+def test_the_library_finds_its_own_device_module(prefix):
+    solve = (prefix / "bin/sprax", "solve", "gallery:poisson5:9", "--device", "opencl")
+    module = next(prefix.rglob("libsprax-opencl.so"))
+    assert "converged" in output_of(*solve).lower()
+    module.unlink()
+    run = subprocess.run(solve, capture_output=True, text=True, check=False)
+    assert run.returncode == 3
+    assert "libsprax-opencl.so is not beside libsprax" in run.stderr
+
+
 def test_find_package(prefix, tmp_path):
     (tmp_path / "main.c").write_text(PROGRAM)
     (tmp_path / "CMakeLists.txt").write_text(PROJECT)
