@@ -18,6 +18,7 @@ typedef struct {
     bool least_squares; /* takes rectangular matrices, and then reports ||A^H r|| */
     bool flexible;      /* allows a preconditioner that varies */
     bool hermitian;     /* is meant for Hermitian matrices and preconditioners */
+    bool symmetric;     /* is meant for complex symmetric ones */
     bool transposes;    /* multiplies by the adjoints of A and of the preconditioner */
     /* For a stationary method, the name of the preconditioner that defines it. Else NULL. */
     const char *splitting;

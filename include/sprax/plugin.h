@@ -48,6 +48,8 @@ typedef struct {
     bool factorises;    /* the whole matrix */
     bool varies;        /* not a fixed linear map, so it needs a flexible method */
     bool matrix_free;   /* needs products alone */
+    bool one_sided;     /* not Hermitian even where A is, so unfit for CG and its kin */
+    bool light;         /* costs about as little as a vector operation, to build and to apply */
     bool takes_columns; /* `apply` takes several columns too, faster than one by one */
     bool on_device;     /* `apply` takes only steps that a device runs too, so no values move */
     /* SPRAX_ERROR_NUMERIC says that it does not exist for this matrix. Leaves *self NULL then. */

@@ -264,5 +264,9 @@ bool spx_criterion_verdict(const spx_criterion *criterion, char *line, size_t si
 {
     line[0] = '\0';
     const meaning verdict = explain(criterion->node, criterion->count - 1, line, size);
-    return verdict == CONVERGED || verdict == COUNTED;
+    bool seeks_residual = false; /* beside one, a count is a limit and not the goal */
+    for (int i = 0; i < criterion->count; i++)
+        seeks_residual |=
+            criterion->node[i].kind == ABSOLUTE || criterion->node[i].kind == RELATIVE;
+    return verdict == CONVERGED || (verdict == COUNTED && !seeks_residual);
 }

@@ -26,7 +26,7 @@ typedef struct {
 bool spx_criterion_met(spx_criterion *criterion, const spx_criterion_state *state);
 
 /* Once met: writes the tests that decided, and returns whether they mean success (an absolute or
- * relative residual, or the count) and not giving up (divergence, stagnation or time). */
+ * relative residual, or a count alone) and not giving up (divergence, stagnation or time). */
 bool spx_criterion_verdict(const spx_criterion *criterion, char *line, size_t size);
 
 #endif

@@ -7,7 +7,6 @@
 #include "solve/schur/schur.h"
 
 #include <math.h>
-#include <string.h>
 
 /* The products that a new order must repay itself over, with multigrid's set-up counted as such,
  * and those that the format is first planned for. A run that reaches LONG_RUN iterations, or twice
@@ -122,7 +121,7 @@ static bool takes_weights(const spx_corrector *c)
 {
     const sprax_method *method = c->route.method;
     return c->m && !method->hermitian && !method->transposes && !method->least_squares &&
-           strcmp(method->name, "cocg") != 0;
+           !method->symmetric;
 }
 
 static sprax_status make_weighted_iteration(spx_corrector *c, const sprax_vector *weights)
@@ -158,8 +157,8 @@ static sprax_status make_iteration(spx_corrector *c, const spx_judge *judge, spr
  */
 static int64_t first_products(const spx_route *route)
 {
-    return route->preconditioner && route->preconditioner != &spx_jacobi ? FIRST_PRODUCTS / 2
-                                                                         : FIRST_PRODUCTS;
+    return route->preconditioner && !route->preconditioner->light ? FIRST_PRODUCTS / 2
+                                                                  : FIRST_PRODUCTS;
 }
 
 static sprax_status plan_products(const spx_corrector *c, int64_t products)

@@ -8,7 +8,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 /* A refresh takes about as long as this many iterations with the preconditioner. */
 enum { REFRESH_ITERATIONS = 8 };
@@ -134,7 +133,7 @@ static bool worth_keeping(const sprax_solver *solver)
     if (!solver->corrector.route.method) return false;
     if (!spx_option_is(options, SPX_OPTION_REUSE, "auto"))
         return spx_option_is(options, SPX_OPTION_REUSE, "keep");
-    return strcmp(kind->name, "jacobi") != 0 && solver->staleness.fresh_rate > 0 &&
+    return !kind->light && solver->staleness.fresh_rate > 0 &&
            solver->staleness.excess < REFRESH_ITERATIONS;
 }
 

@@ -39,10 +39,7 @@ static const sprax_method *method_named(const char *name)
 
 bool spx_keeps_symmetry(const sprax_preconditioner *kind)
 {
-    static const char *const one_sided[] = {"ilu", "ilut", "sor", "kaczmarz", "schur"};
-    for (size_t i = 0; kind && i < sizeof one_sided / sizeof *one_sided; i++)
-        if (strcmp(kind->name, one_sided[i]) == 0) return false;
-    return true;
+    return !kind || !kind->one_sided;
 }
 
 /* A route's preconditioner may be missing from this build. With a named method, each

@@ -8,8 +8,6 @@
 #include "solve/driver/solver.h"
 #include "solve/preconditioner.h"
 
-#include <string.h>
-
 enum { WIDEST_FACTORS = 32, WIDEST_ITERATION = 8 };
 
 /* Iterating together pays where the matrix is most of the traffic, and comes from memory. */
@@ -33,8 +31,7 @@ int64_t spx_together_width(const sprax_solver *solver, const spx_column *column,
         return 1;
     if (!route->method)
         return route->preconditioner->takes_columns ? spx_min(wanted, WIDEST_FACTORS) : 1;
-    const bool light = !corrector->m || (route->preconditioner &&
-                                         strcmp(route->preconditioner->name, "jacobi") == 0);
+    const bool light = !corrector->m || (route->preconditioner && route->preconditioner->light);
     const int64_t fitting = spx_max(1, SPRAX_MAX_DIMENSION / column->b->rows.global);
     return light && !route->method->splitting && !corrector->weights &&
                    matrix_dominates(corrector->working.a, request->op)

@@ -86,7 +86,9 @@ static void destroy(void *self)
 }
 
 #define SHARED .apply = apply, .describe = describe, .destroy = destroy
-const sprax_preconditioner spx_ilu = {.name = "ilu", .create = create_ilu, SHARED};
+const sprax_preconditioner spx_ilu = {
+    .name = "ilu", .one_sided = true, .create = create_ilu, SHARED};
 const sprax_preconditioner spx_ic = {.name = "ic", .create = create_ic, SHARED};
-const sprax_preconditioner spx_sor = {.name = "sor", .create = create_sor, SHARED};
+const sprax_preconditioner spx_sor = {
+    .name = "sor", .one_sided = true, .create = create_sor, SHARED};
 const sprax_preconditioner spx_ssor = {.name = "ssor", .create = create_ssor, SHARED};

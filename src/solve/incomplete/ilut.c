@@ -149,5 +149,9 @@ static void describe(const void *self, char *line, size_t size)
     spx_triangles_describe(((const ilut *)self)->m, line, size);
 }
 
-const sprax_preconditioner spx_ilut = {
-    .name = "ilut", .create = create, .apply = apply, .describe = describe, .destroy = destroy};
+const sprax_preconditioner spx_ilut = {.name = "ilut",
+                                       .one_sided = true,
+                                       .create = create,
+                                       .apply = apply,
+                                       .describe = describe,
+                                       .destroy = destroy};

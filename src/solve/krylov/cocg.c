@@ -23,4 +23,4 @@ static void run(sprax_iteration *it, const sprax_vector *b)
     } while (sprax_iteration_next(it, sprax_step_norm(it, r)));
 }
 
-const sprax_method spx_method_cocg = {.name = "cocg", .run = run};
+const sprax_method spx_method_cocg = {.name = "cocg", .symmetric = true, .run = run};

@@ -72,6 +72,7 @@ static sprax_status apply(void *self, sprax_transpose op, const sprax_vector *r,
 }
 
 const sprax_preconditioner spx_jacobi = {.name = "jacobi",
+                                         .light = true,
                                          .on_device = true,
                                          .create = create,
                                          .apply = apply,

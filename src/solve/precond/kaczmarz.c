@@ -62,4 +62,4 @@ static sprax_status apply(void *self, sprax_transpose op, const sprax_vector *r,
 }
 
 const sprax_preconditioner spx_kaczmarz = {
-    .name = "kaczmarz", .create = create, .apply = apply, .destroy = destroy};
+    .name = "kaczmarz", .one_sided = true, .create = create, .apply = apply, .destroy = destroy};

@@ -108,6 +108,7 @@ static void describe(const void *self, char *line, size_t size)
 }
 
 const sprax_preconditioner spx_schur = {.name = "schur",
+                                        .one_sided = true,
                                         .create = create,
                                         .apply = apply,
                                         .refresh = refresh,

@@ -194,7 +194,7 @@ TEST(a_criterion_replaces_the_tolerance_and_is_named)
     assert_true(result.residual < 1e-3 && result.residual > 1e-4);
     assert_non_null(strstr(result.message, "relative"));
     result = solve_with(&s, "method=gmres preconditioner=none stop='count(7) or relative(1e-9)'");
-    assert_int_equal(result.iterations, 7);
+    assert_true(result.iterations == 7 && !result.converged);
     system_free(&s);
 }
 
