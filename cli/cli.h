@@ -71,6 +71,7 @@ sprax_status cli_match_type(sprax_type other, sprax_vector **x);
 
 /* Call it before long work. A NULL path passes. */
 sprax_status cli_check_output(const cli_call *call, const char *path, sprax_content content);
+sprax_status cli_check_plot(const cli_call *call, const char *path);
 
 bool cli_is_standard_output(const char *path);
 

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <strings.h>
 
 const char *cli_gallery_spec(const char *name)
 {
@@ -89,6 +90,14 @@ sprax_status cli_check_output(const cli_call *call, const char *path, sprax_cont
         return sprax_fail(SPRAX_ERROR_INPUT, "--json needs standard output to itself: name a file");
     begin_writing(path);
     return end_writing(sprax_output_check(path, content, call->options));
+}
+
+sprax_status cli_check_plot(const cli_call *call, const char *path)
+{
+    const char *extension = path ? strrchr(path, '.') : NULL;
+    if (extension && !strchr(extension, '/') && strcasecmp(extension, ".svg") != 0)
+        return sprax_fail(SPRAX_ERROR_INPUT, "%s: plots are SVG, so name the file .svg", path);
+    return cli_check_output(call, path, SPRAX_CONTENT_TEXT);
 }
 
 sprax_status cli_write_matrix(const cli_call *call, const sprax_matrix *a, const char *path)

@@ -26,7 +26,7 @@ static sprax_status run(cli_call *call)
     const char *plot = cli_value(call, "plot"), *saved = cli_value(call, "save-plan");
     sprax_matrix *a = NULL;
     char *account = NULL;
-    sprax_status status = cli_check_output(call, plot, SPRAX_CONTENT_TEXT);
+    sprax_status status = cli_check_plot(call, plot);
     if (status == SPRAX_OK) status = cli_check_output(call, saved, SPRAX_CONTENT_TEXT);
     if (status == SPRAX_OK) status = cli_read_matrix(call, call->operands[0], &a, NULL);
     if (status == SPRAX_OK) status = plan(call, a);

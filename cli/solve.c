@@ -210,7 +210,7 @@ static sprax_status run(cli_call *call)
     const char *plot = cli_value(call, "plot");
     job j = {.call = call, .op = cli_operation(call)};
     sprax_status status = cli_check_output(call, output, SPRAX_CONTENT_VECTOR);
-    if (status == SPRAX_OK) status = cli_check_output(call, plot, SPRAX_CONTENT_TEXT);
+    if (status == SPRAX_OK) status = cli_check_plot(call, plot);
     if (status == SPRAX_OK && null_space && names_null_space(null_space))
         status = sprax_options_set(call->options, "null_space", null_space);
     if (status == SPRAX_OK) status = read_system(&j);

@@ -156,3 +156,9 @@ def test_calibrate_names_what_is_wrong_with_timings(timed):
     ]:
         Path("bad").write_bytes(content)
         assert cause in refusal("calibrate", "bad", "--profile", "profile.json")
+
+
+@pytest.mark.parametrize("command", ["info", "solve"])
+def test_a_plot_named_for_another_format_is_refused(command):
+    assert "plots are SVG" in refusal(command, "gallery:poisson5:4", "--plot", "picture.png")
+    assert not Path("picture.png").exists()
