@@ -10,8 +10,6 @@
 #include <string.h>
 #include <time.h>
 
-#define SPRAX(call) require((call) == SPRAX_OK, sprax_last_error())
-
 enum { ROUNDS = 7, CG_ITERATIONS = 1000 };
 
 /* One of each kind, each well past the cache of a large GPU as CSR. */
@@ -26,6 +24,11 @@ void require(bool holds, const char *what)
     if (holds) return;
     fprintf(stderr, "compare: failed: %s\n", what);
     exit(3);
+}
+
+static void check(sprax_status status)
+{
+    require(status == SPRAX_OK, sprax_last_error());
 }
 
 void *allocate_zeros(int64_t count, size_t size)
@@ -55,21 +58,22 @@ typedef struct {
 static problem problem_of(const char *spec)
 {
     problem p = {0};
-    SPRAX(sprax_options_create(NULL, &p.options));
+    check(sprax_options_create(NULL, &p.options));
     if (strcmp(sprax_options_get(p.options, "device"), "host") ==
         0) /* SPRAX_OPTIONS names no other */
-        SPRAX(sprax_options_set(p.options, "device", "cuda"));
-    SPRAX(sprax_context_find(sprax_options_get(p.options, "device"), &p.device));
-    SPRAX(sprax_options_parse(p.options, "precision=double method=cg preconditioner=none rtol=0"));
-    SPRAX(sprax_options_set_number(p.options, "max_iterations", CG_ITERATIONS));
-    SPRAX(sprax_gallery(spec, p.options, &p.a));
-    SPRAX(sprax_matrix_arrays(p.a, &p.csr));
-    p.x_values = allocate_zeros(p.csr.cols, sizeof *p.x_values);
+        check(sprax_options_set(p.options, "device", "cuda"));
+    check(sprax_context_find(sprax_options_get(p.options, "device"), &p.device));
+    check(sprax_options_parse(p.options, "precision=double method=cg preconditioner=none rtol=0"));
+    check(sprax_options_set_number(p.options, "max_iterations", CG_ITERATIONS));
+    check(sprax_gallery(spec, p.options, &p.a));
+    check(sprax_matrix_arrays(p.a, &p.csr));
+    double *x = allocate_zeros(p.csr.cols, sizeof *x);
     srand48(1);
-    for (int64_t j = 0; j < p.csr.cols; j++) p.x_values[j] = 2 * drand48() - 1;
-    SPRAX(sprax_vector_from_array(SPRAX_DOUBLE, p.csr.cols, 1, p.x_values, SPRAX_COPY, &p.x));
-    SPRAX(sprax_vector_create_on(p.device, SPRAX_DOUBLE, p.csr.rows, 1, &p.y));
+    for (int64_t j = 0; j < p.csr.cols; j++) x[j] = 2 * drand48() - 1;
+    check(sprax_vector_from_array(SPRAX_DOUBLE, p.csr.cols, 1, x, SPRAX_COPY, &p.x));
+    check(sprax_vector_create_on(p.device, SPRAX_DOUBLE, p.csr.rows, 1, &p.y));
     sprax_vector_prefer(p.x, p.device);
+    p.x_values = x;
     return p;
 }
 
@@ -102,8 +106,8 @@ static bool is_product(const problem *p, const double *y)
 
 static void our_products(problem *p, int64_t count)
 {
-    for (int64_t k = 0; k < count; k++) SPRAX(sprax_matrix_multiply(p->a, p->x, p->y));
-    SPRAX(sprax_context_wait(p->device));
+    for (int64_t k = 0; k < count; k++) check(sprax_matrix_multiply(p->a, p->x, p->y));
+    check(sprax_context_wait(p->device));
 }
 
 static void their_products(problem *p, int64_t count)
@@ -163,9 +167,9 @@ static double compare_products(const char *spec, problem *p)
     const double their_time = choose_rival(p, &theirs);
     void *y = NULL;
     our_products(p, 1);
-    SPRAX(sprax_vector_access(p->y, NULL, SPRAX_READ, &y));
+    check(sprax_vector_access(p->y, NULL, SPRAX_READ, &y));
     require(is_product(p, y), "sprax's product");
-    SPRAX(sprax_vector_release(p->y, SPRAX_READ));
+    check(sprax_vector_release(p->y, SPRAX_READ));
     const double our_time = time_products(our_products, p);
     printf("%-22s %-19s %9.1f us  %-9s %9.1f us  %5.2fx\n", spec, sprax_matrix_format(p->a),
            1e6 * our_time, theirs, 1e6 * their_time, their_time / our_time);
@@ -181,11 +185,11 @@ static double compare_cg(const char *spec, problem *p)
     sprax_solver *solver = NULL;
     sprax_result result = {0};
     double our_time = INFINITY, their_time = INFINITY, residual = 0;
-    SPRAX(sprax_solver_create(p->a, p->options, &solver));
+    check(sprax_solver_create(p->a, p->options, &solver));
     for (int run = 0; run < 3; run++) {
         const double start = now();
-        SPRAX(sprax_solver_solve(solver, p->x, NULL, p->y, &result));
-        SPRAX(sprax_context_wait(p->device));
+        check(sprax_solver_solve(solver, p->x, NULL, p->y, &result));
+        check(sprax_context_wait(p->device));
         const double middle = now();
         residual = rival_cg(p->rival, result.iterations);
         their_time = fmin(their_time, now() - middle);

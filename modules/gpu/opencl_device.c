@@ -2,6 +2,7 @@
 #include "opencl.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -15,6 +16,27 @@ sprax_status spx_opencl_check(cl_int error, const char *action)
     if (error == CL_MEM_OBJECT_ALLOCATION_FAILURE || error == CL_OUT_OF_HOST_MEMORY)
         return spx_opencl.fail(SPRAX_ERROR_MEMORY, "OpenCL could not %s: out of memory", action);
     return spx_opencl.fail(SPRAX_ERROR_DEVICE, "OpenCL could not %s: error %d", action, error);
+}
+
+/* PoCL and its compiler take over a dozen signals as they start, and swallow SIGUSR1, so we give
+ * the program its handlers back. SIGSEGV stays, as some drivers move pages by it. */
+typedef struct {
+    struct sigaction of[SIGSYS + 1];
+} handlers;
+
+static handlers current_handlers(void)
+{
+    handlers now = {0};
+    for (int s = 1; s <= SIGSYS; s++) sigaction(s, NULL, &now.of[s]);
+    return now;
+}
+
+static void restore_handlers(const handlers *before)
+{
+    const handlers now = current_handlers();
+    for (int s = 1; s <= SIGSYS; s++)
+        if (s != SIGSEGV && now.of[s].sa_handler != before->of[s].sa_handler)
+            sigaction(s, &before->of[s], NULL);
 }
 
 /* Stays 0 where the device does not know the question. */
@@ -54,7 +76,7 @@ static void describe(cl_device_id device, sprax_device_facts *facts)
     facts->units = units;
 }
 
-sprax_status spx_opencl_find_device(sprax_device_facts *facts)
+static sprax_status find_device(sprax_device_facts *facts)
 {
     cl_platform_id platforms[MOST_PLATFORMS], chosen = NULL;
     cl_uint platform_count = 0;
@@ -89,6 +111,14 @@ sprax_status spx_opencl_find_device(sprax_device_facts *facts)
     return spx_opencl_check(error, "create a context");
 }
 
+sprax_status spx_opencl_find_device(sprax_device_facts *facts)
+{
+    const handlers before = current_handlers();
+    const sprax_status status = find_device(facts);
+    restore_handlers(&before);
+    return status;
+}
+
 /* A kernel object holds its arguments, so threads take turns to set them and launch. */
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 static cl_program programs[TYPES];
@@ -113,9 +143,11 @@ static sprax_status build_program(sprax_type type)
     snprintf(options, sizeof options, "-w -DSPX_SINGLE=%d -DSPX_COMPLEX=%d",
              type == SPRAX_FLOAT || type == SPRAX_COMPLEX_FLOAT, type >= SPRAX_COMPLEX_FLOAT);
     cl_int error;
+    const handlers before = current_handlers();
     cl_program program = clCreateProgramWithSource(spx_opencl.context, 1, &source, NULL, &error);
     if (error == CL_SUCCESS)
         error = clBuildProgram(program, 1, &spx_opencl.device, options, NULL, NULL);
+    restore_handlers(&before);
     const sprax_status status = error == CL_BUILD_PROGRAM_FAILURE
                                     ? fail_with_log(program)
                                     : spx_opencl_check(error, "compile the kernels");

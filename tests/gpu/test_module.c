@@ -2,6 +2,7 @@
 #include "device.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -36,6 +37,22 @@ static bool hidden_devices_are_unavailable(void)
 TEST(a_missing_driver_is_an_error)
 {
     assert_in_child(hidden_devices_are_unavailable);
+}
+
+/* It comes before any other test that opens the device. */
+TEST(the_program_keeps_its_signal_handlers)
+{
+    static const int signals[] = {SIGINT, SIGTERM, SIGUSR1, SIGFPE};
+    struct sigaction before[COUNT(signals)], after;
+    for (int s = 0; s < COUNT(signals); s++) sigaction(signals[s], NULL, &before[s]);
+    twin x = random_twin(SPRAX_DOUBLE, 3, 1);
+    assert_ok(spx_device_fill(stream(), x.type, x.n, 2, x.there));
+    assert_ok(spx_stream_wait(stream()));
+    RELEASE(x);
+    for (int s = 0; s < COUNT(signals); s++) {
+        sigaction(signals[s], NULL, &after);
+        assert_true(after.sa_handler == before[s].sa_handler);
+    }
 }
 
 static const sprax_context *opened;
@@ -140,6 +157,7 @@ TEST(threads_that_share_a_stream_get_the_same_bits_every_time)
 }
 
 RUN_TESTS(cmocka_unit_test(a_missing_driver_is_an_error),
+          cmocka_unit_test(the_program_keeps_its_signal_handlers),
           cmocka_unit_test(the_child_of_a_fork_gets_an_error_and_does_not_hang),
           cmocka_unit_test(running_out_of_memory_leaves_the_device_usable),
           cmocka_unit_test(events_order_the_work_of_two_streams),
