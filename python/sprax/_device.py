@@ -196,7 +196,7 @@ def operand(
     x: Any, name: str, rows: int | None = None, *, share: bool = False
 ) -> Array | DeviceArray:
     """Like `dense`, but an array on a device stays there. With `share` it is never a copy."""
-    device = device_of(x)
+    device = None if isinstance(x, np.ndarray) else device_of(x)
     if device is None:
         return dense(x, name, rows)
     array = x if isinstance(x, DeviceArray) else _imported(x, device, name, share)

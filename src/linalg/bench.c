@@ -1,6 +1,7 @@
 /* Benchmarking a matrix. */
 #include "tune/bench.h"
 
+#include "base/options.h"
 #include "base/scope.h"
 #include "base/status.h"
 #include "linalg/matrix.h"
@@ -15,7 +16,12 @@ sprax_status sprax_bench_add(sprax_bench *bench, const char *name, const sprax_m
     SPX_TRY(sprax_options_create(options, &resolved));
 
     const spx_scope outer = spx_scope_enter(resolved);
-    const sprax_status status = spx_bench_add(bench, name, csr, resolved);
+    const sprax_status status =
+        spx_option_is(resolved, SPX_OPTION_DEVICE, "host")
+            ? spx_bench_add(bench, name, csr, resolved)
+            : sprax_fail(
+                  SPRAX_ERROR_UNSUPPORTED,
+                  "bench and calibrate time the host's formats alone: leave the device unset");
     spx_scope_leave(outer);
     sprax_options_destroy(&resolved);
     return status;

@@ -26,6 +26,7 @@ typedef enum {
 typedef struct {
     spx_action what;
     sprax_scalar alpha, beta;
+    const sprax_vector *model; /* gives the type and the length */
     const sprax_vector *x, *y; /* any may be NULL */
     sprax_vector *z;
 } spx_operation;
@@ -38,8 +39,12 @@ static inline sprax_access spx_output_access(const sprax_vector *z, const sprax_
                                                                       : SPRAX_WRITE_ONLY;
 }
 
-/* The device to run it on, or NULL for the host. */
-const sprax_context *spx_operation_device(const spx_operation *operation);
+/* The device for an operation on these vectors, of which any may be NULL; or NULL for the host. */
+const sprax_context *spx_vectors_device(const sprax_vector *z, const sprax_vector *x,
+                                        const sprax_vector *y);
+
+/* A device's factors have the range of double, and the host's that of long double. */
+bool spx_device_takes_factor(sprax_scalar factor);
 
 /* `result` is this process's share of the sum, or NULL where there is none. */
 sprax_status spx_operation_run_on(const sprax_context *device, const spx_operation *operation,

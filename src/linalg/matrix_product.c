@@ -179,8 +179,8 @@ static sprax_status combine_on_device(const sprax_matrix *a, sprax_transpose op,
     sprax_scalar sum = 0;
     SPX_TRY(spx_update_on(a->device, a, op, x, update));
     if (!squares) return SPRAX_OK;
-    SPX_TRY(
-        spx_operation_run_on(a->device, &(spx_operation){SPX_SQUARES, 1, .x = update->z}, &sum));
+    SPX_TRY(spx_operation_run_on(
+        a->device, &(spx_operation){SPX_SQUARES, 1, .model = update->z, .x = update->z}, &sum));
     *squares = (long double)sum;
     return SPRAX_OK;
 }

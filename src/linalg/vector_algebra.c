@@ -78,17 +78,31 @@ static sprax_status reduce(const pass *p, int parts, const spx_comm *comm, sprax
     return status;
 }
 
+const sprax_context *spx_vectors_device(const sprax_vector *z, const sprax_vector *x,
+                                        const sprax_vector *y)
+{
+    const sprax_vector *const operands[] = {z, x, y};
+    const sprax_context *device = NULL;
+    for (int i = 0; i < 3 && !device; i++)
+        if (operands[i]) device = spx_array_device(operands[i]->array);
+    for (int i = 0; i < 3 && device; i++)
+        if (operands[i] &&
+            (!spx_device_has_type(operands[i]->type) || spx_vector_length(operands[i]) == 0))
+            return NULL;
+    return device;
+}
+
 /* Any of the vectors may be NULL, and so may `result` where nothing is summed. */
 static sprax_status run(pass p, const sprax_vector *x, const sprax_vector *y, sprax_vector *z,
                         sprax_scalar *result)
 {
     const sprax_vector *model = z ? z : x;
     const int64_t n = spx_vector_length(model);
-    const spx_operation operation = {p.what, p.alpha, p.beta, x, y, z};
-    const sprax_context *device = spx_operation_device(&operation);
+    const sprax_context *device = spx_vectors_device(z, x, y);
     sprax_scalar partial[SPX_MAX_THREADS];
     p.partial = partial;
-    if (device) {
+    if (device && spx_device_takes_factor(p.alpha) && spx_device_takes_factor(p.beta)) {
+        const spx_operation operation = {p.what, p.alpha, p.beta, model, x, y, z};
         SPX_TRY(spx_operation_run_on(device, &operation, result ? partial : NULL));
         return result ? reduce(&p, 1, model->rows.comm, result) : SPRAX_OK;
     }

@@ -17,33 +17,17 @@ sprax_status spx_device_for(const sprax_options *options, sprax_type type,
     return SPRAX_OK;
 }
 
-/* The host's factors have the range of long double. */
-static bool fits_double(sprax_scalar factor)
+bool spx_device_takes_factor(sprax_scalar factor)
 {
     const long double size = fmaxl(fabsl(creall(factor)), fabsl(cimagl(factor)));
     return size == 0 || (size >= DBL_MIN && size <= DBL_MAX);
 }
 
-const sprax_context *spx_operation_device(const spx_operation *operation)
-{
-    const sprax_vector *const operands[] = {operation->z, operation->x, operation->y};
-    const sprax_context *device = NULL;
-    for (int i = 0; i < 3 && !device; i++)
-        if (operands[i]) device = spx_array_device(operands[i]->array);
-    if (!device) return NULL;
-    for (int i = 0; i < 3; i++)
-        if (operands[i] &&
-            (!spx_device_has_type(operands[i]->type) || spx_vector_length(operands[i]) == 0))
-            return NULL;
-    return fits_double(operation->alpha) && fits_double(operation->beta) ? device : NULL;
-}
-
 static sprax_status queue(const spx_operation *o, const void *x, const void *y, void *z,
                           spx_stream *stream, spx_slot *sum)
 {
-    const sprax_vector *model = o->z ? o->z : o->x;
-    const sprax_type type = model->type;
-    const int64_t n = spx_vector_length(model);
+    const sprax_type type = o->model->type;
+    const int64_t n = spx_vector_length(o->model);
     const spx_coefficient alpha = {o->alpha, NULL}, beta = {o->beta, NULL};
     switch (o->what) {
     case SPX_FILL:
@@ -106,9 +90,21 @@ static sprax_status assign_by_slot(const sprax_context *device, spx_coefficient 
     return spx_close(&open);
 }
 
+static sprax_status find_unit(const sprax_context *device, const sprax_vector *x, spx_slot *slots)
+{
+    spx_stream *stream = spx_context_stream(device);
+    spx_accesses open = {.context = device};
+    const void *values = spx_open(&open, x, SPRAX_READ);
+    if (open.status == SPRAX_OK)
+        open.status = spx_device_measure(stream, x->type, spx_vector_length(x), SPX_LARGEST, 1,
+                                         values, &slots[SIZE]);
+    SPX_TRY(spx_close(&open));
+    return spx_device_unit(stream, &slots[SIZE], &slots[UNIT], &slots[INVERSE]);
+}
+
 sprax_status spx_unit_divide(const sprax_vector *x, sprax_vector *y, spx_unit *unit)
 {
-    const sprax_context *device = spx_operation_device(&(spx_operation){.x = x, .z = y});
+    const sprax_context *device = spx_vectors_device(y, x, NULL);
     *unit = (spx_unit){1, device, NULL};
     if (!device) {
         long double norm = 0;
@@ -119,9 +115,7 @@ sprax_status spx_unit_divide(const sprax_vector *x, sprax_vector *y, spx_unit *u
     void *memory = NULL;
     SPX_TRY(spx_pool_take(device, SPRAX_DEVICE_MEMORY, UNIT_SLOTS * sizeof(spx_slot), &memory));
     spx_slot *slots = unit->slots = memory;
-    SPX_TRY(run_into(device, &(spx_operation){SPX_MAXIMUM, .x = x}, &slots[SIZE]));
-    SPX_TRY(
-        spx_device_unit(spx_context_stream(device), &slots[SIZE], &slots[UNIT], &slots[INVERSE]));
+    SPX_TRY(find_unit(device, x, slots));
     return assign_by_slot(device, (spx_coefficient){1, &slots[INVERSE]}, x, y);
 }
 

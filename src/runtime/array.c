@@ -207,7 +207,7 @@ static sprax_status admit(spx_array *array, const sprax_context *context, open_r
     return give_memory(array, *place);
 }
 
-static void note_open(spx_array *array, open_range wanted)
+static inline void note_open(spx_array *array, open_range wanted)
 {
     open_range *range = find_range(array, wanted);
     if (range)
@@ -247,13 +247,16 @@ static sprax_status close_borrowed(spx_array *array, open_range range)
                                  : sprax_context_wait(context);
 }
 
-static sprax_status open_access(spx_array *array, const sprax_context *context, sprax_access how,
-                                open_range wanted, void **memory)
+static inline sprax_status open_access(spx_array *array, const sprax_context *context,
+                                       sprax_access how, open_range wanted, void **memory)
 {
-    incarnation *place = NULL;
-    SPX_TRY(admit(array, context, wanted, &place));
-    SPX_TRY(array->lent ? open_borrowed(array, place, how, wanted)
-                        : open_owned(array, place, how, wanted));
+    incarnation *place = &array->place[HOST];
+    /* The usual case, an idle array that has never left the host, has nothing to check or move. */
+    if (context || array->ranges > 0 || !place->valid || place[1].context) {
+        SPX_TRY(admit(array, context, wanted, &place));
+        SPX_TRY(array->lent ? open_borrowed(array, place, how, wanted)
+                            : open_owned(array, place, how, wanted));
+    }
     if (wanted.writes) array->writer = (int)(place - array->place);
     note_open(array, wanted);
     *memory = (char *)place->memory + wanted.offset;
@@ -275,7 +278,8 @@ sprax_status spx_array_release(spx_array *array, sprax_access how, size_t offset
 {
     pthread_mutex_lock(&array->guard);
     open_range *range = find_range(array, (open_range){offset, bytes, how != SPRAX_READ, 1});
-    const sprax_status status = range && array->lent ? close_borrowed(array, *range) : SPRAX_OK;
+    const bool travels = array->lent && array->place[HOST + 1].context;
+    const sprax_status status = range && travels ? close_borrowed(array, *range) : SPRAX_OK;
     if (range && --range->count == 0) *range = array->open[--array->ranges];
     pthread_mutex_unlock(&array->guard);
     return status;

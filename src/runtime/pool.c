@@ -30,7 +30,7 @@ static block remove_at(int index)
 
 static void release(block b)
 {
-    if (b.kind != SPRAX_PINNED_MEMORY)
+    if (!b.context->device || b.kind != SPRAX_PINNED_MEMORY)
         b.context->free(b.context, b.memory);
     else if (spx_device_usable() == SPRAX_OK)
         b.context->device->free(b.kind, b.memory);
@@ -38,7 +38,7 @@ static void release(block b)
 
 static sprax_status allocate(block wanted, void **memory)
 {
-    if (wanted.kind != SPRAX_PINNED_MEMORY)
+    if (!wanted.context->device || wanted.kind != SPRAX_PINNED_MEMORY)
         return wanted.context->allocate(wanted.context, wanted.bytes, memory);
     SPX_TRY(spx_device_usable());
     return wanted.context->device->allocate(wanted.kind, wanted.bytes, memory);

@@ -221,6 +221,10 @@ def test_multigrid_on_a_device():
     assert np.allclose(np.load("x.npy"), 1, atol=1e-5)
 
 
+def test_host_timings_do_not_pass_for_those_of_a_device():
+    assert "host's formats" in refusal("bench", "gallery:poisson5:9", "--device", "opencl")
+
+
 def test_a_missing_driver_fails_only_those_who_ask_for_it(monkeypatch, tmp_path):
     monkeypatch.setenv("OCL_ICD_VENDORS", str(tmp_path))
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")

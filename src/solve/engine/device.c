@@ -44,7 +44,7 @@ void spx_banks_release(sprax_iteration *it)
     spx_pool_give(it->device, SPRAX_DEVICE_MEMORY, ALL_SLOTS * sizeof(spx_slot), it->banks.memory);
 }
 
-spx_slot *spx_banks_find(const sprax_iteration *it, int64_t slot)
+static spx_slot *find(const sprax_iteration *it, int64_t slot)
 {
     const spx_banks *banks = &it->banks;
     for (int age = 0; age < SPX_BANKS && slot <= it->last_slot; age++) {
@@ -53,6 +53,17 @@ spx_slot *spx_banks_find(const sprax_iteration *it, int64_t slot)
             return bank_at(banks, bank) + 1 + (slot - banks->first[bank]);
     }
     return NULL;
+}
+
+const spx_slot *spx_banks_number(const sprax_iteration *it, sprax_number a)
+{
+    return a.slot > 0 && a.slot + SPRAX_SLOTS > it->last_slot ? find(it, a.slot) : NULL;
+}
+
+static spx_coefficient term(sprax_iteration *it, sprax_number a)
+{
+    const spx_slot *slot = spx_banks_number(it, a);
+    return (spx_coefficient){slot ? a.factor : spx_engine_coefficient(it, a), slot};
 }
 
 void spx_banks_fetch(sprax_iteration *it)
@@ -85,9 +96,9 @@ sprax_number spx_banks_calculate(sprax_iteration *it, sprax_number a, sprax_numb
 {
     spx_banks_make_room(it);
     spx_engine_flush(it);
-    const spx_coefficient first = spx_engine_term(it, a), second = spx_engine_term(it, b);
+    const spx_coefficient first = term(it, a), second = term(it, b);
     if (spx_engine_halted(it)) return sprax_known(0);
-    spx_slot *result = spx_banks_find(it, ++it->last_slot);
+    spx_slot *result = find(it, ++it->last_slot);
     it->status = (divide ? spx_device_ratio : spx_device_times)(
         spx_context_stream(it->device), it->a->type, first, second, result, halt_flag(it));
     return (sprax_number){1, it->last_slot};
@@ -95,22 +106,20 @@ sprax_number spx_banks_calculate(sprax_iteration *it, sprax_number a, sprax_numb
 
 static sprax_status run_sum(const sprax_iteration *it, const spx_step *step)
 {
+    const int64_t n = step->x->rows.local;
     spx_accesses open = {.context = it->device};
     const void *x = spx_open(&open, step->x, SPRAX_READ), *y = spx_open(&open, step->y, SPRAX_READ);
     if (open.status == SPRAX_OK)
-        open.status =
-            spx_device_dot(spx_context_stream(it->device), step->x->type, step->x->rows.local, x, y,
-                           step->kind == SPX_STEP_DOT, spx_banks_find(it, step->slot));
+        open.status = spx_device_dot(spx_context_stream(it->device), it->a->type, n, x, y,
+                                     step->kind == SPX_STEP_DOT, find(it, step->slot));
     return spx_close(&open);
 }
 
-/* The other operand of `sum`, if that can be taken while z is written. */
-static const sprax_vector *partner(const spx_step *sum, const sprax_vector *z)
+/* Whether the step is a sum that can be taken while z is written. */
+static bool fuses(const spx_step *sum, const sprax_vector *z)
 {
-    if (sum->z) return NULL;
-    if (sum->y == z) return sum->x;
     const bool commutes = sum->kind == SPX_STEP_BILINEAR || !sprax_type_is_complex(z->type);
-    return sum->x == z && commutes ? sum->y : NULL;
+    return !sum->z && (sum->y == z || (sum->x == z && commutes));
 }
 
 sprax_status spx_pass_run_on_device(sprax_iteration *it)
@@ -125,15 +134,16 @@ sprax_status spx_pass_run_on_device(sprax_iteration *it)
                                      .beta = {step->beta, step->beta_slot},
                                      .halt = halt_flag(it)},
                                     .y = step->y,
-                                    .with = step + 1 < end ? partner(step + 1, step->z) : NULL,
                                     .z = step->z};
-        if (update.with) {
-            update.numbers.sum = spx_banks_find(it, step[1].slot);
+        const bool fused = step + 1 < end && fuses(step + 1, step->z);
+        if (fused) {
+            update.with = step[1].y == step->z ? step[1].x : step[1].y;
+            update.numbers.sum = find(it, step[1].slot);
             update.numbers.bilinear = step[1].kind == SPX_STEP_BILINEAR;
         }
         SPX_TRY(spx_update_on(it->device, step->kind == SPX_STEP_PRODUCT ? pass->a : NULL, pass->op,
                               step->x, &update));
-        step += update.with != NULL;
+        step += fused;
     }
     return SPRAX_OK;
 }

@@ -83,9 +83,6 @@ void spx_engine_settle(sprax_iteration *it);
 /* The value of a coefficient. One beyond the range of the vectors' type is a breakdown. */
 sprax_scalar spx_engine_coefficient(sprax_iteration *it, sprax_number a);
 
-/* The same, but a number that is on the device stays there. It lasts until the next catching up. */
-spx_coefficient spx_engine_term(sprax_iteration *it, sprax_number a);
-
 /* Stores the value of a slot. One that is not finite is a breakdown. */
 void spx_engine_fill_slot(sprax_iteration *it, int64_t slot, sprax_scalar value);
 
@@ -99,8 +96,8 @@ void spx_banks_release(sprax_iteration *it);
 void spx_banks_make_room(sprax_iteration *it); /* for one more number */
 void spx_banks_fetch(sprax_iteration *it);
 
-/* A slot's address on the device, or NULL where only the host still has it. */
-spx_slot *spx_banks_find(const sprax_iteration *it, int64_t slot);
+/* Its slot's address until the next catching up, or NULL where the host has to supply it. */
+const spx_slot *spx_banks_number(const sprax_iteration *it, sprax_number a);
 
 /* a / b, or a b. */
 sprax_number spx_banks_calculate(sprax_iteration *it, sprax_number a, sprax_number b, bool divide);

@@ -52,13 +52,6 @@ sprax_scalar spx_engine_coefficient(sprax_iteration *it, sprax_number a)
     return value;
 }
 
-spx_coefficient spx_engine_term(sprax_iteration *it, sprax_number a)
-{
-    const bool current = it->device && a.slot > 0 && a.slot + SPRAX_SLOTS > it->last_slot;
-    const spx_slot *slot = current ? spx_banks_find(it, a.slot) : NULL;
-    return (spx_coefficient){slot ? a.factor : spx_engine_coefficient(it, a), slot};
-}
-
 static sprax_number new_number(sprax_iteration *it, sprax_scalar value)
 {
     /* Slots are filled in order, and a breakdown must not lose the steps before it. */

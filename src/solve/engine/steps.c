@@ -96,11 +96,10 @@ void sprax_step_combine(sprax_iteration *it, sprax_number alpha, const sprax_vec
                         sprax_number beta, const sprax_vector *y, sprax_vector *z)
 {
     spx_step step = {.kind = SPX_STEP_COMBINE, .x = x, .z = z};
-    const spx_coefficient first = spx_engine_term(it, alpha), second = spx_engine_term(it, beta);
-    step.alpha = first.factor;
-    step.alpha_slot = first.slot;
-    step.beta = second.factor;
-    step.beta_slot = second.slot;
+    step.alpha_slot = it->device ? spx_banks_number(it, alpha) : NULL;
+    step.beta_slot = it->device ? spx_banks_number(it, beta) : NULL;
+    step.alpha = step.alpha_slot ? alpha.factor : spx_engine_coefficient(it, alpha);
+    step.beta = step.beta_slot ? beta.factor : spx_engine_coefficient(it, beta);
     step.y = step.beta != 0 ? y : NULL;
     if (!spx_engine_check(it, x, z) || (step.beta != 0 && !spx_engine_check(it, y, z))) return;
     spx_engine_release(it, z);
