@@ -89,10 +89,12 @@ static void run_part(const loop *job, int index)
  * the parts itself. That changes no result. */
 static _Thread_local struct {
     double saved, alone_until;
+    double pause; /* doubles while teams keep losing */
     bool inside;
 } account;
 
-static const double most_saved = 0.05, most_lost = 0.02, alone_per_lost = 8; /* seconds; a ratio */
+/* In seconds. */
+static const double most_saved = 0.05, most_lost = 0.02, least_pause = 0.2, most_pause = 3;
 
 void spx_parallel_retry_threads(void)
 {
@@ -120,8 +122,10 @@ static bool run_on_team(loop job)
     /* One long stall is an accident; a busy machine shows in several. */
     const double change = fmax(worked - (ended - begun), -most_lost / 4);
     account.saved = fmin(most_saved, account.saved + change);
+    if (account.saved >= most_saved) account.pause = 0;
     if (account.saved < -most_lost) {
-        account.alone_until = ended + alone_per_lost * most_lost;
+        account.pause = fmin(most_pause, fmax(least_pause, 2 * account.pause));
+        account.alone_until = ended + account.pause;
         account.saved = 0;
     }
     return true;
