@@ -11,8 +11,8 @@ struct spx_stream {
     const sprax_device *device;
     void *native;
     bool is_open, is_adopted;
-    void *partial;
     spx_lock lock;         /* keeps the two stages of a sum together, and guards what follows */
+    void *partial;         /* NULL until a sum needs it: freeing it waits for every stream */
     sprax_traffic traffic; /* on a context's first stream: that of all its streams */
     spx_replay *replay;    /* NULL until a thread gathers */
     int gatherers;
@@ -103,12 +103,9 @@ static sprax_status make_stream(const sprax_context *context, void *native, bool
     *s = (spx_stream){
         .context = context, .device = context->device, .native = native, .is_adopted = adopt};
     spx_lock_init(&s->lock);
-    sprax_status status =
+    const sprax_status status =
         adopt ? s->device->stream_adopt(native) : s->device->stream_create(&s->native);
     s->is_open = status == SPRAX_OK;
-    if (s->is_open)
-        status = s->device->allocate(SPRAX_DEVICE_MEMORY, SPX_MOST_GROUPS * sizeof(spx_slot),
-                                     &s->partial);
     if (status != SPRAX_OK) spx_stream_destroy(&s);
     *stream = s;
     return status;
@@ -129,7 +126,8 @@ void spx_stream_destroy(spx_stream **stream)
     spx_stream *s = *stream;
     if (!s) return;
     if (s->is_open && is_usable()) {
-        s->device->free(SPRAX_DEVICE_MEMORY, s->partial); /* which waits */
+        (void)s->device->stream_wait(s->native);
+        if (s->partial) s->device->free(SPRAX_DEVICE_MEMORY, s->partial);
         spx_replay_destroy(&s->replay);
         s->device->stream_destroy(s->native, s->is_adopted);
     }
@@ -216,23 +214,33 @@ int64_t spx_groups_for(int64_t n)
     return spx_min(spx_max((n + SPX_GROUP - 1) / SPX_GROUP, 1), SPX_MOST_GROUPS);
 }
 
+/* The caller holds the lock. */
+static sprax_status submit_in_two_stages(spx_stream *stream, sprax_launch *launch, spx_slot *sum)
+{
+    spx_arguments *a = &launch->arguments;
+    if (!stream->partial)
+        SPX_TRY(stream->device->allocate(SPRAX_DEVICE_MEMORY, SPX_MOST_GROUPS * sizeof(spx_slot),
+                                         &stream->partial));
+    if (!a->partial) a->partial = stream->partial;
+    const sprax_launch total = {
+        .kernel = SPX_KERNEL_TOTAL,
+        .type = SPRAX_DOUBLE,
+        .groups = 1,
+        .arguments = {.is = {.n = launch->groups, .op = a->is.op}, .x = a->partial, .z = sum}};
+    SPX_TRY(submit(stream, launch));
+    return submit(stream, &total);
+}
+
 sprax_status spx_stream_launch(spx_stream *stream, sprax_launch launch, spx_slot *sum)
 {
     if (!spx_device_has_type(launch.type))
         return sprax_fail(SPRAX_ERROR_UNSUPPORTED, "devices have no long double");
     SPX_TRY(spx_device_usable());
-    spx_arguments *a = &launch.arguments;
-    a->partial = !sum ? NULL : a->partial ? a->partial : stream->partial;
-    const sprax_launch total = {
-        .kernel = SPX_KERNEL_TOTAL,
-        .type = SPRAX_DOUBLE,
-        .groups = 1,
-        .arguments = {.is = {.n = launch.groups, .op = a->is.op}, .x = a->partial, .z = sum}};
-    const bool is_one_stage = launch.groups == 1;
-    if (is_one_stage) a->partial = sum;
+    const bool is_one_stage = !sum || launch.groups == 1;
+    if (is_one_stage) launch.arguments.partial = sum;
     spx_lock_acquire(&stream->lock);
-    sprax_status status = submit(stream, &launch);
-    if (status == SPRAX_OK && sum && !is_one_stage) status = submit(stream, &total);
+    const sprax_status status =
+        is_one_stage ? submit(stream, &launch) : submit_in_two_stages(stream, &launch, sum);
     spx_lock_release(&stream->lock);
     return status;
 }

@@ -167,6 +167,37 @@ TEST(a_device_task_comes_after_earlier_work)
     sprax_vector_destroy(&y);
 }
 
+static sprax_device real_device;
+static int frees;
+
+static void count_free(sprax_memory_kind kind, void *memory)
+{
+    frees++;
+    real_device.free(kind, memory);
+}
+
+/* Freeing device memory waits for every stream, and so for all other tasks. */
+TEST(waiting_for_a_token_frees_no_device_memory)
+{
+    sprax_device *module = (sprax_device *)device()->device;
+    sprax_vector *x = random_vector(SPRAX_DOUBLE, N, 1, 1),
+                 *y = random_vector(SPRAX_DOUBLE, N, 1, 2);
+    const sprax_operand operands[] = {{x, SPRAX_READ}, {y, SPRAX_WRITE_ONLY}};
+    sprax_token *token = NULL;
+    sprax_context_trim(device());
+    real_device = *module;
+    module->free = count_free;
+    assert_ok(sprax_vector_prefetch(x, device(), &token));
+    assert_ok(sprax_token_wait(&token));
+    assert_ok(sprax_task_start(device(), operands, 2, copy_on_stream, NULL, &token));
+    assert_ok(sprax_token_wait(&token));
+    module->free = real_device.free;
+    assert_int_equal(frees, 0);
+    assert_near(vector_at(y, N - 1), vector_at(x, N - 1), 0);
+    sprax_vector_destroy(&x);
+    sprax_vector_destroy(&y);
+}
+
 TEST(a_vector_too_large_for_the_device_is_an_error)
 {
     enum { ROWS = 1 << 30 };
@@ -184,4 +215,5 @@ RUN_TESTS(cmocka_unit_test(products_agree_with_the_plain_loop),
           cmocka_unit_test(the_callers_pointers_are_used_in_place_and_in_the_order_of_its_stream),
           cmocka_unit_test(a_prefetch_makes_the_only_copy_and_holds_off_writers),
           cmocka_unit_test(a_device_task_comes_after_earlier_work),
+          cmocka_unit_test(waiting_for_a_token_frees_no_device_memory),
           cmocka_unit_test(a_vector_too_large_for_the_device_is_an_error))
