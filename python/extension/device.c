@@ -23,6 +23,15 @@ static PyObject *device_facts(PyObject *Py_UNUSED(module), PyObject *name)
                          (long long)t.replayed);
 }
 
+static PyObject *device_wait(PyObject *Py_UNUSED(module), PyObject *name)
+{
+    const sprax_context *context = NULL;
+    if (!as_context(name, &context)) return NULL;
+    library_call call;
+    call_begin(&call);
+    return call_end(&call, sprax_context_wait(context)) ? Py_NewRef(Py_None) : NULL;
+}
+
 static sprax_status allocate(const sprax_context *context, sprax_type type, int64_t rows,
                              int64_t columns, sprax_vector **x, void **values)
 {
@@ -84,6 +93,7 @@ static PyObject *vector_assign(PyObject *Py_UNUSED(module), PyObject *arguments)
 
 PyMethodDef device_functions[] = {
     {"device_facts", device_facts, METH_O, NULL},
+    {"device_wait", device_wait, METH_O, NULL},
     {"device_allocate", device_allocate, METH_VARARGS, NULL},
     {"device_borrow", device_borrow, METH_VARARGS, NULL},
     {"vector_assign", vector_assign, METH_VARARGS, NULL},

@@ -104,7 +104,7 @@ class DeviceArray:
     def __dlpack__(
         self,
         *,
-        stream: Any = None,  # the values are complete, so no stream has to wait
+        stream: Any = None,  # the host waits for the values, so no stream has to
         max_version: tuple[int, int] | None = None,
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
@@ -121,6 +121,7 @@ class DeviceArray:
         versioned = max_version is not None and max_version[0] >= 1
         if not (versioned or source.writeable):
             raise BufferError("a read-only array needs DLPack 1.0")
+        _core.device_wait(self.device)  # for its zeros, or for the producer that lent it
         code = _CODES[self.dtype.char]
         return _core.dlpack_make(
             source,

@@ -29,12 +29,15 @@ class Matrix(Operator):
 
     `a` is a SciPy sparse matrix or array of any format, a dense array, another Matrix or its
     transpose. Its entries are copied, and repeated ones add up. Integers and booleans become
-    float64. Keywords are options, such as `format=` and `threads=`.
+    float64. Keywords are options, such as `format=` and `threads=`. The copy of a Matrix stays on
+    its device, unless `device=` names another.
     """
 
     def __init__(self, a: Any, dtype: DTypeLike | None = None, **options: Any) -> None:
         base = a.base if isinstance(a, Transpose) else a
         if isinstance(base, Matrix):
+            if options.get("device") is None and "device" in base._options:
+                options["device"] = base._options["device"]
             code = type_code(base.dtype if dtype is None else np.dtype(dtype))
             with base._lock:
                 handle = _core.matrix_copy(base._handle, a._op, code, handle_for(options))

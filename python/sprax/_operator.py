@@ -172,7 +172,8 @@ class Operator(_core.Product):
         return y if out is None else out
 
     def _multiply_from_left(self, x: ArrayLike) -> Array:
-        return self.T.multiply(dense(x, "x").T).T
+        array = operand(x, "x")  # a vector on a device stays there
+        return self.T.multiply(array) if array.ndim == 1 else self.T.multiply(np.asarray(array).T).T
 
 
 class Transpose(Operator):

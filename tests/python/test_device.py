@@ -1,5 +1,6 @@
 """Products and solves on OpenCL, and arrays that come and go through DLPack."""
 
+import ctypes
 import gc
 import pickle
 import weakref
@@ -47,6 +48,24 @@ def test_a_solve_says_where_it_ran():
     assert sprax.solve(matrix, B, device="host").device == "host"
     with pytest.raises(RuntimeError, match="'abacus' is not available"):
         sprax.solve(A, B, device="abacus")
+
+
+def test_what_is_made_from_a_matrix_stays_on_its_device():
+    matrix, x = sprax.Matrix(A, device="opencl"), there(B)
+    assert sprax.solve(matrix.T, B).device == "opencl"
+    assert "Format on opencl" in sprax.Matrix(matrix).explain()
+    assert "opencl" not in sprax.Matrix(matrix, device="host").explain()
+    cycle = sprax.Preconditioner(matrix, "amg")
+    cycle @ x
+    before = sprax.traffic("opencl")
+    cycle @ x
+    assert sprax.traffic("opencl")[:2] == before[:2]
+
+
+def test_a_vector_on_the_left_stays_on_its_device():
+    matrix = sprax.Matrix(A, device="opencl")
+    assert np.allclose((Foreign(there(B)) @ matrix).numpy(), B @ A)
+    assert np.allclose(there([B, -B]) @ matrix, [B @ A, -B @ A])
 
 
 @pytest.mark.parametrize("old", [False, True])
@@ -106,6 +125,14 @@ def test_an_export_lives_as_long_as_its_consumer():
     del shared
     gc.collect()
     assert alive() is None
+
+
+def test_an_export_waits_for_queued_work():
+    n = 1 << 22
+    there(np.ones(n))  # leaves its memory to the next array
+    zeros = sprax.DeviceArray("opencl", (n,), np.dtype(float))
+    _, address, *_ = _core.dlpack_take(zeros.__dlpack__())
+    assert ctypes.c_double.from_address(address + 8 * (n - 1)).value == 0  # PoCL's is host memory
 
 
 def test_strided_arrays_are_gathered(monkeypatch):
