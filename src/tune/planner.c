@@ -13,7 +13,7 @@
 
 /* Surveying an entry takes as long as multiplying some 50, so a sample of one entry in 2000
  * multiplied costs 2.5% of the products. No conversion is repaid in fewer than FEWEST_PRODUCTS. */
-enum { SAMPLED_ONE_IN = 2000, LEAST_SAMPLE = 2048, MOST_SAMPLE = 65536, FEWEST_PRODUCTS = 8 };
+enum { SAMPLED_ONE_IN = 2000, LEAST_SAMPLE = 2048, MOST_SAMPLE = 65536, FEWEST_PRODUCTS = 4 };
 
 /* Beside this many, a pass or two over the matrix costs nothing. */
 enum { MANY_PRODUCTS = 1000 };
