@@ -145,3 +145,13 @@ def test_a_well_conditioned_graph_with_no_diagonal_is_not_factorised(symmetric):
     result = sprax.solve(a, B[:n])
     assert not result.factorised
     assert residual(a, result.x, B[:n]) <= 1e-8
+
+
+@pytest.mark.parametrize(
+    ("spec", "preconditioner"),
+    [("poisson27:24", "none"), ("poisson5:200", "amg"), ("diffusion7:30", "amg")],
+)
+def test_only_a_small_constant_stencil_goes_without_multigrid(spec, preconditioner):
+    a = sprax.gallery(spec)
+    result = sprax.solve(a, np.ones(a.shape[0]))
+    assert (result.method, result.preconditioner) == ("cg", preconditioner)

@@ -10,7 +10,7 @@ enum { FREE = -2, ALONE = -1 };
 enum { HUB = 256 };
 
 /* With fewer nodes a part, the seams cost more iterations than the threads save. */
-enum { LEAST_NODES_A_PART = 100000 };
+enum { LEAST_NODES_A_PART = 25000 };
 
 typedef struct {
     const sprax_csr *graph;

@@ -197,6 +197,28 @@ static bool may_be_well_conditioned(const spx_survey *survey)
             2 * survey->tally.dominant > survey->rows);
 }
 
+/* A stencil with constant coefficients is multiplied almost for free, so an iteration of CG costs
+ * only its vectors. Where the share q of the diagonal leaks through the boundary, the least
+ * eigenvalue of a compact body is near q^2 (Cheeger's inequality), and CG takes some 3.3 / q
+ * iterations. Multigrid's set-up and cycles take as long as 170 such, and 4 for each entry a row.
+ */
+static void add_plain_stencil(const chooser *c)
+{
+    const spx_survey *survey = c->survey;
+    const double rows = (double)survey->rows, multigrid = 170 + 4 * (double)survey->entries / rows;
+    if (c->named || c->on_device || !survey->mirror.hermitian || !is_diffusion(survey) ||
+        survey->entries <= SMALL_DIFFUSION)
+        return;
+    if ((double)survey->tally.repeated < 0.8 * rows ||
+        survey->tally.largest > 2 * survey->tally.smallest)
+        return;
+    if (3.3 * rows > multigrid * survey->tally.leakage) return;
+    add(c, "cg", NULL,
+        (spx_route){
+            .patience = 2 * (int64_t)multigrid,
+            .why = "it is a constant stencil, on a grid too small to repay multigrid's set-up"});
+}
+
 static void choose_for_entries(const chooser *c)
 {
     const spx_survey *survey = c->survey;
@@ -212,6 +234,7 @@ static void choose_for_entries(const chooser *c)
             (spx_route){.patience = ONE_LEVEL,
                         .why = "the diagonal is full, and a few iterations show whether it is "
                                "preconditioner enough"});
+    add_plain_stencil(c);
     if (!survey->saddle && !c->on_device) add_first_factors(c);
     if (survey->saddle && survey->entries > SMALL) add_saddle_point(c);
     add_multigrid(c);

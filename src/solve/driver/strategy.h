@@ -16,7 +16,7 @@ typedef struct {
     const char *why;
 } spx_route;
 
-enum { SPX_MOST_ROUTES = 16 };
+enum { SPX_MOST_ROUTES = 20 };
 
 typedef struct {
     spx_route route[SPX_MOST_ROUTES];

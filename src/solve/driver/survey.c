@@ -43,6 +43,8 @@ spx_row_tally spx_tally_rows(const sprax_csr *a)
         total.faint += more->faint;
         total.balanced += more->balanced;
         total.zero_sum += more->zero_sum;
+        total.repeated += more->repeated;
+        total.leakage += more->leakage;
         total.off_diagonal += more->off_diagonal;
     }
     return total;

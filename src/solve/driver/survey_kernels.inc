@@ -33,13 +33,14 @@ static void tally_diagonal(scalar diagonal, real total, scalar sum, spx_row_tall
     tally->balanced += rough_magnitude(sum) <= balance * size;
     tally->faint += others >= 100 * size;
     tally->off_diagonal += others < 100 * size ? (double)(others / size) : 100;
+    tally->leakage += others < 100 * size ? (double)(rough_magnitude(sum) / size) : 100;
 }
 
 static spx_row_tally tally(const sprax_csr *a, int64_t begin, int64_t end)
 {
     const scalar *value = a->value;
     spx_row_tally tally = {0};
-    real largest = 0, smallest = (real)INFINITY;
+    real largest = 0, smallest = (real)INFINITY, earlier_total = 0;
     for (int64_t i = begin; i < end; i++) {
         const int64_t first = a->start[i], last = a->start[i + 1];
         int64_t left = 0;
@@ -53,6 +54,8 @@ static spx_row_tally tally(const sprax_csr *a, int64_t begin, int64_t end)
         }
         const bool stored = first + left < last && a->col[first + left] == i;
         tally_diagonal(stored ? value[first + left] : 0, total, sum, &tally);
+        tally.repeated += total == earlier_total;
+        earlier_total = total;
         largest = larger(largest, size);
         if (size > 0 && size < smallest) smallest = size;
     }
