@@ -94,7 +94,7 @@ static _Thread_local struct {
 } account;
 
 /* In seconds. */
-static const double most_saved = 0.05, most_lost = 0.02, least_pause = 0.2, most_pause = 3;
+static const double most_saved = 0.05, most_lost = 0.02, least_pause = 0.01, most_pause = 3;
 
 void spx_parallel_retry_threads(void)
 {
