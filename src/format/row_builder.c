@@ -6,16 +6,19 @@
 #include <math.h>
 #include <stdatomic.h>
 
+static void resize_arrays(spx_row_buffer *buffer, int64_t size)
+{
+    int32_t *col = spx_resize(buffer->col, size, sizeof *col);
+    if (col) buffer->col = col;
+    void *value = spx_resize(buffer->value, size, buffer->value_size);
+    if (value) buffer->value = value;
+    if (!col || !value) buffer->status = SPRAX_ERROR_MEMORY;
+}
+
 static bool resize(spx_row_buffer *buffer, int64_t room)
 {
-    /* Shrinking first means that growing copies only what is in use. */
-    for (int64_t size = buffer->count; size >= 0; size = size == room ? -1 : room) {
-        int32_t *col = spx_resize(buffer->col, size, sizeof *col);
-        if (col) buffer->col = col;
-        void *value = spx_resize(buffer->value, size, buffer->value_size);
-        if (value) buffer->value = value;
-        if (!col || !value) buffer->status = SPRAX_ERROR_MEMORY;
-    }
+    resize_arrays(buffer, buffer->count); /* so that growing copies only what is in use */
+    resize_arrays(buffer, room);
     buffer->room = buffer->status == SPRAX_OK ? room : 0;
     return buffer->status == SPRAX_OK;
 }

@@ -89,6 +89,12 @@ static inline real magnitude(scalar a)
 
 #endif
 
+/* fmax without its care for NaN, which costs a library call. */
+static inline real larger(real a, real b)
+{
+    return a > b ? a : b;
+}
+
 static inline scalar conjugate(scalar a)
 {
     return make_scalar(real_part(a), -imaginary_part(a));

@@ -136,11 +136,6 @@ void spx_stream_destroy(spx_stream **stream)
     *stream = NULL;
 }
 
-const sprax_context *spx_stream_context(const spx_stream *stream)
-{
-    return stream->context;
-}
-
 void *spx_stream_native(const spx_stream *stream)
 {
     return stream->native;

@@ -21,7 +21,6 @@ sprax_status spx_stream_adopt(const sprax_context *context, void *native, spx_st
 /* Waits for the stream's work first. */
 void spx_stream_destroy(spx_stream **stream);
 
-const sprax_context *spx_stream_context(const spx_stream *stream);
 void *spx_stream_native(const spx_stream *stream);
 sprax_status spx_stream_wait(spx_stream *stream);
 

@@ -12,11 +12,6 @@ static const real wavy = (real)0.04;
 /* A prolongator's row reaches at most this many aggregates, so that a dense row stays one. */
 enum { LONGEST_ROW = 48, MOST_MODES = 8 };
 
-static inline real larger(real a, real b)
-{
-    return a > b ? a : b;
-}
-
 static inline real size_of(scalar a)
 {
     return SPX_COMPLEX ? (real)sqrt((double)real_part(a) * real_part(a) +

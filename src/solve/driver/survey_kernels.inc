@@ -12,11 +12,6 @@ static const real balance = (real)0.02;
  * its author's habit, and says nothing of the operator's. */
 static const real fixing = (real)1e-4;
 
-static inline real larger(real a, real b)
-{
-    return a > b ? a : b;
-}
-
 static void tally_diagonal(scalar diagonal, real total, scalar sum, spx_row_tally *tally)
 {
     const real size = rough_magnitude(diagonal), others = total - size;
