@@ -28,7 +28,8 @@ typedef enum {
     SPRAX_ERROR_NUMERIC,  /* a factorisation or preconditioner does not exist for this matrix */
     SPRAX_ERROR_CONFLICT, /* an array is being written while another access is open */
     SPRAX_ERROR_CALLBACK, /* one of the caller's own functions failed */
-    SPRAX_ERROR_INTERRUPTED
+    SPRAX_ERROR_INTERRUPTED,
+    SPRAX_ERROR_RANKS /* MPI is missing, or failed */
 } sprax_status;
 
 /* Why this thread's last failed call failed. Valid until the thread's next call into sprax. */

@@ -9,6 +9,7 @@
 #include <sprax/matrix.h>
 #include <sprax/options.h>
 #include <sprax/plot.h>
+#include <sprax/ranks.h>
 #include <sprax/solver.h>
 #include <sprax/task.h>
 #include <sprax/tune.h>

@@ -36,6 +36,13 @@ const char *sprax_instruction_set(int index)
     return index < 0 || index > best ? NULL : spx_isa_name((spx_isa)(best - index));
 }
 
+static atomic_int cpu_sharers = 1;
+
+void spx_share_cpus(int processes)
+{
+    if (processes > cpu_sharers) cpu_sharers = processes;
+}
+
 int spx_default_threads(void)
 {
 #ifdef SPX_HAVE_OPENMP
@@ -45,7 +52,10 @@ int spx_default_threads(void)
         ceiling =
             getenv("OMP_NUM_THREADS") ? SPX_MAX_THREADS : (int)spx_min(granted, SPX_MAX_THREADS);
     }
-    return (int)spx_min(ceiling, omp_get_max_threads());
+
+    const int share =
+        cpu_sharers > 1 && !getenv("OMP_NUM_THREADS") ? ceiling / cpu_sharers : ceiling;
+    return (int)spx_min(spx_max(share, 1), omp_get_max_threads());
 #else
     return 1;
 #endif

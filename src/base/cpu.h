@@ -16,4 +16,7 @@ int spx_cpu_quota(void);
 /* OMP_NUM_THREADS if set; else the least of the affinity mask and the CPU quota. */
 int spx_default_threads(void);
 
+/* This many processes of one job run on the same CPUs, so the default is a share of them. */
+void spx_share_cpus(int processes);
+
 #endif

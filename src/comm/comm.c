@@ -1,24 +1,294 @@
+/* Communicators, their reductions, and how one rank's failure becomes every rank's. */
 #include "comm/comm.h"
 
-static sprax_status reduce_alone(const spx_comm *comm, spx_reduction how, int count,
-                                 long double *values) // NOLINT(readability-non-const-parameter)
+#include "base/cpu.h"
+#include "base/memory.h"
+#include "base/status.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MESSAGE_SIZE = 1024, NO_RANK = INT32_MAX };
+
+typedef struct {
+    sprax_status status;
+    char message[MESSAGE_SIZE];
+} failure;
+
+struct spx_comm_state {
+    int _Atomic references;
+    int depth;        /* of spx_collective_begin */
+    failure standing; /* known to all ranks, and being unwound */
+};
+
+static const sprax_comm alone = {.rank = 0,
+                                 .size = 1,
+                                 .transport = {.name = "serial",
+                                               .size = 1,
+                                               .node_size = 1,
+                                               .cpu_sharers = 1,
+                                               .handle = -1,
+                                               .adapter = ""}};
+
+const sprax_comm *sprax_comm_self(void)
 {
-    (void)comm, (void)how, (void)count, (void)values;
+    return &alone;
+}
+
+sprax_status sprax_comm_from_transport(const sprax_transport *transport, sprax_comm **comm)
+{
+    if (!transport) return spx_fail_null("transport");
+    sprax_comm *made = spx_alloc(1, sizeof *made);
+    struct spx_comm_state *state = spx_alloc_zeroed(1, sizeof *state);
+    sprax_packet packet = {.failed = made && state && comm ? NO_RANK : transport->rank};
+    sprax_status status = transport->merge(transport->self, &packet);
+    if (status == SPRAX_OK && !comm) status = spx_fail_null("comm");
+    if (status == SPRAX_OK && (packet.failed != NO_RANK || !made || !state))
+        status = spx_fail_memory();
+    if (comm) *comm = status == SPRAX_OK ? made : NULL;
+    if (status != SPRAX_OK) {
+        transport->destroy(transport->self);
+        spx_free(made);
+        spx_free(state);
+        return status;
+    }
+    state->references = 1;
+    *made = (sprax_comm){transport->rank, transport->size, *transport, state};
+    spx_share_cpus(transport->cpu_sharers);
     return SPRAX_OK;
 }
 
-const spx_comm *spx_comm_serial(void)
+sprax_comm *spx_comm_retain(const sprax_comm *comm)
 {
-    static const spx_comm serial = {.rank = 0, .size = 1, .all_reduce = reduce_alone};
-    return &serial;
+    if (comm->state) comm->state->references++;
+    return (sprax_comm *)comm;
 }
 
-sprax_status spx_comm_sum(const spx_comm *comm, int count, sprax_scalar *values)
+void sprax_comm_destroy(sprax_comm **handle)
 {
-    return comm->all_reduce(comm, SPX_REDUCE_SUM, 2 * count, (long double *)values);
+    if (!handle || !*handle) return;
+    sprax_comm *comm = *handle;
+    *handle = NULL;
+    if (!comm->state || --comm->state->references > 0) return;
+    comm->transport.destroy(comm->transport.self);
+    spx_free(comm->state);
+    spx_free(comm);
 }
 
-spx_distribution spx_distribution_serial(int64_t n)
+int sprax_comm_rank(const sprax_comm *comm)
 {
-    return (spx_distribution){spx_comm_serial(), n, n};
+    return comm->rank;
+}
+
+int sprax_comm_size(const sprax_comm *comm)
+{
+    return comm->size;
+}
+
+const sprax_transport *sprax_comm_transport(const sprax_comm *comm)
+{
+    return &comm->transport;
+}
+
+void sprax_packet_merge(const sprax_packet *from, sprax_packet *into)
+{
+    if (from->failed < into->failed) into->failed = from->failed;
+    into->failures += from->failures;
+    if (into->failed != NO_RANK) return;
+    for (int i = 0; i < into->count; i++) {
+        const long double a = from->value[i], b = into->value[i];
+        if (into->how == SPRAX_SUM || isnan(a) || isnan(b))
+            into->value[i] = a + b;
+        else /* adding 0 makes -0 and 0 one */
+            into->value[i] = (into->how == SPRAX_MAX ? fmaxl(a, b) : fminl(a, b)) + 0;
+    }
+}
+
+sprax_status spx_comm_standing(const sprax_comm *comm)
+{
+    if (!comm->state || comm->state->standing.status == SPRAX_OK) return SPRAX_OK;
+    return sprax_fail(comm->state->standing.status, "%s", comm->state->standing.message);
+}
+
+/* All ranks are here together, once a packet has shown them that one has failed. */
+static sprax_status settle(const sprax_comm *comm, const sprax_packet *packet, sprax_status own)
+{
+    const sprax_transport *t = &comm->transport;
+    failure *standing = &comm->state->standing;
+    *standing = (failure){.status = own};
+    if (packet->failures == comm->size)
+        spx_format(standing->message, MESSAGE_SIZE, "%s", sprax_last_error());
+    else
+        spx_format(standing->message, MESSAGE_SIZE, "%s (on rank %d)", sprax_last_error(),
+                   comm->rank);
+    sprax_status status = t->recover(t->self);
+    if (status == SPRAX_OK)
+        status = t->broadcast(t->self, packet->failed, sizeof *standing, standing);
+    if (status != SPRAX_OK) {
+        standing->status = status;
+        spx_format(standing->message, MESSAGE_SIZE, "%s", sprax_last_error());
+    }
+    return spx_comm_standing(comm);
+}
+
+static sprax_status merge(const sprax_comm *comm, sprax_status own, sprax_packet *packet)
+{
+    const sprax_transport *t = &comm->transport;
+    SPX_TRY(spx_comm_standing(comm));
+    packet->failed = own == SPRAX_OK ? NO_RANK : comm->rank;
+    packet->failures = own != SPRAX_OK;
+    if (own != SPRAX_OK) SPX_TRY(t->alarm(t->self));
+    SPX_TRY(t->merge(t->self, packet));
+    return packet->failed == NO_RANK ? SPRAX_OK : settle(comm, packet, own);
+}
+
+sprax_status spx_comm_check(const sprax_comm *comm)
+{
+    return comm->size == 1 ? SPRAX_OK : merge(comm, SPRAX_OK, &(sprax_packet){0});
+}
+
+sprax_status spx_comm_answer_alarm(const sprax_comm *comm)
+{
+    SPX_TRY(spx_comm_check(comm));
+    return sprax_fail(SPRAX_ERROR_RANKS,
+                      "the ranks have not made the same calls in the same order");
+}
+
+sprax_status spx_comm_agree(const sprax_comm *comm, sprax_status status)
+{
+    if (comm->size == 1) return status;
+    const sprax_status agreed = merge(comm, status, &(sprax_packet){0});
+    comm->state->standing.status = SPRAX_OK;
+    return agreed != SPRAX_OK ? agreed : status;
+}
+
+void spx_collective_begin(const sprax_comm *comm)
+{
+    if (comm->size > 1) comm->state->depth++;
+}
+
+sprax_status spx_collective_end(const sprax_comm *comm, sprax_status status)
+{
+    return comm->size == 1 || --comm->state->depth > 0 ? status : spx_comm_agree(comm, status);
+}
+
+sprax_status sprax_comm_agree(const sprax_comm *comm, sprax_status status)
+{
+    if (!comm) return spx_fail_null("comm");
+    spx_collective_begin(comm);
+    return spx_collective_end(comm, status);
+}
+
+sprax_status spx_comm_reduce(const sprax_comm *comm, sprax_reduction how, int count,
+                             long double *values)
+{
+    if (comm->size == 1) return SPRAX_OK;
+    const bool fits = count <= SPRAX_PACKET_VALUES;
+    sprax_packet packet = {.how = how, .count = fits ? count : 0};
+    for (int i = 0; i < packet.count; i++) packet.value[i] = values[i];
+    SPX_TRY(merge(comm, SPRAX_OK, &packet));
+    for (int i = 0; i < packet.count; i++) values[i] = packet.value[i];
+    if (fits) return SPRAX_OK;
+    if (how == SPRAX_SUM) return comm->transport.sum(comm->transport.self, count, values);
+    /* MPI's own maximum may drop a NaN, so these go by packets. */
+    for (int i = 0; i < count; i += SPRAX_PACKET_VALUES) {
+        packet.count = count - i < SPRAX_PACKET_VALUES ? count - i : SPRAX_PACKET_VALUES;
+        memcpy(packet.value, values + i, (size_t)packet.count * sizeof *values);
+        SPX_TRY(merge(comm, SPRAX_OK, &packet));
+        memcpy(values + i, packet.value, (size_t)packet.count * sizeof *values);
+    }
+    return SPRAX_OK;
+}
+
+sprax_status spx_comm_sum(const sprax_comm *comm, int count, sprax_scalar *values)
+{
+    return spx_comm_reduce(comm, SPRAX_SUM, 2 * count, (long double *)values);
+}
+
+enum { BATCH = 64 };
+
+sprax_status spx_comm_reduce_integers(const sprax_comm *comm, sprax_reduction how, int count,
+                                      int64_t *values)
+{
+    for (int first = 0; first < count && comm->size > 1; first += BATCH) {
+        long double wide[BATCH];
+        const int n = count - first < BATCH ? count - first : BATCH;
+        for (int i = 0; i < n; i++) wide[i] = (long double)values[first + i];
+        SPX_TRY(spx_comm_reduce(comm, how, n, wide));
+        for (int i = 0; i < n; i++)
+            values[first + i] = wide[i] >= (long double)INT64_MAX ? INT64_MAX : (int64_t)wide[i];
+    }
+    return SPRAX_OK;
+}
+
+static sprax_status reduce_doubles(const sprax_comm *comm, sprax_reduction how, int count,
+                                   double *values)
+{
+    if (!values && count > 0) return spx_fail_null("values");
+    if ((unsigned)how > SPRAX_MIN)
+        return sprax_fail(SPRAX_ERROR_INPUT, "%d is not a sprax_reduction", (int)how);
+    for (int first = 0; first < count; first += BATCH) {
+        long double wide[BATCH];
+        const int n = count - first < BATCH ? count - first : BATCH;
+        for (int i = 0; i < n; i++) wide[i] = values[first + i];
+        SPX_TRY(spx_comm_reduce(comm, how, n, wide));
+        for (int i = 0; i < n; i++) values[first + i] = (double)wide[i];
+    }
+    return SPRAX_OK;
+}
+
+sprax_status sprax_comm_reduce(const sprax_comm *comm, sprax_reduction how, int count,
+                               double *values)
+{
+    if (!comm) return spx_fail_null("comm");
+    /* Nothing follows the last merge, so success needs no second one. */
+    const sprax_status status = reduce_doubles(comm, how, count, values);
+    return status == SPRAX_OK ? status : sprax_comm_agree(comm, status);
+}
+
+static sprax_status reduce_flag(const sprax_comm *comm, sprax_reduction how, bool *flag)
+{
+    long double value = *flag;
+    SPX_TRY(spx_comm_reduce(comm, how, 1, &value));
+    *flag = value != 0;
+    return SPRAX_OK;
+}
+
+sprax_status spx_comm_any(const sprax_comm *comm, bool *flag)
+{
+    return reduce_flag(comm, SPRAX_MAX, flag);
+}
+
+sprax_status spx_comm_all(const sprax_comm *comm, bool *flag)
+{
+    return reduce_flag(comm, SPRAX_MIN, flag);
+}
+
+sprax_status spx_comm_start_sum(const sprax_comm *comm, int count, const long double *values)
+{
+    if (comm->size == 1) return SPRAX_OK;
+    sprax_packet packet = {.failed = NO_RANK, .how = SPRAX_SUM, .count = count};
+    SPX_TRY(spx_comm_standing(comm));
+    memcpy(packet.value, values, (size_t)count * sizeof *values);
+    return comm->transport.start_merge(comm->transport.self, &packet);
+}
+
+sprax_status spx_comm_finish_sum(const sprax_comm *comm, long double *values)
+{
+    if (comm->size == 1) return SPRAX_OK;
+    sprax_packet packet;
+    bool alarmed = false;
+    SPX_TRY(spx_comm_standing(comm));
+    SPX_TRY(comm->transport.finish_merge(comm->transport.self, &packet, &alarmed));
+    if (alarmed) return spx_comm_answer_alarm(comm);
+    memcpy(values, packet.value, (size_t)packet.count * sizeof *values);
+    return SPRAX_OK;
+}
+
+sprax_status spx_comm_broadcast(const sprax_comm *comm, int root, int64_t bytes, void *values)
+{
+    if (comm->size == 1) return SPRAX_OK;
+    SPX_TRY(spx_comm_check(comm));
+    return comm->transport.broadcast(comm->transport.self, root, bytes, values);
 }

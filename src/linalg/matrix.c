@@ -63,8 +63,8 @@ static void hold_entries(spx_assembled entries, sprax_matrix *a)
 {
     a->entries = entries;
     take_type(entries.csr.type, a);
-    a->rows = spx_distribution_serial(entries.csr.rows);
-    a->cols = spx_distribution_serial(entries.csr.cols);
+    a->rows = spx_extent_serial(entries.csr.rows);
+    a->cols = spx_extent_serial(entries.csr.cols);
     a->entry_count = spx_csr_entries(&entries.csr);
 }
 
@@ -123,8 +123,8 @@ sprax_status sprax_matrix_from_operator(const sprax_operator *op, const sprax_op
     SPX_TRY(make_handle(options, a));
     (*a)->free_form = *op;
     take_type(op->type, *a);
-    (*a)->rows = spx_distribution_serial(op->rows);
-    (*a)->cols = spx_distribution_serial(op->cols);
+    (*a)->rows = spx_extent_serial(op->rows);
+    (*a)->cols = spx_extent_serial(op->cols);
     return SPRAX_OK;
 }
 
@@ -297,7 +297,7 @@ sprax_status sprax_matrix_arrays(const sprax_matrix *a, sprax_arrays *arrays)
     return SPRAX_OK;
 }
 
-static sprax_status make_operand(const sprax_matrix *a, spx_distribution rows, sprax_vector **x)
+static sprax_status make_operand(const sprax_matrix *a, spx_extent rows, sprax_vector **x)
 {
     SPX_TRY(spx_vector_allocate(a->type, rows, 1, x));
     spx_array_prefer((*x)->array, a->device);

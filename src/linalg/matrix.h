@@ -31,11 +31,12 @@ typedef struct {
 
 struct sprax_matrix {
     sprax_type type;
-    spx_distribution rows, cols;
+    spx_extent rows, cols;
     sprax_options *options;
     const sprax_context *device; /* where it multiplies, or NULL for the host */
     sprax_operator free_form;    /* `apply` is NULL where the entries are known */
     spx_assembled entries;       /* all zeros for an operator, and after spx_matrix_freeze */
+    struct spx_shared *shared;   /* where several ranks share its rows: see ranks/shared.h */
     int64_t entry_count;
     int64_t version;         /* counts updates */
     int64_t pattern_version; /* counts those that changed the pattern */

@@ -213,7 +213,7 @@ sprax_status spx_matrix_residual(const sprax_matrix *a, sprax_transpose op, cons
     long double squares[SPX_MAX_THREADS] = {0};
     SPX_TRY(combine(a, op, -1, x, 1, b, r, squares));
     for (int part = 1; part < SPX_MAX_THREADS; part++) squares[0] += squares[part];
-    SPX_TRY(r->rows.comm->all_reduce(r->rows.comm, SPX_REDUCE_SUM, 1, squares));
+    SPX_TRY(spx_comm_reduce(r->rows.comm, SPRAX_SUM, 1, squares));
     return spx_vector_norm_from_squares(r, squares[0], norm);
 }
 

@@ -20,8 +20,7 @@ static size_t offset_of(const sprax_vector *x)
 }
 
 /* A handle with no array yet. */
-static sprax_status make_handle(sprax_type type, spx_distribution rows, int64_t columns,
-                                sprax_vector **x)
+static sprax_status make_handle(sprax_type type, spx_extent rows, int64_t columns, sprax_vector **x)
 {
     if (!x) return spx_fail_null("x");
     *x = NULL;
@@ -32,6 +31,7 @@ static sprax_status make_handle(sprax_type type, spx_distribution rows, int64_t 
     *x = spx_alloc(1, sizeof **x);
     if (!*x) return SPRAX_ERROR_MEMORY;
     **x = (sprax_vector){type, rows, columns, NULL, 0};
+    spx_distribution_retain(rows.map);
     return SPRAX_OK;
 }
 
@@ -41,7 +41,7 @@ static sprax_status keep_on_success(sprax_status status, sprax_vector **x)
     return status;
 }
 
-sprax_status spx_vector_allocate(sprax_type type, spx_distribution rows, int64_t columns,
+sprax_status spx_vector_allocate(sprax_type type, spx_extent rows, int64_t columns,
                                  sprax_vector **x)
 {
     SPX_TRY(make_handle(type, rows, columns, x));
@@ -58,7 +58,7 @@ sprax_status spx_vector_like(const sprax_vector *model, sprax_vector **x)
 sprax_status spx_vector_adopt(sprax_type type, int64_t rows, int64_t columns, void *values,
                               sprax_vector **x)
 {
-    const sprax_status status = make_handle(type, spx_distribution_serial(rows), columns, x);
+    const sprax_status status = make_handle(type, spx_extent_serial(rows), columns, x);
     if (status == SPRAX_OK)
         return keep_on_success(spx_array_adopt(bytes_of(*x), values, &(*x)->array), x);
     spx_free(values);
@@ -68,7 +68,7 @@ sprax_status spx_vector_adopt(sprax_type type, int64_t rows, int64_t columns, vo
 sprax_status sprax_vector_create_on(const sprax_context *context, sprax_type type, int64_t rows,
                                     int64_t columns, sprax_vector **x)
 {
-    SPX_TRY(spx_vector_allocate(type, spx_distribution_serial(rows), columns, x));
+    SPX_TRY(spx_vector_allocate(type, spx_extent_serial(rows), columns, x));
     sprax_vector_prefer(*x, context);
     return keep_on_success(sprax_vector_fill(0, *x), x);
 }
@@ -81,7 +81,7 @@ sprax_status sprax_vector_create(sprax_type type, int64_t rows, int64_t columns,
 sprax_status sprax_vector_from_array(sprax_type type, int64_t rows, int64_t columns,
                                      const void *values, sprax_ownership how, sprax_vector **x)
 {
-    SPX_TRY(make_handle(type, spx_distribution_serial(rows), columns, x));
+    SPX_TRY(make_handle(type, spx_extent_serial(rows), columns, x));
     const size_t bytes = bytes_of(*x);
     if (!values && bytes > 0) return keep_on_success(spx_fail_null("values"), x);
     if (how == SPRAX_BORROW)
@@ -96,7 +96,7 @@ sprax_status sprax_vector_from_device(const sprax_context *context, sprax_type t
 {
     if (!context || !context->device)
         return sprax_vector_from_array(type, rows, columns, values, SPRAX_BORROW, x);
-    SPX_TRY(make_handle(type, spx_distribution_serial(rows), columns, x));
+    SPX_TRY(make_handle(type, spx_extent_serial(rows), columns, x));
     const size_t bytes = bytes_of(*x);
     if (!values && bytes > 0) return keep_on_success(spx_fail_null("values"), x);
     if ((uintptr_t)values % sprax_type_size(type) != 0)
@@ -138,6 +138,7 @@ void sprax_vector_destroy(sprax_vector **x)
 {
     if (!x || !*x) return;
     spx_array_destroy(&(*x)->array);
+    sprax_distribution_destroy((sprax_distribution **)&(*x)->rows.map);
     spx_free(*x);
     *x = NULL;
 }

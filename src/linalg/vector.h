@@ -2,19 +2,19 @@
 #ifndef SPX_LINALG_VECTOR_H
 #define SPX_LINALG_VECTOR_H
 
-#include "comm/comm.h"
+#include "comm/distribution.h"
 #include "runtime/array.h"
 
 struct sprax_vector {
     sprax_type type;
-    spx_distribution rows;
+    spx_extent rows;
     int64_t columns;
     spx_array *array;
     int64_t first; /* the array's element where this vector begins */
 };
 
 /* Like sprax_vector_create, but the values are unset and no memory is touched. */
-sprax_status spx_vector_allocate(sprax_type type, spx_distribution rows, int64_t columns,
+sprax_status spx_vector_allocate(sprax_type type, spx_extent rows, int64_t columns,
                                  sprax_vector **x);
 sprax_status spx_vector_like(const sprax_vector *model, sprax_vector **x);
 

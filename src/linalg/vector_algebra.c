@@ -63,7 +63,7 @@ static void run_part(void *data, spx_part part)
     }
 }
 
-static sprax_status reduce(const pass *p, int parts, const spx_comm *comm, sprax_scalar *result)
+static sprax_status reduce(const pass *p, int parts, const sprax_comm *comm, sprax_scalar *result)
 {
     *result = 0;
     if (p->what != SPX_MAXIMUM) {
@@ -73,7 +73,7 @@ static sprax_status reduce(const pass *p, int parts, const spx_comm *comm, sprax
     long double most = 0;
     for (int part = 0; part < parts; part++)
         if (!isnan(most) && !(creall(p->partial[part]) <= most)) most = creall(p->partial[part]);
-    const sprax_status status = comm->all_reduce(comm, SPX_REDUCE_MAX, 1, &most);
+    const sprax_status status = spx_comm_reduce(comm, SPRAX_MAX, 1, &most);
     *result = most;
     return status;
 }

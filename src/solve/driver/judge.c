@@ -184,7 +184,7 @@ static sprax_status audit(const spx_judge *judge, const spx_goal *goal, const sp
         sums[3] += part->weighted_level;
         sums[4] += part->textbook_residual;
     }
-    SPX_TRY(r->rows.comm->all_reduce(r->rows.comm, SPX_REDUCE_SUM, 5, sums));
+    SPX_TRY(spx_comm_reduce(r->rows.comm, SPRAX_SUM, 5, sums));
     *norms = (spx_audit_sums){goal->size * sqrtl(sums[0]), goal->size * sqrtl(sums[1]),
                               goal->size * sqrtl(sums[2]), goal->size * sqrtl(sums[3]),
                               goal->size * sqrtl(sums[4])};

@@ -41,8 +41,8 @@ int64_t spx_together_width(const sprax_solver *solver, const spx_column *column,
 
 static sprax_vector reshaped(const sprax_vector *x, int64_t rows)
 {
-    return (sprax_vector){x->type, spx_distribution_serial(rows), spx_vector_length(x) / rows,
-                          x->array, x->first};
+    return (sprax_vector){x->type, spx_extent_serial(rows), spx_vector_length(x) / rows, x->array,
+                          x->first};
 }
 
 static sprax_status apply_to_each(void *data, sprax_transpose op, const sprax_vector *x,

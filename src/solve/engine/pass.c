@@ -122,7 +122,7 @@ static void run_part(void *data, spx_part part)
     run_rows(data, part.index, part.begin, part.end, NULL);
 }
 
-static sprax_status gather_sums(const host_pass *host, const spx_comm *comm)
+static sprax_status gather_sums(const host_pass *host, const sprax_comm *comm)
 {
     spx_pass *pass = host->pass;
     memset(pass->sum, 0, (size_t)host->sums * sizeof *pass->sum);

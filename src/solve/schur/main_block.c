@@ -17,8 +17,7 @@ static sprax_status restrict_hint(const spx_split *split, const sprax_vector *hi
                                   sprax_vector **own)
 {
     if (!hint) return SPRAX_OK;
-    SPX_TRY(
-        spx_vector_allocate(hint->type, spx_distribution_serial(split->main), hint->columns, own));
+    SPX_TRY(spx_vector_allocate(hint->type, spx_extent_serial(split->main), hint->columns, own));
     for (int64_t c = 0; c < hint->columns; c++) {
         const sprax_vector from = spx_vector_columns(hint, c, 1);
         sprax_vector to = spx_vector_columns(*own, c, 1);
@@ -84,8 +83,7 @@ static sprax_status multiply_probe(const sprax_matrix *k, const spx_split *split
 sprax_status spx_schur_probe(const sprax_matrix *k, const spx_split *split, sprax_vector **probe)
 {
     sprax_vector *x = NULL, *y = NULL;
-    sprax_status status =
-        spx_vector_allocate(k->type, spx_distribution_serial(split->main), 1, probe);
+    sprax_status status = spx_vector_allocate(k->type, spx_extent_serial(split->main), 1, probe);
     if (status == SPRAX_OK) status = spx_matrix_output(k, SPRAX_NO_TRANSPOSE, &x);
     if (status == SPRAX_OK) status = spx_vector_like(x, &y);
     if (status == SPRAX_OK) status = multiply_probe(k, split, x, y, *probe);

@@ -38,7 +38,7 @@ void spx_schur_free(spx_schur_parts *parts);
 /* Rows of one column, as a view on the stack. */
 static inline sprax_vector spx_vector_rows(const sprax_vector *x, int64_t first, int64_t count)
 {
-    return (sprax_vector){x->type, spx_distribution_serial(count), 1, x->array, x->first + first};
+    return (sprax_vector){x->type, spx_extent_serial(count), 1, x->array, x->first + first};
 }
 
 #endif

@@ -1,0 +1,76 @@
+/* A matrix whose rows are shared among ranks (Brandes and others 2017, section 2.4): each rank
+ * holds its rows as a *local* part, on the columns that it owns, and a *halo* part, on the others.
+ *
+ * It is a sprax_matrix whose `shared` is set. spx_matrix_csr gives NULL for it, so code that knows
+ * only one process refuses it; products, streams, residuals, spx_matrix_prepare, spx_matrix_retyped
+ * and spx_matrix_freeze work as on any other, collectively. `entry_count` is that of all ranks. On
+ * a communicator of one rank `shared` stays NULL, and the matrix is an ordinary one. */
+#ifndef SPX_LINALG_RANKS_SHARED_H
+#define SPX_LINALG_RANKS_SHARED_H
+
+#include "comm/exchange.h"
+#include "linalg/matrix.h"
+
+/* A rank's rows, split. Both parts have all its rows, and are canonical. */
+typedef struct {
+    sprax_csr local, halo; /* halo.cols is the number of ghosts */
+    int64_t *ghost;        /* the places of the halo's columns, ascending */
+} spx_split_rows;
+
+void spx_split_rows_free(spx_split_rows *rows);
+
+typedef struct spx_shared {
+    sprax_matrix *local; /* an ordinary matrix of one process, with a plan of its own */
+    sprax_csr halo;      /* as in spx_split_rows; all zeros once frozen */
+    int64_t *ghost;
+    spx_exchange *exchange; /* of the ghosts */
+    struct spx_halo_product *product;
+} spx_shared;
+
+/* This rank's diagonal block, or the matrix itself where it is not shared. */
+static inline const sprax_matrix *spx_matrix_local(const sprax_matrix *a)
+{
+    return a->shared ? a->shared->local : a;
+}
+
+/* Takes over the rows even on failure, and zeroes them. */
+sprax_status spx_matrix_adopt_split(spx_split_rows *split, const sprax_distribution *rows,
+                                    const sprax_distribution *cols, const sprax_options *options,
+                                    sprax_matrix **a);
+
+/* Rows whose columns are places: the form in which they travel. */
+typedef struct {
+    sprax_type type;
+    int64_t rows;
+    int64_t *start, *place;
+    void *value;
+} spx_placed_rows;
+
+void spx_placed_rows_free(spx_placed_rows *rows);
+
+/* Columns may come in any order, and repeated ones add up. */
+sprax_status spx_placed_rows_split(const spx_placed_rows *rows, const sprax_distribution *cols,
+                                   spx_split_rows *split);
+
+/* A view of a shared matrix's parts: not to be freed. */
+spx_split_rows spx_matrix_split(const sprax_matrix *a);
+
+/* The rows that are the plan's ghosts, from ranks that hold theirs as `split` on `cols`. */
+sprax_status spx_rows_fetch(const spx_exchange *plan, const spx_split_rows *split,
+                            const sprax_distribution *cols, spx_placed_rows *ghost_rows);
+
+/* The whole matrix as one of a single process, on `root` or on SPX_EVERY_RANK, with rows and
+ * columns numbered by place. Other ranks get NULL. It refuses what does not fit in memory. */
+sprax_status spx_matrix_gather(const sprax_matrix *a, int root, const sprax_options *options,
+                               sprax_matrix **whole);
+
+/* A square matrix with each rank's rows and columns reordered among themselves: row i of the copy
+ * is row order[i]. It is on the same distribution, whose global indices then mean nothing. */
+sprax_status spx_matrix_permute_within(const sprax_matrix *a, const int32_t *order,
+                                       const sprax_options *options, sprax_matrix **b);
+
+/* y takes x's values, between the distributions that `move` joins. */
+sprax_status spx_vector_move(const spx_move *move, spx_direction way, const sprax_vector *x,
+                             sprax_vector *y);
+
+#endif
