@@ -38,7 +38,7 @@ typedef struct {
     bool symmetric; /* A = A^T up to rounding */
     const sprax_vector *near_null_space, *coordinates; /* or NULL */
     /* Where the solver has reordered A: row i here is the caller's row order[i]. Else NULL. The
-     * vectors above are in the order of `a`. */
+     * vectors above are in the order of `a`. Among ranks, both numbers are local ones. */
     const int32_t *order;
 } sprax_problem;
 
@@ -52,6 +52,9 @@ typedef struct {
     bool light;         /* costs about as little as a vector operation, to build and to apply */
     bool takes_columns; /* `apply` takes several columns too, faster than one by one */
     bool on_device;     /* `apply` takes only steps that a device runs too, so no values move */
+    /* Takes a matrix that ranks share, as any that is matrix-free must. Any other is given each
+     * rank's diagonal block or, if it factorises, the whole matrix on one rank. */
+    bool across_ranks;
     /* SPRAX_ERROR_NUMERIC says that it does not exist for this matrix. Leaves *self NULL then. */
     sprax_status (*create)(const sprax_problem *problem, void **self);
     /* z = op(M^-1) r for one column of A's type; z comes unset. */
@@ -62,6 +65,9 @@ typedef struct {
     /* Optional: one line on what was built, for explanations. */
     void (*describe)(const void *self, char *line, size_t size);
     void (*destroy)(void *self);
+    /* Optional: `create` for a later matrix, of any size, with what still suits from `earlier`. */
+    sprax_status (*create_after)(const sprax_problem *problem, void *earlier, void **self);
+    bool scales_columns; /* of a rectangular A: it acts on the unknowns, and does not map b to x */
 } sprax_preconditioner;
 
 /* The table must outlive its use. Its name then works from every front end. */
