@@ -18,9 +18,11 @@ endif()
 
 include(cmake/compiler.cmake)
 include(cmake/templates.cmake)
+include(cmake/modules.cmake)
 add_subdirectory(src)
 add_subdirectory(cli)
 add_subdirectory(modules/gpu)
+add_subdirectory(modules/mpi)
 
 if(SPRAX_BUILD_PYTHON)
   add_subdirectory(python)

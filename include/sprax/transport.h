@@ -79,4 +79,17 @@ SPRAX_API sprax_status sprax_comm_from_transport(const sprax_transport *transpor
                                                  sprax_comm **comm);
 SPRAX_API const sprax_transport *sprax_comm_transport(const sprax_comm *comm);
 
+/* An MPI adapter links neither libsprax nor another adapter. It exports sprax_mpi_open, which fills
+ * in a table for the communicator with this Fortran handle, or for NULL starts MPI and takes all
+ * ranks. */
+typedef struct {
+    const char *version;
+    bool one_sided;
+    sprax_status (*fail)(sprax_status status, const char *format, ...);
+    void (*merge)(const sprax_packet *from, sprax_packet *into);
+} sprax_adapter_request;
+
+typedef sprax_status sprax_adapter_entry(const sprax_adapter_request *request, const int *handle,
+                                         sprax_transport *transport);
+
 #endif

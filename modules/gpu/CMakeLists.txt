@@ -1,11 +1,4 @@
-# The device modules, libsprax-opencl.so and libsprax-cuda.so. They sit beside libsprax, which loads
-# one when its device is asked for, and neither links the other.
-include(GNUInstallDirs)
-if(SPRAX_CORE_ONLY)
-  set(by_default OFF)
-else()
-  set(by_default ON)
-endif()
+# The device modules, libsprax-opencl.so and libsprax-cuda.so.
 option(SPRAX_WITH_OPENCL "Build the OpenCL module" ${by_default})
 option(SPRAX_WITH_CUDA "Build the CUDA module, where nvcc is present" ${by_default})
 set(SPRAX_CUDA_FLAGS -gencode=arch=compute_75,code=compute_75 -gencode=arch=compute_90,code=sm_90
@@ -14,14 +7,6 @@ set(SPRAX_CUDA_FLAGS -gencode=arch=compute_75,code=compute_75 -gencode=arch=comp
 set(kernel_files kernels/dialect.h ${PROJECT_SOURCE_DIR}/src/runtime/launch.h kernels/scalar.inc
                  kernels/vectors.inc kernels/products.inc)
 set(includes ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-
-function(sprax_module name)
-  add_library(sprax-${name} MODULE ${ARGN})
-  target_include_directories(sprax-${name} PRIVATE ${includes})
-  add_dependencies(sprax sprax-${name})
-  set_property(GLOBAL APPEND PROPERTY SPRAX_MODULES sprax-${name})
-  install(TARGETS sprax-${name} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
-endfunction()
 
 find_package(Threads REQUIRED)
 if(SPRAX_WITH_OPENCL)

@@ -45,8 +45,9 @@ sprax_status spx_comm_reduce_integers(const sprax_comm *comm, sprax_reduction ho
 sprax_status spx_comm_any(const sprax_comm *comm, bool *flag);
 sprax_status spx_comm_all(const sprax_comm *comm, bool *flag);
 
-/* A sum of at most SPRAX_PACKET_VALUES values, under way while the caller works. One at a time; any
- * collective call may come in between, and one that fails ends it. Finish into the same values. */
+/* A sum of at most SPRAX_PACKET_VALUES values, under way while the caller works. One at a time,
+ * each finished into the same values unless a failure ends it. Any collective call may come
+ * between. */
 sprax_status spx_comm_start_sum(const sprax_comm *comm, int count, const long double *values);
 sprax_status spx_comm_finish_sum(const sprax_comm *comm, long double *values);
 

@@ -1,14 +1,11 @@
 #include "runtime/module.h"
 
 #include "base/status.h"
-#include "base/text.h"
+#include "runtime/library.h"
 #include "runtime/stream.h"
 
-#include <dlfcn.h>
-#include <limits.h>
 #include <pthread.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef struct {
     sprax_context context;
@@ -66,33 +63,14 @@ static sprax_status download(const sprax_context *self, const void *memory, size
     return spx_stream_wait(spx_context_stream(self));
 }
 
-/* Beside libsprax; or, for a program that has the library linked in, in the lib/ beside its bin/.
- */
-static sprax_status load(const char *name, void **library)
-{
-    static const char *const places[] = {"", "../lib/"};
-    Dl_info self = {0};
-    const char *slash = dladdr(&is_forked, &self) ? strrchr(self.dli_fname, '/') : NULL;
-    for (size_t p = 0; slash && p < sizeof places / sizeof *places; p++) {
-        char path[PATH_MAX];
-        spx_format(path, sizeof path, "%.*s/%slibsprax-%s.so", (int)(slash - self.dli_fname),
-                   self.dli_fname, places[p], name);
-        if (access(path, F_OK) != 0) continue;
-        *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-        return *library ? SPRAX_OK : sprax_fail(SPRAX_ERROR_DEVICE, "%s", dlerror());
-    }
-    return sprax_fail(SPRAX_ERROR_DEVICE,
-                      "libsprax-%s.so is not beside libsprax: build sprax where %s is installed",
-                      name, strcmp(name, "cuda") == 0 ? "nvcc" : "ocl-icd-opencl-dev");
-}
-
 static sprax_status open_module(module *m)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    void *library = NULL;
-    SPX_TRY(load(m->context.name, &library));
-    sprax_module_entry *entry = (sprax_module_entry *)dlsym(library, "sprax_module_open");
-    if (!entry) return sprax_fail(SPRAX_ERROR_DEVICE, "%s", dlerror());
+    void *symbol = NULL;
+    const char *needs = strcmp(m->context.name, "cuda") == 0 ? "nvcc" : "ocl-icd-opencl-dev";
+    SPX_TRY(spx_library_symbol(&(spx_library){m->context.name, needs, SPRAX_ERROR_DEVICE, false},
+                               "sprax_module_open", &symbol));
+    sprax_module_entry *entry = (sprax_module_entry *)symbol;
     const sprax_device *device = NULL;
     SPX_TRY(entry(SPRAX_VERSION, sprax_fail, &device));
     pthread_once(&once, watch_for_forks);

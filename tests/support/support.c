@@ -238,13 +238,16 @@ double true_residual(const sprax_matrix *a, sprax_transpose op, const sprax_vect
 /* The linker sends the library's calls of posix_memalign here. */
 static atomic_long allocations_left = -1;
 
+_Thread_local long allocations_left_on_thread = -1;
+
 // NOLINTBEGIN(bugprone-reserved-identifier)
 int __real_posix_memalign(void **block, size_t alignment, size_t bytes);
 int __wrap_posix_memalign(void **block, size_t alignment, size_t bytes);
 
 int __wrap_posix_memalign(void **block, size_t alignment, size_t bytes)
 {
-    return allocations_left-- == 0 ? ENOMEM : __real_posix_memalign(block, alignment, bytes);
+    const bool fails = allocations_left-- == 0 || allocations_left_on_thread-- == 0;
+    return fails ? ENOMEM : __real_posix_memalign(block, alignment, bytes);
 }
 // NOLINTEND(bugprone-reserved-identifier)
 

@@ -85,4 +85,7 @@ double true_residual(const sprax_matrix *a, sprax_transpose op, const sprax_vect
  * needs no more. Each run must return SPRAX_ERROR_MEMORY or succeed; the sanitizers find leaks. */
 void fail_each_allocation(sprax_status (*work)(void *data), void *data);
 
+/* This thread's allocation fails when the count passes 0. */
+extern _Thread_local long allocations_left_on_thread;
+
 #endif

@@ -1,0 +1,19 @@
+/* Loading the modules that sit beside libsprax. */
+#ifndef SPX_RUNTIME_LIBRARY_H
+#define SPX_RUNTIME_LIBRARY_H
+
+#include <sprax/core.h>
+
+typedef struct {
+    const char *name;     /* as in libsprax-NAME.so */
+    const char *needs;    /* what building it takes, for the message where it is missing */
+    sprax_status failure; /* the status to fail with */
+    bool global;          /* its libraries' symbols must be visible to their own plug-ins */
+} spx_library;
+
+bool spx_library_exists(const char *name);
+
+/* The module stays for the life of the process. */
+sprax_status spx_library_symbol(const spx_library *library, const char *name, void **symbol);
+
+#endif
