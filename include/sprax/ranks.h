@@ -134,6 +134,15 @@ SPRAX_API sprax_status sprax_matrix_redistribute(const sprax_matrix *a,
                                                  const sprax_distribution *rows,
                                                  const sprax_distribution *cols, sprax_matrix **b);
 
+/* The entries in this rank's rows. */
+SPRAX_API int64_t sprax_matrix_local_entries(const sprax_matrix *a);
+
+/* Copies this rank's rows, in their local order, to CSR arrays with room for an offset a row and
+ * one more, and for sprax_matrix_local_entries entries. Columns are global, and ascend in each row
+ * where they are distributed in blocks. Collective. */
+SPRAX_API sprax_status sprax_matrix_local_rows(const sprax_matrix *a, int64_t *start, int64_t *col,
+                                               void *values);
+
 /* NULL for a matrix of one process. They last as long as the matrix. */
 SPRAX_API const sprax_distribution *sprax_matrix_row_distribution(const sprax_matrix *a);
 SPRAX_API const sprax_distribution *sprax_matrix_col_distribution(const sprax_matrix *a);

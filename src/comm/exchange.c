@@ -78,6 +78,22 @@ sprax_status spx_exchange_create(const sprax_distribution *owners, int64_t count
     return status;
 }
 
+sprax_status spx_exchange_copy(const spx_exchange *plan, spx_exchange **copy)
+{
+    const int64_t bounds = plan->owners->comm->size + 1;
+    *copy = spx_alloc(1, sizeof **copy);
+    if (!*copy) return SPRAX_ERROR_MEMORY;
+    **copy = (spx_exchange){.owners = spx_distribution_retain(plan->owners),
+                            .ghosts = plan->ghosts,
+                            .from = spx_duplicate(plan->from, bounds, sizeof *plan->from),
+                            .sends = plan->sends,
+                            .to = spx_duplicate(plan->to, bounds, sizeof *plan->to),
+                            .sent = spx_duplicate(plan->sent, plan->sends, sizeof *plan->sent)};
+    if ((*copy)->from && (*copy)->to && (*copy)->sent) return SPRAX_OK;
+    spx_exchange_destroy(copy);
+    return SPRAX_ERROR_MEMORY;
+}
+
 static const int64_t *leaving(const spx_exchange *plan, spx_direction way)
 {
     return way == SPX_FORWARD ? plan->to : plan->from;

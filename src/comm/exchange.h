@@ -24,6 +24,8 @@ sprax_status spx_places_compact(int64_t *count, int64_t *places, int32_t *slot);
 /* The places ascend and are distinct. They may include this rank's own. */
 sprax_status spx_exchange_create(const sprax_distribution *owners, int64_t count,
                                  const int64_t *places, spx_exchange **plan);
+/* The same plan with no buffers yet. It is not collective. */
+sprax_status spx_exchange_copy(const spx_exchange *plan, spx_exchange **copy);
 void spx_exchange_destroy(spx_exchange **plan);
 
 /* Forward, owners' items become ghosts. Backward, the ghosts' values go to their owners. */

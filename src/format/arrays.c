@@ -28,7 +28,6 @@ sprax_status spx_shape_check(int64_t rows, int64_t cols)
 static sprax_status check_description(const sprax_arrays *m)
 {
     SPX_TRY(spx_type_check(m->type));
-    SPX_TRY(spx_shape_check(m->rows, m->cols));
     if ((unsigned)m->layout > SPRAX_TRIPLETS)
         return sprax_fail(SPRAX_ERROR_INPUT, "%d is not a sprax_layout", (int)m->layout);
     if ((unsigned)m->row_type > SPRAX_INT64 || (unsigned)m->col_type > SPRAX_INT64)
@@ -88,7 +87,7 @@ static void scan_indices(void *data, spx_part part)
     int outside = 0;
     if (indices.type == SPRAX_INT32) {
         const int32_t *index = indices.data;
-        const uint32_t size = (uint32_t)scan->minor.size;
+        const uint32_t size = (uint32_t)spx_min(scan->minor.size, INT64_C(1) << 31);
         for (int64_t k = first; k < part.end; k++) {
             outside |= (uint32_t)index[k] >= size;
             digest += digest_term((uint32_t)k, (uint32_t)index[k]);

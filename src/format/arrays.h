@@ -18,8 +18,9 @@ static inline int64_t spx_index_at(spx_indices indices, int64_t k)
 /* Refuses a negative size, or one past SPRAX_MAX_DIMENSION. */
 sprax_status spx_shape_check(int64_t rows, int64_t cols);
 
-/* Refuses malformed arrays, naming the first fault. `canonical` says whether the arrays are
- * compressed, with rising indices in each row or column; `digest` is a hash of those indices. */
+/* Refuses malformed arrays of a checked shape, naming the first fault. `canonical` says whether the
+ * arrays are compressed, with rising indices in each row or column; `digest` is a hash of those
+ * indices. */
 sprax_status spx_arrays_check(const sprax_arrays *m, bool *canonical, uint64_t *digest);
 
 /* The first of n values that is not finite, or n. */

@@ -136,6 +136,7 @@ static sprax_status assemble(const sprax_arrays *m, sprax_ownership how, spx_ass
 {
     bool canonical = false;
     uint64_t digest = 0;
+    SPX_TRY(spx_shape_check(m->rows, m->cols));
     SPX_TRY(spx_arrays_check(m, &canonical, &digest));
     if (canonical && m->layout == SPRAX_CSR) a->digest = digest;
     if (!spx_memory_fits((double)m->rows * 2 * sizeof(int64_t)))
@@ -146,14 +147,28 @@ static sprax_status assemble(const sprax_arrays *m, sprax_ownership how, spx_ass
         SPX_TRY(take_compressed(m, canonical && how == SPRAX_BORROW, a));
     else
         SPX_TRY(m->layout == SPRAX_CSC ? take_columns(m, &a->csr) : take_triplets(m, &a->csr));
-    if (canonical) return SPRAX_OK;
+    return canonical ? SPRAX_OK : spx_csr_add_repeats(&a->csr);
+}
 
-    SPX_TRY(spx_csr_canonicalise(&a->csr));
-    const int64_t kept = spx_csr_entries(&a->csr);
-    if (kept < m->entries && spx_first_not_finite(m->type, kept, a->csr.value) < kept)
+sprax_status spx_csr_add_repeats(sprax_csr *a)
+{
+    const int64_t given = spx_csr_entries(a);
+    SPX_TRY(spx_csr_canonicalise(a));
+    const int64_t kept = spx_csr_entries(a);
+    if (kept < given && spx_first_not_finite(a->type, kept, a->value) < kept)
         return sprax_fail(SPRAX_ERROR_INPUT, "repeated entries add up to more than %s can hold",
-                          sprax_type_name(m->type));
+                          sprax_type_name(a->type));
     return SPRAX_OK;
+}
+
+sprax_status spx_csr_convert(const sprax_csr *a, sprax_type type, sprax_csr *b)
+{
+    SPX_TRY(spx_csr_copy(a, type, 1, b));
+    if (spx_first_not_finite(type, spx_csr_entries(b), b->value) == spx_csr_entries(b))
+        return SPRAX_OK;
+    spx_csr_free(b);
+    return sprax_fail(SPRAX_ERROR_INPUT, "the matrix has values too large for %s",
+                      sprax_type_name(type));
 }
 
 sprax_status spx_assemble(const sprax_arrays *arrays, sprax_ownership how, spx_assembled *a)

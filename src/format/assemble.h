@@ -19,4 +19,8 @@ void spx_assembled_free(spx_assembled *a);
  * borrows are not read, since their owner may have rewritten them for `now`. */
 bool spx_assembled_same_pattern(const spx_assembled *before, const spx_assembled *now);
 
+/* spx_csr_canonicalise and spx_csr_copy, refusing values that overflow. */
+sprax_status spx_csr_add_repeats(sprax_csr *a);
+sprax_status spx_csr_convert(const sprax_csr *a, sprax_type type, sprax_csr *b);
+
 #endif

@@ -20,6 +20,7 @@ struct spx_storage {
     void *work;    /* made by the first stream: a chunk a part, or all of y for `multiply` */
     void *bundles; /* made by the first bundle: a chunk of it a part, then all of x */
     int64_t boundary[SPX_MAX_THREADS + 1];
+    int64_t reached[SPX_MAX_THREADS]; /* by each part of a stream */
 };
 
 /* The rows between the chunks of two parts, which share no cache line. */

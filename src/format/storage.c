@@ -18,12 +18,13 @@ enum { CHUNK_RESULT_BYTES = 8 << 10, CHUNK_MATRIX_BYTES = 128 << 10 };
 enum { LEAST_BUNDLE = 3, LEAST_BUNDLED_ENTRIES = 4 };
 
 typedef struct {
-    const spx_storage *storage;
+    spx_storage *storage;
     int64_t columns;
     const void *x;
     void *y;
     spx_row_sink sink;
     void *data;
+    const bool *stop; /* by part, or NULL */
 } product;
 
 static sprax_status storage_start(const sprax_csr *a, const sprax_format *format, const char *name,
@@ -131,10 +132,10 @@ static void multiply_shares(void *data, spx_part part)
                                 spx_element(s->type, job->y, c * s->rows + i));
 }
 
-static void multiply_apart(const spx_storage *s, int columns, const void *x, void *y)
+static void multiply_apart(spx_storage *s, int columns, const void *x, void *y)
 {
     if (s->format->rows)
-        spx_run_shares(s, multiply_shares, &(product){s, columns, x, y, NULL, NULL});
+        spx_run_shares(s, multiply_shares, &(product){s, columns, x, .y = y});
     else
         for (int c = 0; c < columns; c++)
             s->format->multiply(s->self, spx_element(s->type, x, c * s->cols),
@@ -159,14 +160,18 @@ sprax_status spx_storage_multiply(spx_storage *storage, int64_t columns, const v
 static void stream_shares(void *data, spx_part part)
 {
     const product *job = data;
-    const spx_storage *s = job->storage;
+    spx_storage *s = job->storage;
     void *ax = spx_element(s->type, s->work, part.index * spx_chunk_stride(s));
-    for (int64_t p = part.begin; p < part.end; p++)
-        for (int64_t i = s->boundary[p]; i < s->boundary[p + 1]; i += s->chunk) {
+    for (int64_t p = part.begin; p < part.end; p++) {
+        int64_t i = s->reached[p];
+        while (i < s->boundary[p + 1] && !(job->stop && job->stop[part.index])) {
             const int64_t end = spx_min(i + s->chunk, s->boundary[p + 1]);
             s->format->rows(s->self, i, end, job->x, ax);
             job->sink(job->data, part.index, i, end, ax);
+            i = end;
         }
+        s->reached[p] = i;
+    }
 }
 
 static void drain_work(void *data, spx_part part)
@@ -187,17 +192,33 @@ sprax_status spx_storage_reserve(spx_storage *storage)
     return s->work ? SPRAX_OK : SPRAX_ERROR_MEMORY;
 }
 
+void spx_storage_stream_until(spx_storage *storage, const void *x, spx_row_sink sink, void *data,
+                              const bool *stop)
+{
+    spx_storage *s = storage;
+    for (int p = 0; p < s->schedule.parts; p++) s->reached[p] = s->boundary[p];
+    if (s->format->rows)
+        spx_run_shares(s, stream_shares, &(product){s, 1, x, NULL, sink, data, stop});
+    else
+        s->format->multiply(s->self, x, s->work);
+}
+
+void spx_storage_stream_rest(spx_storage *storage, const void *x, spx_row_sink sink, void *data)
+{
+    spx_storage *s = storage;
+    product job = {s, 1, x, NULL, sink, data, NULL};
+    bool stopped = false;
+    for (int p = 0; p < s->schedule.parts; p++) stopped |= s->reached[p] < s->boundary[p + 1];
+    if (!s->format->rows)
+        spx_parallel_for(spx_parts_for(s->rows), s->rows, drain_work, &job);
+    else if (stopped)
+        spx_run_shares(s, stream_shares, &job);
+}
+
 sprax_status spx_storage_stream(spx_storage *storage, const void *x, spx_row_sink sink, void *data)
 {
-    const spx_storage *s = storage;
     SPX_TRY(spx_storage_reserve(storage));
-
-    product job = {s, 1, x, NULL, sink, data};
-    if (s->format->rows) {
-        spx_run_shares(s, stream_shares, &job);
-    } else {
-        s->format->multiply(s->self, x, s->work);
-        spx_parallel_for(spx_parts_for(s->rows), s->rows, drain_work, &job);
-    }
+    spx_storage_stream_until(storage, x, sink, data, NULL);
+    spx_storage_stream_rest(storage, x, sink, data);
     return SPRAX_OK;
 }

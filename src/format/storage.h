@@ -50,4 +50,10 @@ sprax_status spx_storage_stream(spx_storage *storage, const void *x, spx_row_sin
 /* Takes the memory that the first stream would, after which none can fail. */
 sprax_status spx_storage_reserve(spx_storage *storage);
 
+/* A stream in two goes, on a storage that has that memory. In the first, each part stops once the
+ * sink has set stop[part]; a format that computes no chunks hands over nothing yet. */
+void spx_storage_stream_until(spx_storage *storage, const void *x, spx_row_sink sink, void *data,
+                              const bool *stop);
+void spx_storage_stream_rest(spx_storage *storage, const void *x, spx_row_sink sink, void *data);
+
 #endif

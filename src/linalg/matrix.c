@@ -6,6 +6,7 @@
 #include "base/status.h"
 #include "format/arrays.h"
 #include "linalg/device.h"
+#include "linalg/ranks/shared.h"
 #include "runtime/plugins.h"
 
 spx_scope spx_matrix_enter(const sprax_matrix *a)
@@ -20,10 +21,29 @@ void spx_matrix_leave(const sprax_matrix *a, spx_scope outer)
     spx_lock_release(&a->lock);
 }
 
+spx_scope spx_matrix_begin(const sprax_matrix *a)
+{
+    const spx_scope outer = spx_matrix_enter(a);
+    spx_collective_begin(spx_matrix_comm(a));
+    return outer;
+}
+
+sprax_status spx_matrix_end(const sprax_matrix *a, spx_scope outer, sprax_status status)
+{
+    status = spx_collective_end(spx_matrix_comm(a), status);
+    spx_matrix_leave(a, outer);
+    return status;
+}
+
 static sprax_status keep_on_success(sprax_status status, sprax_matrix **a)
 {
     if (status != SPRAX_OK) sprax_matrix_destroy(a);
     return status;
+}
+
+sprax_status spx_matrix_made(const sprax_comm *comm, sprax_status status, sprax_matrix **a)
+{
+    return keep_on_success(spx_collective_end(comm, status), a);
 }
 
 static sprax_status take_options(const sprax_options *options, sprax_matrix *a)
@@ -59,43 +79,39 @@ static void take_type(sprax_type type, sprax_matrix *a)
     if (!spx_device_has_type(type)) a->device = NULL;
 }
 
-static void hold_entries(spx_assembled entries, sprax_matrix *a)
+sprax_status spx_matrix_start(sprax_type type, spx_extent rows, spx_extent cols,
+                              const sprax_options *options, sprax_matrix **a)
+{
+    SPX_TRY(make_handle(options, a));
+    take_type(type, *a);
+    (*a)->rows = rows;
+    (*a)->cols = cols;
+    spx_distribution_retain(rows.map);
+    spx_distribution_retain(cols.map);
+    return SPRAX_OK;
+}
+
+void spx_matrix_hold_entries(spx_assembled entries, sprax_matrix *a)
 {
     a->entries = entries;
     take_type(entries.csr.type, a);
-    a->rows = spx_extent_serial(entries.csr.rows);
-    a->cols = spx_extent_serial(entries.csr.cols);
+    if (!a->rows.map) a->rows = spx_extent_serial(entries.csr.rows);
+    if (!a->cols.map) a->cols = spx_extent_serial(entries.csr.cols);
     a->entry_count = spx_csr_entries(&entries.csr);
 }
 
-/* Takes over the entries even on failure. */
-static sprax_status from_entries(spx_assembled entries, const sprax_options *options,
-                                 sprax_matrix **a)
+void spx_matrix_hold_csr(sprax_csr *csr, sprax_matrix *a)
 {
-    const sprax_status status = make_handle(options, a);
-    if (status == SPRAX_OK)
-        hold_entries(entries, *a);
-    else
-        spx_assembled_free(&entries);
-    return status;
+    spx_matrix_hold_entries((spx_assembled){.csr = *csr}, a);
+    *csr = (sprax_csr){0};
 }
 
 sprax_status spx_matrix_adopt(sprax_csr *csr, const sprax_options *options, sprax_matrix **a)
 {
-    const spx_assembled entries = {.csr = *csr};
-    *csr = (sprax_csr){0};
-    return from_entries(entries, options, a);
-}
-
-sprax_status spx_matrix_retyped(const sprax_matrix *a, sprax_type type, sprax_scalar scale,
-                                const sprax_options *options, sprax_matrix **retyped)
-{
-    spx_assembled entries = {a->entries.csr, .borrows_start = true, .borrows_col = true};
-    entries.csr.type = type;
-    entries.csr.value = spx_alloc(a->entry_count, sprax_type_size(type));
-    if (!entries.csr.value) return SPRAX_ERROR_MEMORY;
-    spx_csr_copy_values(&a->entries.csr, scale, &entries.csr);
-    return from_entries(entries, options, retyped);
+    const sprax_status status = make_handle(options, a);
+    if (status == SPRAX_OK) spx_matrix_hold_csr(csr, *a);
+    spx_csr_free(csr);
+    return status;
 }
 
 sprax_status sprax_matrix_from_arrays(const sprax_arrays *arrays, sprax_ownership how,
@@ -107,102 +123,32 @@ sprax_status sprax_matrix_from_arrays(const sprax_arrays *arrays, sprax_ownershi
     const sprax_status status =
         arrays ? spx_assemble(arrays, how, &entries) : spx_fail_null("arrays");
     spx_scope_leave(outer);
-    if (status == SPRAX_OK) hold_entries(entries, *a);
+    if (status == SPRAX_OK) spx_matrix_hold_entries(entries, *a);
     return keep_on_success(status, a);
+}
+
+sprax_status spx_matrix_from_operator(const sprax_operator *op, spx_extent rows, spx_extent cols,
+                                      const sprax_options *options, sprax_matrix **a)
+{
+    if (!op->apply) return spx_fail_null("apply");
+    SPX_TRY(spx_type_check(op->type));
+    if (op->is_hermitian && !spx_extents_match(rows, cols))
+        return sprax_fail(SPRAX_ERROR_INPUT, "a Hermitian operator must be square%s",
+                          rows.global == cols.global ? ", with one distribution for both sides"
+                                                     : "");
+    SPX_TRY(spx_matrix_start(op->type, rows, cols, options, a));
+    (*a)->free_form = *op;
+    return SPRAX_OK;
 }
 
 sprax_status sprax_matrix_from_operator(const sprax_operator *op, const sprax_options *options,
                                         sprax_matrix **a)
 {
     if (a) *a = NULL;
-    if (!op || !op->apply) return spx_fail_null(op ? "apply" : "op");
-    SPX_TRY(spx_type_check(op->type));
+    if (!op) return spx_fail_null("op");
     SPX_TRY(spx_shape_check(op->rows, op->cols));
-    if (op->is_hermitian && op->rows != op->cols)
-        return sprax_fail(SPRAX_ERROR_INPUT, "a Hermitian operator must be square");
-    SPX_TRY(make_handle(options, a));
-    (*a)->free_form = *op;
-    take_type(op->type, *a);
-    (*a)->rows = spx_extent_serial(op->rows);
-    (*a)->cols = spx_extent_serial(op->cols);
-    return SPRAX_OK;
-}
-
-static sprax_status copy_entries(const sprax_matrix *a, sprax_transpose op, sprax_type type,
-                                 sprax_csr *copy)
-{
-    const sprax_csr *csr = NULL;
-    SPX_TRY(spx_matrix_need_csr(a, "a copy", &csr));
-    SPX_TRY(spx_matrix_check_op(a, op));
-    SPX_TRY(spx_type_check(type));
-    if (sprax_type_is_complex(a->type) && !sprax_type_is_complex(type))
-        return sprax_fail(SPRAX_ERROR_INPUT, "a complex matrix cannot be copied to a real type");
-    if (op != SPRAX_NO_TRANSPOSE && type == a->type)
-        return spx_csr_transpose(csr, op == SPRAX_ADJOINT, copy);
-
-    SPX_TRY(spx_csr_copy(csr, type, 1, copy));
-    if (spx_first_not_finite(type, a->entry_count, copy->value) < a->entry_count)
-        return sprax_fail(SPRAX_ERROR_INPUT, "the matrix has values too large for %s",
-                          sprax_type_name(type));
-    if (op == SPRAX_NO_TRANSPOSE) return SPRAX_OK;
-    sprax_csr converted = *copy;
-    const sprax_status status = spx_csr_transpose(&converted, op == SPRAX_ADJOINT, copy);
-    spx_csr_free(&converted);
-    return status;
-}
-
-sprax_status sprax_matrix_copy(const sprax_matrix *a, sprax_transpose op, sprax_type type,
-                               const sprax_options *options, sprax_matrix **copy)
-{
-    if (copy) *copy = NULL;
-    if (!a || !copy) return spx_fail_null(a ? "copy" : "a");
-    sprax_csr csr = {0};
-    const spx_scope outer = spx_matrix_enter(a);
-    sprax_status status = copy_entries(a, op, type, &csr);
-    spx_matrix_leave(a, outer);
-    if (status == SPRAX_OK) status = spx_matrix_adopt(&csr, options, copy);
-    spx_csr_free(&csr);
-    return status;
-}
-
-static sprax_status update(sprax_matrix *a, const sprax_arrays *arrays, sprax_ownership how)
-{
-    const sprax_csr *old = NULL;
-    spx_assembled entries;
-    SPX_TRY(spx_matrix_need_csr(a, "an update", &old));
-    if (a->readers > 0)
-        return sprax_fail(SPRAX_ERROR_CONFLICT,
-                          "the matrix cannot be updated while a solver is at work on it");
-    if (arrays->type != a->type)
-        return sprax_fail(SPRAX_ERROR_INPUT, "the matrix holds %s, but the update holds %s",
-                          sprax_type_name(a->type), sprax_type_name(arrays->type));
-    /* The matrix's own arrays, from sprax_matrix_arrays, are about to be freed. */
-    const bool own = (!a->entries.borrows_col && arrays->col == old->col) ||
-                     (!a->entries.borrows_value && arrays->value == old->value);
-    SPX_TRY(spx_assemble(arrays, own ? SPRAX_COPY : how, &entries));
-
-    const bool same_pattern = spx_assembled_same_pattern(&a->entries, &entries);
-    for (int op = SPRAX_NO_TRANSPOSE; op <= SPRAX_ADJOINT; op++) {
-        spx_multiplier *multiplier = &a->multiplier[op];
-        spx_storage_destroy(&multiplier->storage);
-        spx_resident_destroy(&multiplier->resident);
-        sprax_vector_destroy(&a->product[op]);
-        if (!same_pattern) spx_multiplier_clear(multiplier);
-    }
-    spx_assembled_free(&a->entries);
-    hold_entries(entries, a);
-    a->version++;
-    a->pattern_version += !same_pattern;
-    return SPRAX_OK;
-}
-
-sprax_status sprax_matrix_update(sprax_matrix *a, const sprax_arrays *arrays, sprax_ownership how)
-{
-    if (!a || !arrays) return spx_fail_null(a ? "arrays" : "a");
-    const spx_scope outer = spx_matrix_enter(a);
-    const sprax_status status = update(a, arrays, how);
-    spx_matrix_leave(a, outer);
-    return status;
+    return spx_matrix_from_operator(op, spx_extent_serial(op->rows), spx_extent_serial(op->cols),
+                                    options, a);
 }
 
 sprax_matrix *spx_matrix_retain(const sprax_matrix *a)
@@ -238,6 +184,9 @@ void sprax_matrix_destroy(sprax_matrix **handle)
     if (a->free_form.destroy) a->free_form.destroy(a->free_form.data);
     clear_multipliers(a);
     spx_assembled_free(&a->entries);
+    spx_shared_destroy(&a->shared);
+    sprax_distribution_destroy((sprax_distribution **)&a->rows.map);
+    sprax_distribution_destroy((sprax_distribution **)&a->cols.map);
     sprax_options_destroy(&a->options);
     spx_lock_destroy(&a->lock);
     spx_free(a);
@@ -251,7 +200,7 @@ sprax_type sprax_matrix_type(const sprax_matrix *a)
 const sprax_context *sprax_matrix_context(const sprax_matrix *a)
 {
     spx_lock_acquire(&a->lock);
-    const spx_resident *resident = a->multiplier[SPRAX_NO_TRANSPOSE].resident;
+    const spx_resident *resident = spx_matrix_local(a)->multiplier[SPRAX_NO_TRANSPOSE].resident;
     const bool there = a->device && (!resident || resident->storage);
     spx_lock_release(&a->lock);
     return there ? a->device : sprax_context_host();
@@ -281,10 +230,22 @@ sprax_status spx_matrix_need_csr(const sprax_matrix *a, const char *who, const s
 {
     *csr = spx_matrix_csr(a);
     if (*csr) return SPRAX_OK;
+    if (a->shared)
+        return sprax_fail(
+            SPRAX_ERROR_UNSUPPORTED,
+            "%s needs the whole matrix on one process, but it is shared among %d ranks", who,
+            spx_matrix_comm(a)->size);
     return sprax_fail(SPRAX_ERROR_INPUT,
                       "%s needs the matrix's entries, but it is an operator known only by its "
                       "products",
                       who);
+}
+
+sprax_status spx_matrix_need_entries(const sprax_matrix *a, const char *who)
+{
+    const sprax_csr *csr = NULL;
+    if (a->shared && a->shared->halo.start) return SPRAX_OK;
+    return spx_matrix_need_csr(a, who, &csr);
 }
 
 sprax_status sprax_matrix_arrays(const sprax_matrix *a, sprax_arrays *arrays)

@@ -47,6 +47,30 @@ struct sprax_matrix {
     spx_multiplier multiplier[3]; /* by sprax_transpose */
 };
 
+/* The ranks that its products span. */
+static inline const sprax_comm *spx_matrix_comm(const sprax_matrix *a)
+{
+    return spx_extent_is_shared(a->rows) ? a->rows.comm : a->cols.comm;
+}
+
+/* A handle with no entries yet, which holds references to the extents' maps. */
+sprax_status spx_matrix_start(sprax_type type, spx_extent rows, spx_extent cols,
+                              const sprax_options *options, sprax_matrix **a);
+
+/* spx_collective_end for a call that makes a matrix, which goes if any rank failed. */
+sprax_status spx_matrix_made(const sprax_comm *comm, sprax_status status, sprax_matrix **a);
+
+/* An operator on these extents; its own sizes are not read. It is not collective. */
+sprax_status spx_matrix_from_operator(const sprax_operator *op, spx_extent rows, spx_extent cols,
+                                      const sprax_options *options, sprax_matrix **a);
+
+void spx_matrix_hold_entries(spx_assembled entries, sprax_matrix *a);
+
+/* Each takes over canonical arrays and zeroes `csr`: as a matrix's first entries, or as an update.
+ */
+void spx_matrix_hold_csr(sprax_csr *csr, sprax_matrix *a);
+void spx_matrix_replace_csr(sprax_csr *csr, sprax_matrix *a);
+
 /* Takes over the arrays, which must be canonical, even on failure, and zeroes `csr`. */
 sprax_status spx_matrix_adopt(sprax_csr *csr, const sprax_options *options, sprax_matrix **a);
 
@@ -67,6 +91,9 @@ const sprax_csr *spx_matrix_csr(const sprax_matrix *a);
 /* The entries, or a refusal that says `who` needs them. */
 sprax_status spx_matrix_need_csr(const sprax_matrix *a, const char *who, const sprax_csr **csr);
 
+/* The same refusal for code that also takes a shared matrix. */
+sprax_status spx_matrix_need_entries(const sprax_matrix *a, const char *who);
+
 /* The storage for `products` more products with op(A), made or improved as they repay it. The
  * caller holds the lock. */
 sprax_status spx_matrix_storage(const sprax_matrix *a, sprax_transpose op, int64_t products,
@@ -78,6 +105,11 @@ void spx_multiplier_clear(spx_multiplier *multiplier);
 sprax_status spx_matrix_resident(const sprax_matrix *a, sprax_transpose op,
                                  const spx_device_storage **storage);
 void spx_resident_destroy(spx_resident **resident);
+
+/* y = op(A) x for vectors of A's own type. It checks no arguments, and the caller holds the lock.
+ */
+sprax_status spx_matrix_multiply(const sprax_matrix *a, sprax_transpose op, const sprax_vector *x,
+                                 sprax_vector *y);
 
 /* op(A) x for one column, in a vector of the matrix's own. The caller holds the lock. */
 sprax_status spx_matrix_work_product(const sprax_matrix *a, sprax_transpose op,
@@ -92,6 +124,10 @@ const char *spx_matrix_pinned_format(const sprax_matrix *a);
 /* Takes the lock and applies the matrix's options, for one public call. */
 spx_scope spx_matrix_enter(const sprax_matrix *a);
 void spx_matrix_leave(const sprax_matrix *a, spx_scope outer);
+
+/* The same for a call that is collective. The end returns every rank's status. */
+spx_scope spx_matrix_begin(const sprax_matrix *a);
+sprax_status spx_matrix_end(const sprax_matrix *a, spx_scope outer, sprax_status status);
 
 /* Refuses an `op` that is none, or that an operator cannot do. */
 sprax_status spx_matrix_check_op(const sprax_matrix *a, sprax_transpose op);

@@ -48,7 +48,7 @@ sprax_status spx_matrix_resident(const sprax_matrix *a, sprax_transpose op,
                                  const spx_device_storage **storage)
 {
     *storage = NULL;
-    if (!a->device || a->free_form.apply || a->rows.local == 0 || a->cols.local == 0)
+    if (!a->device || a->free_form.apply || a->shared || a->rows.local == 0 || a->cols.local == 0)
         return SPRAX_OK;
     spx_resident **resident = &spx_matrix_multiplier(a, op)->resident;
     if (!*resident) {

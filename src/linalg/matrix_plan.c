@@ -2,7 +2,7 @@
  * tuned, when a solver expects enough products, or when it has done enough to expect more. */
 #include "base/options.h"
 #include "base/status.h"
-#include "linalg/matrix.h"
+#include "linalg/ranks/shared.h"
 
 #include <math.h>
 #include <string.h>
@@ -114,11 +114,11 @@ sprax_status spx_matrix_storage(const sprax_matrix *a, sprax_transpose op, int64
     return SPRAX_OK;
 }
 
-sprax_status spx_matrix_prepare(const sprax_matrix *a, sprax_transpose op,
-                                int64_t expected_products, bool keep_order)
+static sprax_status prepare(const sprax_matrix *a, sprax_transpose op, int64_t expected_products,
+                            bool keep_order)
 {
+    if (a->shared) return spx_shared_prepare(a, op, expected_products, keep_order);
     if (!spx_matrix_csr(a)) return SPRAX_OK;
-    const spx_scope outer = spx_matrix_enter(a);
     spx_multiplier *m = spx_matrix_multiplier(a, op);
     const spx_device_storage *resident = NULL;
     sprax_status status = spx_matrix_resident(a, op, &resident);
@@ -129,12 +129,21 @@ sprax_status spx_matrix_prepare(const sprax_matrix *a, sprax_transpose op,
             status = follow_update(a, op);
     }
     m->settled = status == SPRAX_OK;
+    return status;
+}
+
+sprax_status spx_matrix_prepare(const sprax_matrix *a, sprax_transpose op,
+                                int64_t expected_products, bool keep_order)
+{
+    const spx_scope outer = spx_matrix_enter(a);
+    const sprax_status status = prepare(a, op, expected_products, keep_order);
     spx_matrix_leave(a, outer);
     return status;
 }
 
 void spx_matrix_freeze(sprax_matrix *a)
 {
+    if (a->shared) spx_shared_freeze(a->shared);
     for (int op = SPRAX_NO_TRANSPOSE; op <= SPRAX_ADJOINT; op++) {
         const spx_multiplier *m = &a->multiplier[op];
         if (m->storage && spx_storage_borrows(m->storage) && !m->transposed.start) return;
@@ -142,13 +151,12 @@ void spx_matrix_freeze(sprax_matrix *a)
     spx_assembled_free(&a->entries);
 }
 
-sprax_status sprax_matrix_tune(sprax_matrix *a, int64_t expected_products, double trial_seconds)
+static sprax_status tune(sprax_matrix *a, int64_t expected_products, double trial_seconds)
 {
-    if (!a) return spx_fail_null("a");
     if (expected_products < 0 || !(trial_seconds >= 0) || isinf(trial_seconds))
         return sprax_fail(SPRAX_ERROR_INPUT, "the expected products and the time for trials must "
                                              "be finite and not negative");
-    const spx_scope outer = spx_matrix_enter(a);
+    if (a->shared) return spx_shared_tune(a, expected_products, trial_seconds);
     const spx_device_storage *resident = NULL;
     sprax_status status = spx_matrix_resident(a, SPRAX_NO_TRANSPOSE, &resident);
     if (status == SPRAX_OK && !resident)
@@ -158,13 +166,21 @@ sprax_status sprax_matrix_tune(sprax_matrix *a, int64_t expected_products, doubl
                                            .pinned = spx_matrix_pinned_format(a)});
     spx_multiplier *m = spx_matrix_multiplier(a, SPRAX_NO_TRANSPOSE);
     if (status == SPRAX_OK) m->settled = m->tuned = true;
-    spx_matrix_leave(a, outer);
     return status;
+}
+
+sprax_status sprax_matrix_tune(sprax_matrix *a, int64_t expected_products, double trial_seconds)
+{
+    if (!a) return spx_fail_null("a");
+    const spx_scope outer = spx_matrix_begin(a);
+    return spx_matrix_end(a, outer, tune(a, expected_products, trial_seconds));
 }
 
 static sprax_status set_format(sprax_matrix *a, const char *format)
 {
-    if (strcmp(format, "auto") != 0) {
+    if (a->shared) {
+        SPX_TRY(spx_shared_set_format(a, format));
+    } else if (strcmp(format, "auto") != 0) {
         SPX_TRY(spx_format_check(format));
         SPX_TRY(replan(a, SPRAX_NO_TRANSPOSE, (spx_plan_request){.pinned = format}));
         spx_resident_destroy(&a->multiplier[SPRAX_NO_TRANSPOSE].resident);
@@ -176,17 +192,16 @@ static sprax_status set_format(sprax_matrix *a, const char *format)
 
 sprax_status sprax_matrix_set_format(sprax_matrix *a, const char *format)
 {
-    if (!a || !format) return spx_fail_null(a ? "format" : "a");
+    if (!a) return spx_fail_null("a");
     char name[SPRAX_NAME_SIZE]; /* `format` may be the old storage's own name */
-    spx_format(name, sizeof name, "%s", format);
-    const spx_scope outer = spx_matrix_enter(a);
-    const sprax_status status = set_format(a, name);
-    spx_matrix_leave(a, outer);
-    return status;
+    spx_format(name, sizeof name, "%s", format ? format : "");
+    const spx_scope outer = spx_matrix_begin(a);
+    return spx_matrix_end(a, outer, format ? set_format(a, name) : spx_fail_null("format"));
 }
 
 const char *sprax_matrix_format(const sprax_matrix *a)
 {
+    a = spx_matrix_local(a);
     const spx_multiplier *m = &a->multiplier[SPRAX_NO_TRANSPOSE];
     const char *format = "csr";
     spx_lock_acquire(&a->lock);

@@ -3,7 +3,7 @@
 #include "base/status.h"
 #include "kernel/vector_kernels.h"
 #include "linalg/device.h"
-#include "linalg/matrix.h"
+#include "linalg/ranks/shared.h"
 
 #include <inttypes.h>
 
@@ -19,14 +19,19 @@ sprax_status spx_matrix_check_op(const sprax_matrix *a, sprax_transpose op)
 }
 
 static sprax_status check_operand(const sprax_matrix *a, const sprax_vector *x, const char *name,
-                                  int64_t rows)
+                                  spx_extent rows)
 {
     if (!x) return spx_fail_null(name);
-    if (x->rows.global != rows)
+    if (x->rows.global != rows.global)
         return sprax_fail(SPRAX_ERROR_INPUT,
                           "%s has %" PRId64 " rows, but the %" PRId64 " x %" PRId64
                           " matrix needs %" PRId64,
-                          name, x->rows.global, a->rows.global, a->cols.global, rows);
+                          name, x->rows.global, a->rows.global, a->cols.global, rows.global);
+    if (!spx_extents_match(x->rows, rows))
+        return sprax_fail(SPRAX_ERROR_INPUT,
+                          "%s is not distributed as the matrix needs (%s beside %s): use "
+                          "sprax_vector_redistribute",
+                          name, spx_extent_kind(x->rows), spx_extent_kind(rows));
     if (x->type == a->type || x->type == sprax_type_complex(a->type)) return SPRAX_OK;
     return sprax_fail(SPRAX_ERROR_INPUT, "%s holds %s, but the matrix holds %s", name,
                       sprax_type_name(x->type), sprax_type_name(a->type));
@@ -38,8 +43,8 @@ sprax_status spx_matrix_check_operands(const sprax_matrix *a, sprax_transpose op
 {
     const bool plain = op == SPRAX_NO_TRANSPOSE;
     SPX_TRY(spx_matrix_check_op(a, op));
-    SPX_TRY(check_operand(a, out, out_name, plain ? a->rows.global : a->cols.global));
-    SPX_TRY(check_operand(a, in, in_name, plain ? a->cols.global : a->rows.global));
+    SPX_TRY(check_operand(a, out, out_name, plain ? a->rows : a->cols));
+    SPX_TRY(check_operand(a, in, in_name, plain ? a->cols : a->rows));
     if (in->type != out->type)
         return sprax_fail(SPRAX_ERROR_INPUT, "%s holds %s, but %s holds %s", in_name,
                           sprax_type_name(in->type), out_name, sprax_type_name(out->type));
@@ -70,10 +75,10 @@ static sprax_status apply_operator(const sprax_matrix *a, sprax_transpose op, co
     return status;
 }
 
-/* y = op(A) x for vectors of A's own type. */
-static sprax_status multiply(const sprax_matrix *a, sprax_transpose op, const sprax_vector *x,
-                             sprax_vector *y)
+sprax_status spx_matrix_multiply(const sprax_matrix *a, sprax_transpose op, const sprax_vector *x,
+                                 sprax_vector *y)
 {
+    if (a->shared) return spx_shared_multiply(a, op, x, y);
     const spx_device_storage *resident = NULL;
     if (a->device) SPX_TRY(spx_matrix_resident(a, op, &resident));
     if (a->free_form.apply || resident) {
@@ -101,7 +106,7 @@ sprax_status spx_matrix_work_product(const sprax_matrix *a, sprax_transpose op,
     sprax_vector **own = (sprax_vector **)&a->product[op];
     if (!*own) SPX_TRY(spx_matrix_output(a, op, own));
     *ax = *own;
-    return multiply(a, op, x, *own);
+    return spx_matrix_multiply(a, op, x, *own);
 }
 
 typedef struct {
@@ -135,7 +140,8 @@ static sprax_status stream_whole(const sprax_matrix *a, sprax_transpose op, cons
 static sprax_status stream(const sprax_matrix *a, sprax_transpose op, const sprax_vector *x,
                            spx_row_sink sink, void *data)
 {
-    if (a->free_form.apply || a->device) return stream_whole(a, op, x, sink, data);
+    if (spx_matrix_has_border(a) && !a->device) return spx_shared_stream(a, op, x, sink, data);
+    if (a->free_form.apply || a->device || a->shared) return stream_whole(a, op, x, sink, data);
     spx_storage *storage = NULL;
     spx_accesses open = {0};
     SPX_TRY(spx_matrix_storage(a, op, 1, &storage));
@@ -225,7 +231,7 @@ static sprax_status multiply_complex(const sprax_matrix *a, sprax_transpose op,
     sprax_status status = spx_vector_allocate(a->type, x->rows, 2 * x->columns, &in);
     if (status == SPRAX_OK) status = spx_vector_allocate(a->type, y->rows, 2 * y->columns, &out);
     if (status == SPRAX_OK) status = spx_vector_split(x, in);
-    if (status == SPRAX_OK) status = multiply(a, op, in, out);
+    if (status == SPRAX_OK) status = spx_matrix_multiply(a, op, in, out);
     if (status == SPRAX_OK) status = spx_vector_join(out, y);
     sprax_vector_destroy(&in);
     sprax_vector_destroy(&out);
@@ -237,13 +243,13 @@ static sprax_status apply(const sprax_matrix *a, sprax_transpose op, sprax_scala
 {
     const bool own_type = x->type == a->type;
     if (alpha == 1 && beta == 0)
-        return own_type ? multiply(a, op, x, y) : multiply_complex(a, op, x, y);
+        return own_type ? spx_matrix_multiply(a, op, x, y) : multiply_complex(a, op, x, y);
     if (own_type && x->columns == 1) return combine(a, op, alpha, x, beta, y, y, NULL);
 
     sprax_vector *ax = NULL;
     sprax_status status = spx_vector_like(y, &ax);
     if (status == SPRAX_OK)
-        status = own_type ? multiply(a, op, x, ax) : multiply_complex(a, op, x, ax);
+        status = own_type ? spx_matrix_multiply(a, op, x, ax) : multiply_complex(a, op, x, ax);
     if (status == SPRAX_OK) status = sprax_vector_add(alpha, ax, beta, y);
     sprax_vector_destroy(&ax);
     return status;
@@ -253,13 +259,12 @@ sprax_status sprax_matrix_apply(const sprax_matrix *a, sprax_transpose op, sprax
                                 const sprax_vector *x, sprax_scalar beta, sprax_vector *y)
 {
     if (!a) return spx_fail_null("a");
-    const spx_scope outer = spx_matrix_enter(a);
+    const spx_scope outer = spx_matrix_begin(a);
     sprax_status status = spx_matrix_check_operands(a, op, x, "x", y, "y");
     if (status == SPRAX_OK) status = spx_scalar_check(alpha, y->type);
     if (status == SPRAX_OK) status = spx_scalar_check(beta, y->type);
     if (status == SPRAX_OK) status = apply(a, op, alpha, x, beta, y);
-    spx_matrix_leave(a, outer);
-    return status;
+    return spx_matrix_end(a, outer, status);
 }
 
 sprax_status sprax_matrix_multiply(const sprax_matrix *a, const sprax_vector *x, sprax_vector *y)
@@ -283,6 +288,10 @@ static sprax_status polynomial(const sprax_matrix *a, const sprax_scalar *c, int
 {
     if (a->rows.global != a->cols.global)
         return sprax_fail(SPRAX_ERROR_INPUT, "a polynomial needs a square matrix");
+    if (!spx_extents_match(a->rows, a->cols))
+        return sprax_fail(SPRAX_ERROR_INPUT,
+                          "a polynomial needs one distribution for rows and columns");
+    if (!c && count > 0) return spx_fail_null("c");
     if (count < 0) return sprax_fail(SPRAX_ERROR_INPUT, "the number of coefficients is negative");
     SPX_TRY(spx_matrix_check_operands(a, SPRAX_NO_TRANSPOSE, x, "x", y, "y"));
     for (int k = 0; k < count; k++) SPX_TRY(spx_scalar_check(c[k], y->type));
@@ -300,9 +309,7 @@ static sprax_status polynomial(const sprax_matrix *a, const sprax_scalar *c, int
 sprax_status sprax_matrix_polynomial(const sprax_matrix *a, const sprax_scalar *c, int count,
                                      const sprax_vector *x, sprax_vector *y)
 {
-    if (!a || (!c && count > 0)) return spx_fail_null(a ? "c" : "a");
-    const spx_scope outer = spx_matrix_enter(a);
-    const sprax_status status = polynomial(a, c, count, x, y);
-    spx_matrix_leave(a, outer);
-    return status;
+    if (!a) return spx_fail_null("a");
+    const spx_scope outer = spx_matrix_begin(a);
+    return spx_matrix_end(a, outer, polynomial(a, c, count, x, y));
 }

@@ -109,9 +109,10 @@ sprax_status sprax_vector_from_device(const sprax_context *context, sprax_type t
 sprax_status sprax_vector_clone(const sprax_vector *x, sprax_vector **copy)
 {
     if (copy) *copy = NULL;
-    if (!x || !copy) return spx_fail_null(x ? "copy" : "x");
-    SPX_TRY(spx_vector_like(x, copy));
-    return keep_on_success(sprax_vector_assign(1, x, *copy), copy);
+    if (!x) return spx_fail_null("x");
+    sprax_status status = copy ? spx_vector_like(x, copy) : spx_fail_null("copy");
+    if (status == SPRAX_OK) status = sprax_vector_assign(1, x, *copy);
+    return keep_on_success(sprax_comm_agree(x->rows.comm, status), copy);
 }
 
 sprax_vector spx_vector_columns(const sprax_vector *x, int64_t first, int64_t count)
@@ -220,6 +221,11 @@ sprax_status spx_vectors_agree(const sprax_vector *x, const sprax_vector *y)
                           "the vectors differ in shape: %" PRId64 " x %" PRId64 " and %" PRId64
                           " x %" PRId64,
                           x->rows.global, x->columns, y->rows.global, y->columns);
+    if (!spx_extents_match(x->rows, y->rows))
+        return sprax_fail(SPRAX_ERROR_INPUT,
+                          "the vectors differ in distribution (%s and %s): use "
+                          "sprax_vector_redistribute",
+                          spx_extent_kind(x->rows), spx_extent_kind(y->rows));
     if (x->type != y->type)
         return sprax_fail(SPRAX_ERROR_INPUT, "the vectors differ in type: %s and %s",
                           sprax_type_name(x->type), sprax_type_name(y->type));

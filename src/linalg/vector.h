@@ -86,4 +86,10 @@ sprax_status spx_scalar_check(sprax_scalar value, sprax_type type);
 /* Refuses a vector that holds an infinity or a NaN, calling it `name`. */
 sprax_status spx_vector_check_finite(const sprax_vector *x, const char *name);
 
+/* For messages: the kind of its distribution. */
+static inline const char *spx_extent_kind(spx_extent extent)
+{
+    return extent.map ? sprax_distribution_kind(extent.map) : "one process";
+}
+
 #endif

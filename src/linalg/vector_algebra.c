@@ -164,11 +164,17 @@ sprax_status spx_vector_conjugate(const sprax_vector *x, sprax_vector *y)
     return run((pass){.what = SPX_CONJUGATE}, x, NULL, y, NULL);
 }
 
+/* A sum ends in a reduction, so only a failure has more to tell the other ranks. */
+static sprax_status summed(const sprax_vector *x, sprax_status status)
+{
+    return status == SPRAX_OK || !x ? status : sprax_comm_agree(x->rows.comm, status);
+}
+
 sprax_status sprax_vector_dot(const sprax_vector *x, const sprax_vector *y, sprax_scalar *dot)
 {
-    if (!dot) return spx_fail_null("dot");
-    SPX_TRY(spx_vectors_agree(x, y));
-    return run((pass){.what = SPX_DOT}, x, y, NULL, dot);
+    sprax_status status = dot ? spx_vectors_agree(x, y) : spx_fail_null("dot");
+    if (status == SPRAX_OK) status = run((pass){.what = SPX_DOT}, x, y, NULL, dot);
+    return summed(x ? x : y, status);
 }
 
 sprax_status spx_vector_norm_from_squares(const sprax_vector *x, long double squares,
@@ -189,7 +195,7 @@ sprax_status spx_vector_norm_from_squares(const sprax_vector *x, long double squ
     return SPRAX_OK;
 }
 
-sprax_status sprax_vector_norm(const sprax_vector *x, sprax_norm which, long double *norm)
+static sprax_status find_norm(const sprax_vector *x, sprax_norm which, long double *norm)
 {
     static const spx_action actions[] = {[SPRAX_NORM_2] = SPX_SQUARES,
                                          [SPRAX_NORM_1] = SPX_MAGNITUDES,
@@ -203,11 +209,18 @@ sprax_status sprax_vector_norm(const sprax_vector *x, sprax_norm which, long dou
     return which == SPRAX_NORM_2 ? spx_vector_norm_from_squares(x, *norm, norm) : SPRAX_OK;
 }
 
+sprax_status sprax_vector_norm(const sprax_vector *x, sprax_norm which, long double *norm)
+{
+    return summed(x, find_norm(x, which, norm));
+}
+
 sprax_status spx_vector_check_finite(const sprax_vector *x, const char *name)
 {
     if (spx_array_device(x->array)) { /* the values need come to the host only to name the row */
         long double largest = 0;
-        SPX_TRY(sprax_vector_norm(x, SPRAX_NORM_MAX, &largest));
+        sprax_vector own = *x;
+        own.rows = spx_extent_serial(x->rows.local);
+        SPX_TRY(sprax_vector_norm(&own, SPRAX_NORM_MAX, &largest));
         if (isfinite(largest)) return SPRAX_OK;
     }
     spx_accesses open = {0};
@@ -216,7 +229,9 @@ sprax_status spx_vector_check_finite(const sprax_vector *x, const char *name)
     const int64_t bad = values ? spx_first_not_finite(x->type, n, values) : n;
     SPX_TRY(spx_close(&open));
     if (bad == n) return SPRAX_OK;
+    const int64_t row = bad % x->rows.local;
     return sprax_fail(SPRAX_ERROR_INPUT,
                       "%s is not finite at row %" PRId64 ", column %" PRId64 ", counted from 0",
-                      name, bad % x->rows.local, bad / x->rows.local);
+                      name, x->rows.map ? sprax_distribution_to_global(x->rows.map, row) : row,
+                      bad / x->rows.local);
 }

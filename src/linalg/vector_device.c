@@ -104,7 +104,8 @@ static sprax_status find_unit(const sprax_context *device, const sprax_vector *x
 
 sprax_status spx_unit_divide(const sprax_vector *x, sprax_vector *y, spx_unit *unit)
 {
-    const sprax_context *device = spx_vectors_device(y, x, NULL);
+    const sprax_context *device =
+        spx_extent_is_shared(x->rows) ? NULL : spx_vectors_device(y, x, NULL);
     *unit = (spx_unit){1, device, NULL};
     if (!device) {
         long double norm = 0;

@@ -4,7 +4,9 @@
  * It is a sprax_matrix whose `shared` is set. spx_matrix_csr gives NULL for it, so code that knows
  * only one process refuses it; products, streams, residuals, spx_matrix_prepare, spx_matrix_retyped
  * and spx_matrix_freeze work as on any other, collectively. `entry_count` is that of all ranks. On
- * a communicator of one rank `shared` stays NULL, and the matrix is an ordinary one. */
+ * a communicator of one rank `shared` stays NULL, and the matrix is an ordinary one.
+ *
+ * Where one side is replicated there is no halo: with replicated rows, a rank keeps its columns. */
 #ifndef SPX_LINALG_RANKS_SHARED_H
 #define SPX_LINALG_RANKS_SHARED_H
 
@@ -23,8 +25,8 @@ typedef struct spx_shared {
     sprax_matrix *local; /* an ordinary matrix of one process, with a plan of its own */
     sprax_csr halo;      /* as in spx_split_rows; all zeros once frozen */
     int64_t *ghost;
-    spx_exchange *exchange; /* of the ghosts */
-    struct spx_halo_product *product;
+    spx_exchange *exchange;       /* of the ghosts */
+    struct spx_border *border[3]; /* by sprax_transpose: see border.h */
 } spx_shared;
 
 /* This rank's diagonal block, or the matrix itself where it is not shared. */
@@ -52,7 +54,7 @@ void spx_placed_rows_free(spx_placed_rows *rows);
 sprax_status spx_placed_rows_split(const spx_placed_rows *rows, const sprax_distribution *cols,
                                    spx_split_rows *split);
 
-/* A view of a shared matrix's parts: not to be freed. */
+/* A view of a matrix's parts: not to be freed. The halo is all zeros where it is not shared. */
 spx_split_rows spx_matrix_split(const sprax_matrix *a);
 
 /* The rows that are the plan's ghosts, from ranks that hold theirs as `split` on `cols`. */
@@ -72,5 +74,42 @@ sprax_status spx_matrix_permute_within(const sprax_matrix *a, const int32_t *ord
 /* y takes x's values, between the distributions that `move` joins. */
 sprax_status spx_vector_move(const spx_move *move, spx_direction way, const sprax_vector *x,
                              sprax_vector *y);
+
+/* Replaces each value of x, which every rank holds whole, by its sum over the ranks. */
+sprax_status spx_vector_sum_ranks(const sprax_comm *comm, sprax_vector *x);
+
+/* This rank's work for y = A x, with nothing sent or awaited, so that it can be timed. It is not
+ * collective, and reuses what arrived in the last product, which must have come first. */
+sprax_status spx_matrix_multiply_alone(const sprax_matrix *a, const sprax_vector *x,
+                                       sprax_vector *y);
+
+/* Whether products exchange a halo: both sides are shared. */
+static inline bool spx_matrix_has_border(const sprax_matrix *a)
+{
+    return a->shared && spx_extent_is_shared(a->rows) && spx_extent_is_shared(a->cols);
+}
+
+/* The rest is what the calls of matrix.h do for a shared matrix, with its lock held. */
+
+sprax_status spx_shared_multiply(const sprax_matrix *a, sprax_transpose op, const sprax_vector *x,
+                                 sprax_vector *y);
+sprax_status spx_shared_stream(const sprax_matrix *a, sprax_transpose op, const sprax_vector *x,
+                               spx_row_sink sink, void *data);
+sprax_status spx_shared_prepare(const sprax_matrix *a, sprax_transpose op,
+                                int64_t expected_products, bool keep_order);
+sprax_status spx_shared_tune(sprax_matrix *a, int64_t expected_products, double trial_seconds);
+sprax_status spx_shared_set_format(sprax_matrix *a, const char *format);
+sprax_status spx_shared_retype(const sprax_matrix *a, sprax_scalar scale, sprax_matrix *retyped);
+sprax_status spx_shared_copy_halo(const sprax_matrix *a, sprax_transpose op, sprax_type type,
+                                  spx_split_rows *copy);
+void spx_shared_freeze(spx_shared *s);
+void spx_shared_destroy(spx_shared **s);
+
+/* The ranks' shares, as text or as members of an open JSON object. */
+sprax_status spx_shared_render(const sprax_matrix *a, sprax_rendering how, spx_text *text,
+                               int *fullest);
+
+/* For any matrix that has distributions. */
+sprax_status spx_matrix_update_local(sprax_matrix *a, const sprax_arrays *arrays);
 
 #endif

@@ -1,0 +1,124 @@
+/* Joining the two parts of rows again, and sending whole rows to the ranks that ask for them. */
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/scalar.h"
+#include "base/status.h"
+#include "comm/spans.h"
+#include "linalg/ranks/rows.h"
+
+typedef struct {
+    const spx_split_rows *split;
+    const spx_column_names *names;
+    const int32_t *index;
+    const int64_t *start;
+    int64_t *place;
+    void *value;
+} joining;
+
+/* Entries [begin, end) of a part go to `at`. Returns where they end. */
+static inline int64_t put(const joining *job, const sprax_csr *part, const int64_t *name,
+                          int64_t begin, int64_t end, int64_t at)
+{
+    if (begin == end) return at;
+    int64_t *restrict place = job->place + at - begin;
+    const int64_t first = job->names->first;
+    if (name)
+        for (int64_t k = begin; k < end; k++) place[k] = name[part->col[k]];
+    else
+        for (int64_t k = begin; k < end; k++) place[k] = first + part->col[k];
+    memcpy(spx_element(part->type, job->value, at), spx_element(part->type, part->value, begin),
+           (size_t)(end - begin) * sprax_type_size(part->type));
+    return at + end - begin;
+}
+
+/* Lower ranks' columns come first, so that places ascend. */
+static void join_rows(void *data, spx_part part)
+{
+    const joining *job = data;
+    const sprax_csr *local = &job->split->local, *halo = &job->split->halo;
+    for (int64_t k = part.begin; k < part.end; k++) {
+        const int64_t i = job->index ? job->index[k] : k;
+        const int64_t begin = halo->start ? halo->start[i] : 0;
+        const int64_t end = halo->start ? halo->start[i + 1] : 0;
+        int64_t middle = begin;
+        while (middle < end && job->split->ghost[halo->col[middle]] < job->names->first) middle++;
+        int64_t at = put(job, halo, job->names->ghost, begin, middle, job->start[k]);
+        at = put(job, local, job->names->local, local->start[i], local->start[i + 1], at);
+        put(job, halo, job->names->ghost, middle, end, at);
+    }
+}
+
+void spx_rows_join(const spx_split_rows *split, const spx_column_names *names, int64_t count,
+                   const int32_t *index, const int64_t *start, int64_t *place, void *value)
+{
+    spx_parallel_for(spx_parts_for(start[count] - start[0]), count, join_rows,
+                     &(joining){split, names, index, start, place, value});
+}
+
+/* Turns the lengths of the rows, from start[1] on, into offsets. */
+static sprax_status make_room(int64_t count, spx_placed_rows *rows)
+{
+    rows->rows = count;
+    rows->start[0] = 0;
+    for (int64_t k = 0; k < count; k++) rows->start[k + 1] += rows->start[k];
+    rows->place = spx_alloc(rows->start[count], sizeof *rows->place);
+    rows->value = spx_alloc(rows->start[count], sprax_type_size(rows->type));
+    return rows->place && rows->value ? SPRAX_OK : SPRAX_ERROR_MEMORY;
+}
+
+/* A rank's own rows go straight to where they arrive, so in `leaving` they are empty. */
+static sprax_status fetch(const spx_exchange *plan, const spx_split_rows *split,
+                          const spx_column_names *names, spx_placed_rows *leaving, int64_t *spans,
+                          spx_placed_rows *arriving)
+{
+    const sprax_comm *comm = plan->owners->comm;
+    const int64_t *own = plan->to + comm->rank;
+    for (int64_t k = 0; k < plan->sends; k++) {
+        const int64_t i = plan->sent[k];
+        leaving->start[k + 1] = split->local.start[i + 1] - split->local.start[i];
+        if (split->halo.start)
+            leaving->start[k + 1] += split->halo.start[i + 1] - split->halo.start[i];
+    }
+    SPX_TRY(spx_comm_deliver(comm, sizeof(int64_t), plan->to, leaving->start + 1, plan->from,
+                             arriving->start + 1));
+    for (int64_t k = own[0]; k < own[1]; k++) leaving->start[k + 1] = 0;
+    SPX_TRY(make_room(plan->sends, leaving));
+    SPX_TRY(make_room(plan->ghosts, arriving));
+
+    spx_rows_join(split, names, own[0], plan->sent, leaving->start, leaving->place, leaving->value);
+    spx_rows_join(split, names, own[1] - own[0], plan->sent + own[0],
+                  arriving->start + plan->from[comm->rank], arriving->place, arriving->value);
+    spx_rows_join(split, names, plan->sends - own[1], plan->sent + own[1], leaving->start + own[1],
+                  leaving->place, leaving->value);
+    int64_t *to = spans, *from = spans + comm->size + 1;
+    for (int r = 0; r <= comm->size; r++) {
+        to[r] = leaving->start[plan->to[r]];
+        from[r] = arriving->start[plan->from[r]];
+    }
+    SPX_TRY(spx_comm_deliver(comm, sizeof(int64_t), to, leaving->place, from, arriving->place));
+    return spx_comm_deliver(comm, sprax_type_size(leaving->type), to, leaving->value, from,
+                            arriving->value);
+}
+
+sprax_status spx_rows_fetch_named(const spx_exchange *plan, const spx_split_rows *split,
+                                  const spx_column_names *names, spx_placed_rows *ghost_rows)
+{
+    spx_placed_rows leaving = *ghost_rows = (spx_placed_rows){.type = split->local.type};
+    leaving.start = spx_alloc(plan->sends + 1, sizeof *leaving.start);
+    ghost_rows->start = spx_alloc(plan->ghosts + 1, sizeof *ghost_rows->start);
+    int64_t *spans = spx_alloc(plan->owners->comm->size + 1, 2 * sizeof *spans);
+    const sprax_status status = leaving.start && ghost_rows->start && spans
+                                    ? fetch(plan, split, names, &leaving, spans, ghost_rows)
+                                    : SPRAX_ERROR_MEMORY;
+    spx_free(spans);
+    spx_placed_rows_free(&leaving);
+    if (status != SPRAX_OK) spx_placed_rows_free(ghost_rows);
+    return status;
+}
+
+sprax_status spx_rows_fetch(const spx_exchange *plan, const spx_split_rows *split,
+                            const sprax_distribution *cols, spx_placed_rows *ghost_rows)
+{
+    const spx_column_names names = {spx_first_place(cols), NULL, split->ghost};
+    return spx_rows_fetch_named(plan, split, &names, ghost_rows);
+}
