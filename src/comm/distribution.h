@@ -49,6 +49,14 @@ sprax_status spx_distribution_indices(const sprax_distribution *d, int64_t count
 
 int spx_place_owner(const sprax_distribution *d, int64_t place);
 
+/* The ranks that own any index. */
+static inline int spx_distribution_active_ranks(const sprax_distribution *d)
+{
+    int active = 0;
+    for (int r = 0; r < d->comm->size; r++) active += d->first[r + 1] > d->first[r];
+    return active;
+}
+
 /* The length of a vector, or one side of a matrix. Sums over it pass through `comm`, which is
  * sprax_comm_self unless each index has one owner among several ranks. */
 typedef struct {
@@ -63,6 +71,12 @@ spx_extent spx_extent_of(const sprax_distribution *d);
 static inline bool spx_extent_is_shared(spx_extent extent)
 {
     return extent.comm->size > 1;
+}
+
+/* The place of this rank's first index. */
+static inline int64_t spx_extent_first(spx_extent extent)
+{
+    return spx_extent_is_shared(extent) ? extent.map->first[extent.comm->rank] : 0;
 }
 
 /* Whether each rank has the same indices in the same order. The answer is the same on all. */

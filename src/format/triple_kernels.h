@@ -3,12 +3,8 @@
 #define SPX_FORMAT_TRIPLE_KERNELS_H
 
 #include "format/row_builder.h"
+#include "format/triple_product.h"
 #include "kernel/group.h"
-
-typedef struct {
-    const sprax_csr *r, *a, *p;
-    int group;
-} spx_triple;
 
 typedef struct {
     /* For spx_row_job, on an spx_triple. */

@@ -70,8 +70,10 @@ static inline __attribute__((always_inline)) void rows_in_lanes(int lanes, int g
                                                                 spx_row_buffer *out)
 {
     const sprax_csr r = *triple->r, a = *triple->a, p = *triple->p;
-    accumulator ra = accumulator_for(a.cols, lanes, out), rap = accumulator_for(p.cols, lanes, out);
-    uint64_t *keys = spx_row_buffer_scratch(out, p.cols, sizeof *keys);
+    const sprax_csr *more = triple->more_of_p ? triple->more_of_p : triple->p;
+    accumulator ra = accumulator_for(a.cols, lanes, out);
+    accumulator rap = accumulator_for(more->cols, lanes, out);
+    uint64_t *keys = spx_row_buffer_scratch(out, more->cols, sizeof *keys);
     for (int64_t g = begin; g < end && out->status == SPRAX_OK; g++) {
         const int64_t first = r.start[g * group], length = r.start[g * group + 1] - first;
         scalar factor[8] = {0};
@@ -81,8 +83,12 @@ static inline __attribute__((always_inline)) void rows_in_lanes(int lanes, int g
             add_row(lanes, factor, a, r.col[k], 1, &ra);
         }
         for (int64_t k = 0; k < ra.count; k++) {
-            take(lanes, ra.list[k], &ra, factor);
-            add_row(lanes, factor, p, ra.list[k], group, &rap);
+            const int32_t j = ra.list[k];
+            take(lanes, j, &ra, factor);
+            if (j < p.rows)
+                add_row(lanes, factor, p, j, group, &rap);
+            else
+                add_row(lanes, factor, *more, j - p.rows, group, &rap);
         }
         const int64_t width = rap.count * group;
         if (!spx_row_buffer_reserve(out, width * group)) return;

@@ -12,19 +12,12 @@ typedef struct {
     void *value;
 } spx_modes;
 
-/* A node is `size` neighbouring unknowns. */
-typedef struct {
-    int size;
-    int64_t count;  /* of aggregates */
-    int32_t *label; /* by node: its aggregate, or -1 where the smoother needs no help */
-} spx_aggregates;
-
 typedef struct {
     const sprax_csr *a;
     const void *inverse_diagonal;
     const uint8_t *strength; /* by entry; for the constant mode alone */
     int64_t aggregates;
-    const int32_t *label; /* by row */
+    const int32_t *label; /* by column */
     spx_modes tentative;  /* orthonormal within each aggregate */
     double damping;       /* 0 leaves the tentative prolongator as it is */
     double cutoff;        /* weights below this share of a row's largest are dropped */
@@ -33,7 +26,7 @@ typedef struct {
 typedef struct {
     const sprax_csr *a;
     int size;
-    const float *scale; /* by row: |a_ii|^(-1/2) */
+    const float *scale; /* by column: |a_ii|^(-1/2) */
 } spx_node_view;
 
 typedef struct {
@@ -61,10 +54,13 @@ typedef struct {
      * `coarse`. A mode that depends on earlier ones there gets a zero column. */
     void (*factor_modes)(const int32_t *member, int64_t count, int size, spx_modes modes,
                          void *coarse);
+    /* Each row of the modes times the inverse of its aggregate's R. */
+    void (*divide_modes)(int64_t begin, int64_t end, const int32_t *label, const void *coarse,
+                         spx_modes modes);
     /* For spx_row_job, on an spx_prolongation. */
     void (*prolongator_rows)(const void *job, int64_t begin, int64_t end, spx_row_buffer *buffer);
-    /* Values in [-1, 1) that depend on the index alone, over scale_i. */
-    void (*fill_noise)(int64_t begin, int64_t end, const float *scale, void *x);
+    /* Values in [-1, 1) that depend on first + i alone, over scale_i. */
+    void (*fill_noise)(int64_t first, int64_t begin, int64_t end, const float *scale, void *x);
 } spx_coarsening_kernels;
 
 extern const spx_kernel_group spx_coarsening_group;

@@ -162,6 +162,23 @@ static void factor_modes(const int32_t *member, int64_t count, int size, spx_mod
     }
 }
 
+static void divide_modes(int64_t begin, int64_t end, const int32_t *label, const void *coarse,
+                         spx_modes modes)
+{
+    const int k = modes.count;
+    for (int64_t i = begin; i < end; i++) {
+        if (label[i] < 0) continue;
+        const scalar *r = (const scalar *)coarse + (int64_t)label[i] * k * k;
+        scalar *row = (scalar *)modes.value + i * k;
+        for (int v = 0; v < k; v++) {
+            const real length = real_part(r[v * k + v]);
+            scalar left = row[v];
+            for (int u = 0; u < v; u++) left -= times(row[u], r[u * k + v]);
+            row[v] = length > 0 ? left / length : 0;
+        }
+    }
+}
+
 /* The aggregates that one row reaches, and a dense row of sums over all aggregates. Between rows
  * `used` and `sum` are all zeros. */
 typedef struct {
@@ -293,10 +310,10 @@ static void prolongator_rows(const void *data, int64_t begin, int64_t end, spx_r
     }
 }
 
-static void fill_noise(int64_t begin, int64_t end, const float *scale, void *x)
+static void fill_noise(int64_t first, int64_t begin, int64_t end, const float *scale, void *x)
 {
     for (int64_t i = begin; i < end; i++) {
-        uint32_t hash = (uint32_t)i * 0x9e3779b1U; /* the multipliers of xxHash */
+        uint32_t hash = (uint32_t)(first + i) * 0x9e3779b1U; /* the multipliers of xxHash */
         hash = (hash ^ hash >> 15) * 0x85ebca77U;
         hash = (hash ^ hash >> 13) * 0xc2b2ae3dU;
         ((scalar *)x)[i] = scale[i] > 0 ? (real)((int32_t)hash * 0x1p-31 / scale[i]) : 0;
@@ -308,6 +325,7 @@ const spx_coarsening_kernels SPX_INSTANCE = {
     .weigh_links = weigh_links,
     .node_rows = node_rows,
     .factor_modes = factor_modes,
+    .divide_modes = divide_modes,
     .prolongator_rows = prolongator_rows,
     .fill_noise = fill_noise,
 };

@@ -54,24 +54,40 @@ static sprax_status run_update(const spx_level *level, sprax_transpose op,
     return SPRAX_OK;
 }
 
-/* Step k, with x_k in level->x and x_(k-1) in level->spare; then they change places. */
-static sprax_status smooth_once(spx_level *level, sprax_transpose op, int k, bool from_zero)
+/* Step k, with x_k in level->x and x_(k-1) in level->spare, which takes x_(k+1). */
+static sprax_status step_fused(const spx_level *level, sprax_transpose op, bool has_x,
+                               bool has_previous, update u)
 {
-    const bool has_x = k > 0 || !from_zero, has_previous = k > from_zero;
     const spx_device_storage *storage = NULL;
-    SPX_TRY(spx_matrix_resident(level->a, op, &storage));
+    if (!level->a->shared) SPX_TRY(spx_matrix_resident(level->a, op, &storage));
     spx_accesses open = {.context = storage ? level->a->device : NULL};
-    update u = {.kernels = spx_kernels(&spx_smoother_group, level->a->type),
-                .type = level->a->type,
-                .momentum = k > 0 && level->chebyshev ? (2.0 * k - 1) / (2 * k + 3) : 0,
-                .step = level->chebyshev ? (8.0 * k + 4) / ((2 * k + 3) * level->radius) : 1};
     u.next = spx_open(&open, level->spare, has_previous ? SPRAX_WRITE : SPRAX_WRITE_ONLY);
     u.previous = has_previous ? u.next : NULL;
     u.d = spx_open(&open, level->d, SPRAX_READ);
     u.b = spx_open(&open, level->b, SPRAX_READ);
     u.x = has_x ? spx_open(&open, level->x, SPRAX_READ) : NULL;
     if (open.status == SPRAX_OK) open.status = run_update(level, op, storage, &u);
-    SPX_TRY(spx_close(&open));
+    return spx_close(&open);
+}
+
+/* The same in steps on whole vectors: a device's fused kernel knows of no halo. */
+static sprax_status step_apart(const spx_level *level, sprax_transpose op, bool has_x,
+                               bool has_previous, update u)
+{
+    if (has_x) SPX_TRY(spx_matrix_residual(level->a, op, level->x, level->b, level->change, NULL));
+    SPX_TRY(sprax_vector_multiply(level->d, has_x ? level->change : level->b, level->change));
+    SPX_TRY(sprax_vector_add(u.step, level->change, has_previous ? -u.momentum : 0, level->spare));
+    return has_x ? sprax_vector_add(1 + u.momentum, level->x, 1, level->spare) : SPRAX_OK;
+}
+
+static sprax_status smooth_once(spx_level *level, sprax_transpose op, int k, bool from_zero)
+{
+    const bool has_x = k > 0 || !from_zero, has_previous = k > from_zero;
+    const update u = {.kernels = spx_kernels(&spx_smoother_group, level->a->type),
+                      .type = level->a->type,
+                      .momentum = k > 0 && level->chebyshev ? (2.0 * k - 1) / (2 * k + 3) : 0,
+                      .step = level->chebyshev ? (8.0 * k + 4) / ((2 * k + 3) * level->radius) : 1};
+    SPX_TRY((level->change ? step_apart : step_fused)(level, op, has_x, has_previous, u));
     sprax_vector *next = level->spare;
     level->spare = level->x;
     level->x = next;
@@ -84,22 +100,39 @@ static sprax_status smooth(spx_level *level, sprax_transpose op, bool from_zero)
     return SPRAX_OK;
 }
 
+/* The next level's b is R times the residual, which is in level->spare. */
+static sprax_status restrict_residual(const spx_level *level)
+{
+    const spx_footprint *footprint = &level->footprint;
+    const sprax_vector residual = spx_own_rows(level->spare);
+    if (!footprint->exchange) return sprax_matrix_multiply(level->r, level->spare, level[1].b);
+    SPX_TRY(sprax_matrix_multiply(level->r, &residual, footprint->values));
+    return spx_footprint_add_up(footprint, level[1].b);
+}
+
+static sprax_status add_correction(const spx_level *level)
+{
+    const spx_footprint *footprint = &level->footprint;
+    sprax_vector x = spx_own_rows(level->x);
+    if (footprint->exchange) SPX_TRY(spx_footprint_fetch(footprint, level[1].x));
+    return sprax_matrix_apply(level->p, SPRAX_NO_TRANSPOSE, 1,
+                              footprint->exchange ? footprint->values : level[1].x, 1, &x);
+}
+
 /* Improves level->x, or with `from_zero` makes it, as a solution for level->b. */
 // NOLINTNEXTLINE(misc-no-recursion): once a level
 static sprax_status visit(const spx_hierarchy *h, spx_level *level, sprax_transpose op,
                           bool from_zero)
 {
-    if (!level->p && h->dense) return spx_factors_apply(h->dense, op, level->b, level->x);
-    if (!level->p && h->factors)
-        return sprax_matrix_apply(h->factors, op, 1, level->b, 0, level->x);
+    if (!level->p && spx_coarsest_exists(&h->coarsest))
+        return spx_coarsest_solve(&h->coarsest, op, level);
     SPX_TRY(smooth(level, op, from_zero));
     if (!level->p) return SPRAX_OK;
 
-    spx_level *coarse = level + 1;
     SPX_TRY(spx_matrix_residual(level->a, op, level->x, level->b, level->spare, NULL));
-    SPX_TRY(sprax_matrix_multiply(level->r, level->spare, coarse->b));
-    for (int v = 0; v < level->visits; v++) SPX_TRY(visit(h, coarse, op, v == 0));
-    SPX_TRY(sprax_matrix_apply(level->p, SPRAX_NO_TRANSPOSE, 1, coarse->x, 1, level->x));
+    SPX_TRY(restrict_residual(level));
+    for (int v = 0; v < level->visits; v++) SPX_TRY(visit(h, level + 1, op, v == 0));
+    SPX_TRY(add_correction(level));
     return smooth(level, op, false);
 }
 

@@ -5,14 +5,8 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "base/status.h"
-#include "format/triple_product.h"
-#include "solve/direct/direct.h"
 
 #include <math.h>
-
-/* Coarsening ends at a size that is cheap to solve densely. A level that cannot be coarsened is
- * solved densely up to the second size, and past it only smoothed. */
-enum { COARSEST = 150, MOST_DENSE = 600 };
 
 /* The cycles that formats are planned for, and the smoother's usual degree. */
 enum { CYCLES = 20, DEGREE = 2 };
@@ -23,8 +17,9 @@ static const double usual_threshold = 0.25, filtered_damping = 0.8, cutoff = 0.1
 typedef struct {
     const sprax_options *options;
     spx_hierarchy *h;
-    spx_modes modes; /* of the level being built */
-    float *scale;    /* likewise, by row */
+    spx_modes modes;    /* of the level being built */
+    spx_wide_rows wide; /* likewise */
+    float *scale;       /* likewise, by column */
 } builder;
 
 static void clear_level(spx_level *level)
@@ -36,20 +31,21 @@ static void clear_level(spx_level *level)
     sprax_vector_destroy(&level->b);
     sprax_vector_destroy(&level->x);
     sprax_vector_destroy(&level->spare);
+    sprax_vector_destroy(&level->change);
+    spx_footprint_free(&level->footprint);
 }
 
 static void clear_values(spx_hierarchy *h)
 {
     for (int l = 0; l < SPX_MOST_LEVELS; l++) clear_level(&h->level[l]);
-    spx_factors_destroy(&h->dense);
-    sprax_matrix_destroy(&h->factors);
+    spx_coarsest_free(&h->coarsest);
     h->count = 0;
 }
 
 void spx_hierarchy_clear(spx_hierarchy *h)
 {
     clear_values(h);
-    for (int l = 0; l < SPX_MOST_LEVELS; l++) spx_free(h->level[l].aggregates.label);
+    for (int l = 0; l < SPX_MOST_LEVELS; l++) spx_aggregates_free(&h->level[l].aggregates);
     *h = (spx_hierarchy){0};
 }
 
@@ -72,11 +68,11 @@ static void invert_part(void *data, spx_part part)
 /* Without a real spectrum to estimate, the diagonal is that of l1-Jacobi, whose bound is 1. */
 static sprax_status invert_diagonal(builder *build, spx_level *level)
 {
-    const sprax_csr *a = spx_matrix_csr(level->a);
+    const sprax_csr *a = &build->wide.a;
     const int parts = spx_parts_for(spx_csr_entries(a));
     spx_accesses open = {0};
     spx_free(build->scale);
-    build->scale = spx_alloc(a->rows, sizeof *build->scale);
+    build->scale = spx_alloc(a->cols, sizeof *build->scale);
     if (!build->scale) return SPRAX_ERROR_MEMORY;
     inverting job = {spx_kernels(&spx_coarsening_group, a->type),
                      a,
@@ -85,14 +81,18 @@ static sprax_status invert_diagonal(builder *build, spx_level *level)
                      build->scale,
                      {{0, 0}}};
     if (open.status == SPRAX_OK) spx_parallel_rows(parts, a->rows, a->start, invert_part, &job);
-    level->radius = 1;
+    SPX_TRY(spx_close(&open));
+    long double bound = 1;
     int64_t oscillating = 0;
     for (int part = 0; part < parts; part++) {
-        level->radius = fmax(level->radius, job.facts[part].bound);
+        bound = fmaxl(bound, job.facts[part].bound);
         oscillating += job.facts[part].oscillating;
     }
-    level->oscillates = 2 * oscillating > a->rows;
-    return spx_close(&open);
+    SPX_TRY(spx_comm_reduce(build->wide.comm, SPRAX_MAX, 1, &bound));
+    SPX_TRY(spx_comm_reduce_integers(build->wide.comm, SPRAX_SUM, 1, &oscillating));
+    level->radius = (double)bound;
+    level->oscillates = 2 * oscillating > level->a->rows.global;
+    return spx_append_ghosts(build->wide.by_row, sizeof *build->scale, build->scale);
 }
 
 static sprax_status plan_cycles(const spx_level *level)
@@ -109,13 +109,16 @@ static sprax_status make_smoother(builder *build, spx_level *level)
     level->chebyshev = build->h->hermitian || build->h->symmetric;
     sprax_vector **vectors[] = {&level->d, &level->b, &level->x, &level->spare};
     for (int i = 0; i < 4; i++) SPX_TRY(spx_matrix_input(level->a, SPRAX_NO_TRANSPOSE, vectors[i]));
+    if (level->a->shared && level->a->device)
+        SPX_TRY(spx_matrix_input(level->a, SPRAX_NO_TRANSPOSE, &level->change));
+    SPX_TRY(spx_wide_rows_create(level->a, level->aggregates.size, &build->wide));
     SPX_TRY(invert_diagonal(build, level));
     /* With several modes, coarsening is the peak of memory: the format waits until after it. */
     SPX_TRY(build->modes.count > 1 ? spx_matrix_prepare(level->a, SPRAX_NO_TRANSPOSE, 1, true)
                                    : plan_cycles(level));
     if (!build->h->hermitian ||
         (level->radius < tight_bound &&
-         (double)level->a->entry_count <= tight_length * (double)level->a->rows.local))
+         (double)level->a->entry_count <= tight_length * (double)level->a->rows.global))
         return SPRAX_OK;
     double estimate = 0;
     SPX_TRY(spx_level_radius(level, build->scale, &estimate));
@@ -133,35 +136,45 @@ static sprax_status hold_transfer(const builder *build, sprax_csr *csr, sprax_ma
 }
 
 typedef struct {
-    sprax_csr p, r, a;
+    sprax_csr p, r;
+    sprax_matrix *a;
     spx_modes modes;
+    bool too_dense;
 } coarse_level;
 
 static void free_coarse(coarse_level *coarse)
 {
     spx_csr_free(&coarse->p);
     spx_csr_free(&coarse->r);
-    spx_csr_free(&coarse->a);
+    sprax_matrix_destroy(&coarse->a);
     spx_free(coarse->modes.value);
-    coarse->modes.value = NULL;
+    *coarse = (coarse_level){0};
 }
 
-/* Leaves coarse->a empty where the aggregates are too few or too many to be worth a level. */
+/* Leaves coarse->a NULL where the aggregates are too few or too many to be worth a level. */
 static sprax_status try_coarsening(const builder *build, const spx_coarsening *how,
                                    spx_level *level, coarse_level *coarse)
 {
     const double least_shrinking = 0.8, most_growth = 2;
-    SPX_TRY(
-        spx_level_prolongator(how, &level->aggregates, &build->modes, &coarse->p, &coarse->modes));
-    if (coarse->p.cols == 0 || (double)coarse->p.cols > least_shrinking * (double)how->a->rows)
+    SPX_TRY(spx_level_prolongator(how, &build->modes, level, &coarse->p, &coarse->modes));
+    const spx_exchange *shared = level->footprint.exchange;
+    const int64_t rows = shared ? shared->owners->global : coarse->p.cols;
+    if (rows == 0 || (double)rows > least_shrinking * (double)level->a->rows.global)
         return SPRAX_OK;
     SPX_TRY(spx_poll_interrupt());
     SPX_TRY(spx_csr_transpose(&coarse->p, build->h->hermitian, &coarse->r));
     const double blocks = pow((double)build->modes.count / level->aggregates.size, 2);
     const double most =
-        (most_growth * (double)spx_csr_entries(how->a) + MOST_DENSE * MOST_DENSE) * fmax(1, blocks);
-    SPX_TRY(spx_triple_product(&coarse->r, how->a, &coarse->p, build->modes.count,
-                               how->damping > 0 ? most : INT64_MAX / 2.0, &coarse->a));
+        (most_growth * (double)level->a->entry_count + pow(SPX_MOST_DENSE, 2)) * fmax(1, blocks);
+    const spx_galerkin terms = {.r = &coarse->r,
+                                .wide = how->wide,
+                                .p = &coarse->p,
+                                .footprint = &level->footprint,
+                                .group = build->modes.count,
+                                .most = how->damping > 0 ? most : INT64_MAX / 2.0,
+                                .options = build->options};
+    SPX_TRY(spx_galerkin_product(&terms, &coarse->a));
+    coarse->too_dense = !coarse->a;
     return SPRAX_OK;
 }
 
@@ -179,12 +192,33 @@ static spx_coarsening coarsening_for(const builder *build, const spx_level *leve
 {
     const bool first = level == build->h->level, constants = !build->modes.value;
     const double threshold = spx_option_number(build->options, SPX_OPTION_AMG_THRESHOLD);
-    return (spx_coarsening){.a = spx_matrix_csr(level->a),
+    return (spx_coarsening){.wide = &build->wide,
                             .scale = build->scale,
                             .threshold = !isnan(threshold) ? threshold : usual_threshold,
                             .damping = constants ? filtered_damping : 4 / (3 * level->radius),
                             .cutoff = cutoff,
-                            .reach = first ? first_reach(build) : SPX_ONE_LINK};
+                            .reach = first ? first_reach(build) : SPX_ONE_LINK,
+                            .rank_rows =
+                                spx_option_integer(build->options, SPX_OPTION_AMG_RANK_ROWS, 1)};
+}
+
+/* Takes over what it needs of `coarse`. */
+static sprax_status link_levels(builder *build, coarse_level *coarse, spx_level *level)
+{
+    const spx_modes fine = build->modes;
+    if (build->h->hermitian || build->h->symmetric) spx_matrix_freeze(level->a);
+    /* A second visit to the next level costs little only where that is much smaller. */
+    level->visits =
+        level > build->h->level && 3 * coarse->a->entry_count < level->a->entry_count ? 2 : 1;
+    build->modes = coarse->modes;
+    coarse->modes = fine;
+    level[1].aggregates.size = fine.count;
+    level[1].a = coarse->a;
+    coarse->a = NULL;
+    SPX_TRY(hold_transfer(build, &coarse->p, &level->p));
+    SPX_TRY(hold_transfer(build, &coarse->r, &level->r));
+    if (!level->footprint.exchange) return SPRAX_OK;
+    return spx_matrix_input(level->p, SPRAX_NO_TRANSPOSE, &level->footprint.values);
 }
 
 /* Makes the next level's matrix, unless coarsening has stalled. Where smoothing would fill it in,
@@ -196,74 +230,44 @@ static sprax_status coarsen(builder *build, spx_level *level)
     spx_coarsening how = coarsening_for(build, level);
     how.d = spx_open(&open, level->d, SPRAX_READ);
     if (open.status == SPRAX_OK) open.status = try_coarsening(build, &how, level, &coarse);
-    if (open.status == SPRAX_ERROR_UNSUPPORTED) {
+    if (open.status == SPRAX_OK && coarse.too_dense) {
         free_coarse(&coarse);
         how.damping = 0;
         open.status = try_coarsening(build, &how, level, &coarse);
     }
+    spx_wide_rows_free(&build->wide);
     sprax_status status = spx_close(&open);
     if (status == SPRAX_OK) status = plan_cycles(level);
-    if (status == SPRAX_OK && coarse.a.start) {
-        if (build->h->hermitian || build->h->symmetric) spx_matrix_freeze(level->a);
-        /* A second visit to the next level costs little only where that is much smaller. */
-        level->visits =
-            level > build->h->level && 3 * spx_csr_entries(&coarse.a) < level->a->entry_count ? 2
-                                                                                              : 1;
-        const spx_modes fine = build->modes;
-        build->modes = coarse.modes;
-        coarse.modes = fine;
-        level[1].aggregates.size = fine.count;
-        status = spx_matrix_adopt(&coarse.a, build->options, &level[1].a);
-        if (status == SPRAX_OK) status = hold_transfer(build, &coarse.p, &level->p);
-        if (status == SPRAX_OK) status = hold_transfer(build, &coarse.r, &level->r);
-    }
+    if (status == SPRAX_OK && coarse.a) status = link_levels(build, &coarse, level);
     free_coarse(&coarse);
     return status;
-}
-
-/* Coarser levels than one that barely resolves an indefinite problem's waves would do harm, so it
- * is factorised, if that costs no more than the cycles will. */
-static sprax_status factorise_waves(const builder *build, const spx_level *level)
-{
-    const double operations_an_entry = 1e4;
-    spx_hierarchy *h = build->h;
-    const sprax_problem problem = {.a = level->a,
-                                   .options = build->options,
-                                   .hermitian = h->hermitian,
-                                   .symmetric = h->symmetric};
-    spx_direct_cost cost;
-    const sprax_status status = spx_direct_create_within(
-        &problem, operations_an_entry * (double)h->level->a->entry_count, &cost, &h->factors);
-    return status == SPRAX_ERROR_NUMERIC || status == SPRAX_ERROR_UNSUPPORTED ? SPRAX_OK : status;
 }
 
 /* The first level is never factorised: that would not be multigrid. */
 static sprax_status build_levels(builder *build)
 {
-    const double roundings = 100;
+    const int64_t coarsest = spx_option_integer(build->options, SPX_OPTION_AMG_COARSEST_ROWS, 1);
     spx_hierarchy *h = build->h;
     spx_level *level = h->level;
     for (h->count = 1;; h->count++, level++) {
         const bool first = h->count == 1;
         SPX_TRY(spx_poll_interrupt());
         SPX_TRY(make_smoother(build, level));
-        if (!first && level->a->rows.global <= COARSEST) break;
-        if (!first && level->oscillates) SPX_TRY(factorise_waves(build, level));
-        if (!h->factors && h->count < SPX_MOST_LEVELS) SPX_TRY(coarsen(build, level));
+        if (h->count == SPX_MOST_LEVELS || (!first && level->a->rows.global <= coarsest)) break;
+        if (!first && level->oscillates) SPX_TRY(spx_coarsest_create_for_waves(build->options, h));
+        if (!h->coarsest.solver) SPX_TRY(coarsen(build, level));
         if (!level->p) break;
     }
-    if (h->count > 1 && !h->factors && level->a->rows.global <= MOST_DENSE)
-        SPX_TRY(spx_dense_create(spx_matrix_csr(level->a), h->hermitian,
-                                 roundings * spx_type_epsilon(h->type), &h->dense));
-    if (h->dense || h->factors)
-        level[-1].visits = 1; /* an exact solve gains nothing from a second */
-    return h->dense && level->a->device ? spx_hierarchy_invert_coarsest(h) : SPRAX_OK;
+    if (h->count > 1 && !h->coarsest.solver) SPX_TRY(spx_coarsest_create(build->options, h));
+    /* An exact solve gains nothing from a second. */
+    if (spx_coarsest_exists(&h->coarsest)) level[-1].visits = 1;
+    return SPRAX_OK;
 }
 
 sprax_status spx_hierarchy_build(const sprax_problem *problem, int block_size, spx_modes modes,
                                  spx_hierarchy *h)
 {
-    builder build = {problem->options, h, modes, NULL};
+    builder build = {.options = problem->options, .h = h, .modes = modes};
     clear_values(h);
     h->level[0].aggregates.size = block_size;
     sprax_status status =
@@ -271,5 +275,6 @@ sprax_status spx_hierarchy_build(const sprax_problem *problem, int block_size, s
     if (status == SPRAX_OK) status = build_levels(&build);
     spx_free(build.modes.value);
     spx_free(build.scale);
+    spx_wide_rows_free(&build.wide);
     return status;
 }

@@ -12,6 +12,7 @@
 #include "base/status.h"
 #include "format/block_shape.h"
 #include "format/row_builder.h"
+#include "solve/amg/wide_rows.h"
 #include "solve/preconditioner.h"
 
 #include <complex.h>
@@ -32,12 +33,20 @@ typedef struct {
     sprax_vector *field[FIELDS];
 } recovery;
 
-/* Also adds up the supports. */
+/* A part of this rank's rows. */
+typedef struct {
+    const recovery *r;
+    const sprax_csr *a;
+    bool has_diagonal;
+} tracing;
+
+/* Also adds to the supports. The part with the diagonal comes last. */
 static void trace_rows(const void *data, int64_t begin, int64_t end, spx_row_buffer *out)
 {
     const double shift = 1e-6; /* keeps L definite in single precision */
-    const recovery *r = data;
-    const sprax_csr *a = spx_matrix_csr(r->a);
+    const tracing *part = data;
+    const recovery *r = part->r;
+    const sprax_csr *a = part->a;
     const double *value = a->value;
     const int axes = r->axes;
     for (int64_t node = begin; node < end; node++) {
@@ -45,6 +54,8 @@ static void trace_rows(const void *data, int64_t begin, int64_t end, spx_row_buf
             return;
         spx_block_walk walk = spx_block_walk_start(a, node, axes, axes, true);
         double *traces = out->value, *own = NULL, sum[3][3] = {{0}}, others = 0;
+        double *support = r->support + node * axes * axes;
+        for (int u = 0; u < axes; u++) others += r->scale * support[u * axes + u];
         for (int32_t block; (block = spx_block_walk_next(&walk)) >= 0; out->count++) {
             double trace = 0;
             for (int c = 0; c < axes; c++)
@@ -54,34 +65,66 @@ static void trace_rows(const void *data, int64_t begin, int64_t end, spx_row_buf
                 }
             out->col[out->count] = block / axes;
             traces[out->count] = r->scale * trace;
-            if (block == node * axes)
+            if (part->has_diagonal && block == node * axes)
                 own = traces + out->count;
             else
                 others += traces[out->count];
         }
         if (own) *own = shift * *own - others;
         for (int u = 0; u < axes; u++)
-            for (int v = 0; v < axes; v++)
-                r->support[(node * axes + u) * axes + v] = (sum[u][v] + sum[v][u]) / 2;
+            for (int v = 0; v < axes; v++) support[u * axes + v] += (sum[u][v] + sum[v][u]) / 2;
         out->end[node] = out->count;
     }
 }
 
+static sprax_status trace(const tracing *part, sprax_csr *traces)
+{
+    const int axes = part->r->axes;
+    const spx_row_job job = {.type = SPRAX_DOUBLE,
+                             .rows = part->a->rows / axes,
+                             .cols = part->a->cols / axes,
+                             .group = 1,
+                             .work = spx_csr_entries(part->a),
+                             .likely = spx_csr_entries(part->a) / axes,
+                             .build = trace_rows,
+                             .data = part};
+    return spx_build_rows(&job, traces);
+}
+
+static sprax_status trace_halo(const recovery *r, spx_split_rows *traces)
+{
+    spx_node_halo halo;
+    sprax_status status = spx_node_halo_create(r->a, r->axes, &halo);
+    if (status == SPRAX_OK) status = trace(&(tracing){r, &halo.a, false}, &traces->halo);
+    traces->ghost = halo.node;
+    halo.node = NULL;
+    spx_node_halo_free(&halo);
+    return status;
+}
+
+static sprax_status trace_matrix(const sprax_options *options, recovery *r)
+{
+    const tracing local = {r, spx_matrix_csr(spx_matrix_local(r->a)), true};
+    spx_split_rows traces = {0};
+    sprax_distribution *nodes = NULL;
+    sprax_status status = r->a->shared ? trace_halo(r, &traces) : SPRAX_OK;
+    if (status == SPRAX_OK) status = trace(&local, &traces.local);
+    if (status == SPRAX_OK && r->a->shared)
+        status = sprax_distribution_sized(r->a->rows.comm, traces.local.rows, &nodes);
+    if (status == SPRAX_OK)
+        status = nodes ? spx_matrix_adopt_split(&traces, nodes, nodes, options, &r->laplacian)
+                       : spx_matrix_adopt(&traces.local, options, &r->laplacian);
+    spx_split_rows_free(&traces);
+    sprax_distribution_destroy(&nodes);
+    return status;
+}
+
 static sprax_status make_laplacian(const sprax_options *given, recovery *r)
 {
-    const int64_t nodes = r->a->rows.local / r->axes;
-    const spx_row_job job = {.type = SPRAX_DOUBLE,
-                             .rows = nodes,
-                             .cols = nodes,
-                             .group = 1,
-                             .work = r->a->entry_count,
-                             .likely = r->a->entry_count / r->axes,
-                             .build = trace_rows,
-                             .data = r};
-    sprax_csr traces;
-    SPX_TRY(spx_build_rows(&job, &traces));
-    SPX_TRY(spx_matrix_adopt(&traces, given, &r->laplacian));
-    SPX_TRY(sprax_options_parse(r->laplacian->options, "amg_block_size=1 amg_degree=1"));
+    SPX_TRY(trace_matrix(given, r));
+    SPX_TRY(sprax_options_parse(
+        r->laplacian->options,
+        "amg_block_size=1 amg_degree=1 amg_coarsest=auto amg_coarsest_rows=150"));
     const sprax_problem scalar = {
         .a = r->laplacian, .options = r->laplacian->options, .hermitian = true, .symmetric = true};
     SPX_TRY(spx_preconditioner_create(&spx_amg, &scalar, &r->cycle));
@@ -157,7 +200,7 @@ static sprax_status fill_noise(sprax_vector *x)
 {
     spx_accesses open = {0};
     double *value = spx_open(&open, x, SPRAX_WRITE_ONLY);
-    uint64_t state = 1;
+    uint64_t state = 1 + (uint64_t)spx_extent_first(x->rows);
     for (int64_t i = 0; value && i < spx_vector_length(x); i++) {
         state = state * 6364136223846793005U + 1442695040888963407U;
         value[i] = (double)(state >> 11) * 0x1p-52 - 1;
@@ -170,10 +213,17 @@ static sprax_status centre(sprax_vector *x)
     const int64_t nodes = x->rows.local;
     spx_accesses open = {0};
     double *value = spx_open(&open, x, SPRAX_WRITE);
+    long double sums[3] = {0};
     for (int64_t axis = 0; value && axis < x->columns; axis++) {
         double sum = 0;
         for (int64_t i = 0; i < nodes; i++) sum += value[axis * nodes + i];
-        for (int64_t i = 0; i < nodes; i++) value[axis * nodes + i] -= sum / (double)nodes;
+        sums[axis] = sum;
+    }
+    if (open.status == SPRAX_OK)
+        open.status = spx_comm_reduce(x->rows.comm, SPRAX_SUM, (int)x->columns, sums);
+    for (int64_t axis = 0; open.status == SPRAX_OK && axis < x->columns; axis++) {
+        const double mean = (double)sums[axis] / (double)x->rows.global;
+        for (int64_t i = 0; i < nodes; i++) value[axis * nodes + i] -= mean;
     }
     return spx_close(&open);
 }
@@ -249,7 +299,7 @@ static sprax_status prepare(const sprax_problem *problem, recovery *r)
         SPX_TRY(spx_matrix_retyped(problem->a, SPRAX_DOUBLE, r->scale, problem->options, &r->a));
         r->scale = 1;
     }
-    r->support = spx_alloc(r->a->rows.local * r->axes, sizeof *r->support);
+    r->support = spx_alloc_zeroed(r->a->rows.local * r->axes, sizeof *r->support);
     if (!r->support) return SPRAX_ERROR_MEMORY;
     SPX_TRY(make_laplacian(problem->options, r));
     SPX_TRY(spx_matrix_prepare(r->a, SPRAX_NO_TRANSPOSE, 4 * (int64_t)LIKELY_STEPS, true));

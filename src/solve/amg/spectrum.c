@@ -30,6 +30,7 @@ static double largest_eigenvalue(const tridiagonal *m, double high)
 
 typedef struct {
     const spx_coarsening_kernels *kernels;
+    int64_t first;
     const float *scale;
     void *x;
 } noise;
@@ -37,13 +38,13 @@ typedef struct {
 static void fill_part(void *data, spx_part part)
 {
     const noise *job = data;
-    job->kernels->fill_noise(part.begin, part.end, job->scale, job->x);
+    job->kernels->fill_noise(job->first, part.begin, part.end, job->scale, job->x);
 }
 
 static sprax_status fill_noise(const float *scale, sprax_vector *x)
 {
     spx_accesses open = {0};
-    noise job = {spx_kernels(&spx_coarsening_group, x->type), scale,
+    noise job = {spx_kernels(&spx_coarsening_group, x->type), spx_extent_first(x->rows), scale,
                  spx_open(&open, x, SPRAX_WRITE_ONLY)};
     if (open.status == SPRAX_OK)
         spx_parallel_for(spx_parts_for(x->rows.local), x->rows.local, fill_part, &job);

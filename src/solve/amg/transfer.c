@@ -2,7 +2,6 @@
  * step of smoothing. */
 #include "base/memory.h"
 #include "base/status.h"
-#include "solve/amg/aggregation.h"
 #include "solve/amg/modes.h"
 
 typedef struct {
@@ -17,8 +16,8 @@ static void weigh_part(void *data, spx_part part)
     const weighing *job = data;
     const spx_coarsening *how = job->how;
     job->kernels->weigh_links(job->graph, part.begin, part.end,
-                              job->graph == how->a ? how->d : NULL, how->scale, how->threshold,
-                              job->strength);
+                              job->graph == &how->wide->a ? how->d : NULL, how->scale,
+                              how->threshold, job->strength);
 }
 
 /* `graph` is the level's matrix or that of its nodes. NULL for want of memory. */
@@ -34,13 +33,13 @@ static uint8_t *weigh_links(const spx_coarsening *how, const sprax_csr *graph)
 
 static sprax_status aggregate_nodes(const spx_coarsening *how, spx_aggregates *aggregates)
 {
-    const spx_coarsening_kernels *kernels = spx_kernels(&spx_coarsening_group, how->a->type);
-    const int64_t size = aggregates->size, nodes = how->a->rows / size,
-                  entries = spx_csr_entries(how->a);
-    const spx_node_view view = {how->a, aggregates->size, how->scale};
+    const sprax_csr *a = &how->wide->a;
+    const spx_coarsening_kernels *kernels = spx_kernels(&spx_coarsening_group, a->type);
+    const int64_t size = aggregates->size, nodes = a->rows / size, entries = spx_csr_entries(a);
+    const spx_node_view view = {a, aggregates->size, how->scale};
     const spx_row_job job = {.type = SPRAX_FLOAT,
                              .rows = nodes,
-                             .cols = nodes,
+                             .cols = a->cols / size,
                              .group = 1,
                              .work = entries,
                              .likely = 2 * entries / (size * size),
@@ -50,60 +49,11 @@ static sprax_status aggregate_nodes(const spx_coarsening *how, spx_aggregates *a
     SPX_TRY(spx_build_rows(&job, &graph));
     uint8_t *strength = weigh_links(how, &graph);
     const sprax_status status =
-        strength ? spx_aggregate(&graph, strength, how->reach, aggregates) : SPRAX_ERROR_MEMORY;
+        strength ? spx_aggregate(how->wide, &graph, strength, how->reach, aggregates)
+                 : SPRAX_ERROR_MEMORY;
     spx_free(strength);
     spx_csr_free(&graph);
     return status;
-}
-
-typedef struct {
-    const spx_coarsening_kernels *kernels;
-    sprax_type type;
-    int size;
-    int64_t *start; /* by aggregate, into `member` */
-    int32_t *member;
-    spx_modes fine, coarse;
-} factoring;
-
-static void factor_part(void *data, spx_part part)
-{
-    const factoring *job = data;
-    const int64_t k = job->fine.count;
-    for (int64_t g = part.begin; g < part.end; g++)
-        job->kernels->factor_modes(job->member + job->start[g], job->start[g + 1] - job->start[g],
-                                   job->size, job->fine,
-                                   spx_element(job->type, job->coarse.value, g * k * k));
-}
-
-/* Turns `fine` into the tentative prolongator's values. */
-static sprax_status factor_modes(const sprax_csr *a, const spx_aggregates *aggregates,
-                                 spx_modes fine, spx_modes *coarse)
-{
-    const int64_t nodes = a->rows / aggregates->size, count = aggregates->count;
-    SPX_TRY(spx_modes_allocate(a->type, count * fine.count, fine.count, coarse));
-    int64_t *next = spx_alloc_zeroed(count, sizeof *next);
-    factoring job = {spx_kernels(&spx_coarsening_group, a->type),
-                     a->type,
-                     aggregates->size,
-                     spx_alloc(count + 1, sizeof *job.start),
-                     spx_alloc(nodes, sizeof *job.member),
-                     fine,
-                     *coarse};
-    const bool allocated = next && job.start && job.member;
-    if (allocated) {
-        const int32_t *label = aggregates->label;
-        for (int32_t i = 0; i < nodes; i++)
-            if (label[i] >= 0) next[label[i]]++;
-        spx_counts_to_places(1, count, next, job.start);
-        for (int32_t i = 0; i < nodes; i++)
-            if (label[i] >= 0) job.member[next[label[i]]++] = i;
-        spx_parallel_rows(spx_parts_for(a->rows * fine.count * fine.count), count, job.start,
-                          factor_part, &job);
-    }
-    spx_free(next);
-    spx_free(job.start);
-    spx_free(job.member);
-    return allocated ? SPRAX_OK : SPRAX_ERROR_MEMORY;
 }
 
 static sprax_status smooth(const spx_prolongation *prolongation, sprax_csr *p)
@@ -125,12 +75,15 @@ static sprax_status smooth(const spx_prolongation *prolongation, sprax_csr *p)
 }
 
 static sprax_status from_constants(spx_prolongation job, const spx_coarsening *how,
-                                   spx_aggregates *aggregates, sprax_csr *p)
+                                   spx_level *level, sprax_csr *p)
 {
-    uint8_t *strength = weigh_links(how, how->a);
+    spx_aggregates *aggregates = &level->aggregates;
+    uint8_t *strength = weigh_links(how, job.a);
     sprax_status status = strength ? SPRAX_OK : SPRAX_ERROR_MEMORY;
-    if (status == SPRAX_OK && !aggregates->label)
-        status = spx_aggregate(how->a, strength, how->reach, aggregates);
+    if (status == SPRAX_OK && !spx_aggregates_exist(aggregates))
+        status = spx_aggregate(how->wide, job.a, strength, how->reach, aggregates);
+    if (status == SPRAX_OK)
+        status = spx_footprint_create(how->wide, 1, how->rank_rows, aggregates, &level->footprint);
     job.strength = strength;
     job.aggregates = aggregates->count;
     job.label = aggregates->label;
@@ -139,37 +92,36 @@ static sprax_status from_constants(spx_prolongation job, const spx_coarsening *h
     return status;
 }
 
-static sprax_status from_modes(spx_prolongation job, const spx_aggregates *aggregates, sprax_csr *p,
-                               spx_modes *coarse_modes)
+static sprax_status from_modes(spx_prolongation job, const spx_coarsening *how, spx_level *level,
+                               sprax_csr *p, spx_modes *coarse_modes)
 {
-    const sprax_csr *a = job.a;
+    spx_aggregates *aggregates = &level->aggregates;
     const spx_modes modes = job.tentative;
-    SPX_TRY(spx_modes_allocate(a->type, a->rows, modes.count, &job.tentative));
-    spx_parallel_copy(job.tentative.value, modes.value,
-                      (size_t)(a->rows * modes.count) * sprax_type_size(a->type));
-    int32_t *label = spx_alloc(a->rows, sizeof *label);
-    for (int32_t i = 0; label && i < a->rows; i++)
-        label[i] = aggregates->label[i / aggregates->size];
+    if (!spx_aggregates_exist(aggregates)) SPX_TRY(aggregate_nodes(how, aggregates));
+    SPX_TRY(spx_footprint_create(how->wide, modes.count, how->rank_rows, aggregates,
+                                 &level->footprint));
+    int32_t *label = spx_alloc(job.a->cols, sizeof *label);
+    if (!label) return SPRAX_ERROR_MEMORY;
+    for (int32_t i = 0; i < job.a->cols; i++) label[i] = aggregates->label[i / aggregates->size];
     job.aggregates = aggregates->count;
     job.label = label;
     sprax_status status =
-        label ? factor_modes(a, aggregates, job.tentative, coarse_modes) : SPRAX_ERROR_MEMORY;
+        spx_level_bases(how->wide, level, label, &modes, &job.tentative, coarse_modes);
     if (status == SPRAX_OK) status = smooth(&job, p);
     spx_free(label);
     spx_free(job.tentative.value);
     return status;
 }
 
-sprax_status spx_level_prolongator(const spx_coarsening *how, spx_aggregates *aggregates,
-                                   const spx_modes *modes, sprax_csr *p, spx_modes *coarse_modes)
+sprax_status spx_level_prolongator(const spx_coarsening *how, const spx_modes *modes,
+                                   spx_level *level, sprax_csr *p, spx_modes *coarse_modes)
 {
-    const spx_prolongation job = {.a = how->a,
+    const spx_prolongation job = {.a = &how->wide->a,
                                   .inverse_diagonal = how->d,
                                   .tentative = *modes,
                                   .damping = how->damping,
                                   .cutoff = how->cutoff};
     *coarse_modes = (spx_modes){1, NULL};
-    if (!modes->value) return from_constants(job, how, aggregates, p);
-    if (!aggregates->label) SPX_TRY(aggregate_nodes(how, aggregates));
-    return from_modes(job, aggregates, p, coarse_modes);
+    return modes->value ? from_modes(job, how, level, p, coarse_modes)
+                        : from_constants(job, how, level, p);
 }
