@@ -22,6 +22,7 @@ typedef struct {
     int operand_count;
     const char *values[CLI_MAX_FLAGS]; /* by the command's flags: use cli_value */
     sprax_options *options;
+    const sprax_comm *comm; /* the ranks that run it */
     bool json;
     bool fell_short; /* set it for exit status 1 */
 } cli_call;
@@ -30,6 +31,7 @@ typedef struct cli_command {
     const char *name, *operands, *summary;
     const char *details, *examples; /* whole lines */
     int least_operands, most_operands;
+    bool is_collective; /* under a launcher all ranks run it; otherwise rank 0 does, alone */
     cli_flag flags[CLI_MAX_FLAGS]; /* beside --json, --threads, --device, --set and --help */
     /* A failure's message is printed for it, and its status becomes the exit status. */
     sprax_status (*run)(cli_call *call);
@@ -52,6 +54,24 @@ sprax_status cli_number(const cli_call *call, const char *flag, double least, do
 
 /* What --transpose and --adjoint ask for. */
 sprax_transpose cli_operation(const cli_call *call);
+
+/* ranks.c */
+
+/* Starts MPI where a launcher started the command. Only rank 0 keeps its standard output. */
+sprax_status cli_join_ranks(void);
+
+/* Standard error on rank 0. What other ranks write to it is dropped. */
+FILE *cli_errors(void);
+
+/* Runs the subcommand on the ranks that it wants. */
+sprax_status cli_run(cli_call *call);
+
+/* The communicator, or NULL where there is one rank. */
+const sprax_comm *cli_sharers(const cli_call *call);
+bool cli_is_first(const cli_call *call);
+
+/* Prints any rank's failure once, and gives every rank the same outcome. */
+sprax_status cli_leave_ranks(sprax_status own, bool *fell_short);
 
 /* files.c */
 

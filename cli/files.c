@@ -89,7 +89,8 @@ sprax_status cli_check_output(const cli_call *call, const char *path, sprax_cont
     if (call->json && cli_is_standard_output(path))
         return sprax_fail(SPRAX_ERROR_INPUT, "--json needs standard output to itself: name a file");
     begin_writing(path);
-    return end_writing(sprax_output_check(path, content, call->options));
+    return end_writing(cli_is_first(call) ? sprax_output_check(path, content, call->options)
+                                          : SPRAX_OK);
 }
 
 sprax_status cli_check_plot(const cli_call *call, const char *path)
@@ -120,5 +121,5 @@ sprax_status cli_write_text(const char *text, const char *path)
 
 void cli_print_report(const cli_call *call, const char *report, bool output_is_taken)
 {
-    fprintf(output_is_taken ? stderr : stdout, "%s%s", report, call->json ? "\n" : "");
+    fprintf(output_is_taken ? cli_errors() : stdout, "%s%s", report, call->json ? "\n" : "");
 }

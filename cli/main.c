@@ -23,9 +23,10 @@ static void print_overview(FILE *stream)
           "Examples:\n"
           "  sprax solve A.mtx b.mtx -o x.mtx\n"
           "  sprax solve gallery:poisson27:100 --explain\n"
+          "  mpiexec -n 4 sprax solve A.mtx\n"
           "  sprax convert A.rua A.npz\n\n"
           "Exit status: 0 done, 1 did not converge, 2 bad input or usage,\n"
-          "3 out of memory or disk, or a device failed.\n",
+          "3 out of memory or disk, or a device or rank failed.\n",
           stream);
 }
 
@@ -54,7 +55,7 @@ static sprax_status run_command(int count, char **words, cli_call *call)
     if (status != SPRAX_OK) return status;
 
     cli_catch_signals();
-    return call->command->run(call);
+    return cli_run(call);
 }
 
 static sprax_status dispatch(int count, char **words, cli_call *call)
@@ -86,18 +87,17 @@ static int exit_status(sprax_status status)
 
 int main(int count, char **words)
 {
-    if (count < 2) {
-        print_overview(stderr);
-        return EXIT_BAD_INPUT;
-    }
     cli_call call = {0};
-    sprax_status status = dispatch(count - 1, words + 1, &call);
+    sprax_status status = cli_join_ranks();
+    if (status == SPRAX_OK && count < 2) print_overview(cli_errors());
+    if (status == SPRAX_OK && count >= 2) status = dispatch(count - 1, words + 1, &call);
     cli_progress_end();
     if (status == SPRAX_OK && (fflush(stdout) != 0 || ferror(stdout)))
         status = sprax_fail(SPRAX_ERROR_SYSTEM, "standard output: %s", strerror(errno));
-    if (status != SPRAX_OK) fprintf(stderr, "sprax: %s\n", sprax_last_error());
+    status = cli_leave_ranks(status, &call.fell_short);
     sprax_options_destroy(&call.options);
     cli_obey_signal();
     if (status != SPRAX_OK) return exit_status(status);
+    if (count < 2) return EXIT_BAD_INPUT;
     return call.fell_short ? EXIT_FELL_SHORT : EXIT_DONE;
 }

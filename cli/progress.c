@@ -50,7 +50,7 @@ void cli_progress_begin(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(line.work, sizeof line.work, format, arguments);
     va_end(arguments);
-    line.active = isatty(STDERR_FILENO);
+    line.active = isatty(fileno(cli_errors()));
     line.started = now();
     line.due = line.started + quiet_seconds;
     line.share = -1;

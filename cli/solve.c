@@ -105,7 +105,8 @@ static sprax_status create_solver(job *j)
 static bool log_iteration(void *data, const sprax_progress *now)
 {
     (void)data;
-    fprintf(stderr, "column %" PRId64 "  iteration %4" PRId64 "  residual %.3e  %.3f s  %s + %s\n",
+    fprintf(cli_errors(),
+            "column %" PRId64 "  iteration %4" PRId64 "  residual %.3e  %.3f s  %s + %s\n",
             now->column + 1, now->iteration, now->residual, now->seconds, now->method,
             now->preconditioner);
     return true;
@@ -184,11 +185,11 @@ static void report(const job *j, const char *output)
     if (j->call->json)
         report_json(j);
     else
-        report_text(j, cli_is_standard_output(output) ? stderr : stdout);
+        report_text(j, cli_is_standard_output(output) ? cli_errors() : stdout);
     if (j->result.converged) return;
     j->call->fell_short = true;
     fflush(stdout);
-    fprintf(stderr, "sprax: did not converge: %s\n", j->result.message);
+    fprintf(cli_errors(), "sprax: did not converge: %s\n", j->result.message);
 }
 
 static sprax_status draw_history(const job *j, const char *path)
@@ -218,7 +219,7 @@ static sprax_status run(cli_call *call)
     if (status == SPRAX_OK) status = create_solver(&j);
     if (status == SPRAX_OK) status = solve(&j);
     if (status == SPRAX_OK && output) status = cli_write_vector(call, j.x, output);
-    if (status == SPRAX_OK && plot) status = draw_history(&j, plot);
+    if (status == SPRAX_OK && plot && cli_is_first(call)) status = draw_history(&j, plot);
     if (status == SPRAX_OK) report(&j, cli_is_standard_output(plot) ? plot : output);
     sprax_text_destroy(&j.explanation);
     sprax_solver_destroy(&j.solver);
