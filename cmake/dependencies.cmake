@@ -46,6 +46,9 @@ sprax_use(OpenMP OpenMP_C_FOUND libomp-dev OpenMP::OpenMP_C)
 # Factorisations
 sprax_use_library(SuiteSparse libsuitesparse-dev SuiteSparseQR_C.h spqr umfpack klu cholmod amd)
 
+# Partitions
+sprax_use_library(METIS libmetis-dev metis.h metis)
+
 # Files
 include(${CMAKE_CURRENT_LIST_DIR}/files.cmake)
 

@@ -8,6 +8,7 @@
 #include <sprax/io.h>
 #include <sprax/matrix.h>
 #include <sprax/options.h>
+#include <sprax/partition.h>
 #include <sprax/plot.h>
 #include <sprax/ranks.h>
 #include <sprax/solver.h>

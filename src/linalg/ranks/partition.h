@@ -3,6 +3,9 @@
 #define SPX_LINALG_RANKS_PARTITION_H
 
 #include "linalg/matrix.h"
+#include "tune/partition/methods.h"
+
+#include <sprax/partition.h>
 
 /* A better distribution for this many products, moving included, by the `partition` option; or NULL
  * where the present one will do. It times nothing, and keeps the `node_size` consecutive rows of a
@@ -10,5 +13,27 @@
 sprax_status spx_partition_choose(const sprax_matrix *a, const sprax_options *options,
                                   int64_t expected_products, int node_size,
                                   sprax_distribution **better, char *why, size_t why_size);
+
+/* The graph of a matrix with entries. Where a square one's columns lie otherwise than its rows, it
+ * is that of *copy, which the caller destroys even after a failure. Collective. */
+sprax_status spx_matrix_graph(const sprax_matrix *a, int node_size, spx_graph *g,
+                              sprax_matrix **copy);
+
+/* Shares that sum to 1, for spx_free, from weights that are checked; NULL stands for equal ones. */
+sprax_status spx_partition_shares(int parts, const double *weights, double **shares);
+
+/* A request, checked and with its defaults filled in, and the graph whose rows it divides. */
+typedef struct {
+    const sprax_matrix *matrix; /* the caller's, or `transposed` */
+    spx_graph graph;
+    spx_partition_method method;
+    spx_parts parts;
+    sprax_matrix *transposed, *copy;
+} spx_partition_job;
+
+/* Close it even after a failure. Collective. */
+sprax_status spx_partition_open(const sprax_matrix *a, const sprax_partition_request *request,
+                                spx_partition_job *job);
+void spx_partition_close(spx_partition_job *job);
 
 #endif

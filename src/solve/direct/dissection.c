@@ -12,10 +12,8 @@
 #include "base/memory.h"
 #include "base/scope.h"
 #include "base/status.h"
+#include "tune/partition/metis.h"
 
-#include <pthread.h>
-#include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { SEPARATOR = 2, DEEPEST = 64 };
@@ -52,22 +50,12 @@ static cholmod_sparse extract(const dissection *d, int32_t begin, int32_t end)
                             .packed = true};
 }
 
-/* METIS seeds and draws from rand(), and puts its own handlers on two signals while it runs. */
 static void run_metis(dissection *d, cholmod_sparse *piece, bool bisect)
 {
-    static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
-    _Alignas(int32_t) char own_random[128];
-    struct sigaction on_abort, on_terminate;
-    pthread_mutex_lock(&one_at_a_time);
-    sigaction(SIGABRT, NULL, &on_abort);
-    sigaction(SIGTERM, NULL, &on_terminate);
-    char *callers_random = initstate(1, own_random, sizeof own_random);
+    spx_metis_enter();
     d->failed = bisect ? cholmod_l_bisect(piece, NULL, 0, true, d->answer, &d->common) < 0
                        : !cholmod_l_metis(piece, NULL, 0, false, d->answer, &d->common);
-    setstate(callers_random);
-    sigaction(SIGABRT, &on_abort, NULL);
-    sigaction(SIGTERM, &on_terminate, NULL);
-    pthread_mutex_unlock(&one_at_a_time);
+    spx_metis_leave();
 }
 
 static void adopt_moved(const dissection *d, int32_t begin, int32_t end)
