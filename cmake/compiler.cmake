@@ -20,6 +20,10 @@ add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-psabi -fno-math-errno
                     $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>
                     $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>)
+if(EMSCRIPTEN)
+  set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
+  add_compile_options(-pthread)
+endif()
 if(SPRAX_WERROR)
   add_compile_options(-Werror)
 endif()

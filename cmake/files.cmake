@@ -1,7 +1,8 @@
 # The optional parts of the file readers and writers.
 
 # Fast numbers need a C++ compiler. Without one, the C library converts them.
-find_path(SPRAX_FAST_FLOAT_INCLUDE fast_float/fast_float.h)
+find_path(SPRAX_FAST_FLOAT_INCLUDE fast_float/fast_float.h PATHS /usr/include
+          NO_CMAKE_FIND_ROOT_PATH)
 set(have_fast_float OFF)
 if(CMAKE_CXX_COMPILER AND SPRAX_FAST_FLOAT_INCLUDE)
   set(have_fast_float ON)
@@ -9,7 +10,12 @@ endif()
 sprax_use(fast_float have_fast_float libfast-float-dev)
 if(SPRAX_HAVE_FAST_FLOAT)
   target_sources(sprax_objects PRIVATE io/fast_number.cpp)
-  target_include_directories(sprax_objects SYSTEM PRIVATE ${SPRAX_FAST_FLOAT_INCLUDE})
+  set(folder ${SPRAX_FAST_FLOAT_INCLUDE})
+  if(EMSCRIPTEN) # It is headers alone, but the host's other headers must stay out of sight.
+    set(folder ${CMAKE_CURRENT_BINARY_DIR}/host_headers)
+    file(COPY ${SPRAX_FAST_FLOAT_INCLUDE}/fast_float DESTINATION ${folder})
+  endif()
+  target_include_directories(sprax_objects SYSTEM PRIVATE ${folder})
 endif()
 
 sprax_use_library(zlib zlib1g-dev zlib.h z)

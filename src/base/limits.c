@@ -12,6 +12,10 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#ifdef __EMSCRIPTEN__
+#include <malloc.h>
+#endif
+
 enum { LINE_SIZE = 4096 };
 
 /* Number `field`, from 0, of the file's first line that begins with `key`; else NaN. */
@@ -92,6 +96,9 @@ static double room_under(int resource, const char *used_key)
 double spx_memory_available(void)
 {
     double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+#ifdef __EMSCRIPTEN__ /* the machine is the module's heap */
+    bytes -= (unsigned)mallinfo().uordblks;
+#endif
     bytes = fmin(bytes, 1024 * number_in("/proc", "meminfo", "MemAvailable:", 0));
     bytes = fmin(bytes, least_over_groups("memory", group_bytes));
     bytes = fmin(bytes, fmin(room_under(RLIMIT_AS, "VmSize:"), room_under(RLIMIT_DATA, "VmData:")));

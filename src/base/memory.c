@@ -8,14 +8,18 @@
 
 enum { ALIGNMENT = 64 };
 
-/* AddressSanitizer checks only what comes from the C allocator. */
-#ifdef __SANITIZE_ADDRESS__
+#ifdef __EMSCRIPTEN__
+void *realloc_in_place(void *block, size_t bytes); /* dlmalloc's, which no header declares */
+#endif
+
+/* AddressSanitizer checks only what comes from the C allocator, and WebAssembly has no pages. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__EMSCRIPTEN__)
 static const size_t least_on_pages = SIZE_MAX;
 #else
 static const size_t least_on_pages = SPX_HUGE_PAGE / 2;
 #endif
 
-/* Far past any machine, and far enough below SIZE_MAX that rounding up cannot wrap. */
+/* Far enough below SIZE_MAX that rounding up cannot wrap. */
 static const size_t most_bytes = SIZE_MAX / 2;
 
 /* Stands in the ALIGNMENT bytes before each block. */
@@ -119,6 +123,9 @@ void *spx_resize(void *block, int64_t count, size_t size)
         (old->fresh ? spx_pages_drop : spx_pages_give)(old->base + needed, old->mapped - needed);
         old->mapped = needed;
     }
+#ifdef __EMSCRIPTEN__
+    realloc_in_place(old->base, ALIGNMENT + bytes);
+#endif
     old->bytes = bytes;
     return block;
 }

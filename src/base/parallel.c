@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/scalar.h"
 #include "base/scope.h"
+#include "base/team.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -18,7 +19,7 @@ typedef struct {
     void *data;
 } loop;
 
-static bool forked; /* libgomp's threads do not survive a fork, and it would wait for them */
+static bool forked; /* threads do not survive a fork, and libgomp would wait for them */
 
 static void note_fork(void)
 {
@@ -82,8 +83,6 @@ static void run_part(const loop *job, int index)
               (spx_part){index, job->parts, boundary(job, index), boundary(job, index + 1)});
 }
 
-#ifdef SPX_HAVE_OPENMP
-
 /* On a busy machine a team waits for its descheduled members, and is far slower than one thread.
  * So each caller keeps account of the time that its teams save, and while they lose time it runs
  * the parts itself. That changes no result. */
@@ -102,6 +101,16 @@ void spx_parallel_retry_threads(void)
     account.alone_until = 0;
 }
 
+static double run_share(const void *data, int member, int members)
+{
+    const loop job = *(const loop *)data;
+    const double begun = spx_seconds();
+    account.inside = true;
+    for (int index = member; index < job.parts; index += members) run_part(&job, index);
+    account.inside = false;
+    return spx_seconds() - begun;
+}
+
 static bool run_on_team(loop job)
 {
     if (account.inside || forked) return false;
@@ -109,15 +118,7 @@ static bool run_on_team(loop job)
     const double begun = spx_seconds();
     if (threads == 1 || begun < account.alone_until) return false;
 
-    double worked = 0;
-#pragma omp parallel for num_threads(threads) schedule(static, 1) firstprivate(job) reduction(+ : worked)
-    for (int index = 0; index < job.parts; index++) {
-        const double from = spx_seconds();
-        account.inside = true;
-        run_part(&job, index);
-        account.inside = false;
-        worked += spx_seconds() - from;
-    }
+    const double worked = spx_team_run(threads, run_share, &job);
     const double ended = spx_seconds();
     /* One long stall is an accident; a busy machine shows in several. */
     const double change = fmax(worked - (ended - begun), -most_lost / 4);
@@ -130,20 +131,6 @@ static bool run_on_team(loop job)
     }
     return true;
 }
-
-#else
-
-void spx_parallel_retry_threads(void)
-{
-}
-
-static bool run_on_team(loop job)
-{
-    (void)job;
-    return false;
-}
-
-#endif
 
 static void run(loop job)
 {

@@ -43,8 +43,8 @@ static sprax_status check_heading(const spx_source *source, const spx_outline *o
 {
     static const char *const names[] = {
         "source src from u i row fromnodeid node1 node_1 id1 id_1 start source_id from_id",
-        "target dst dest destination to v j col column tonodeid node2 node_2 id2 id_2 end "
-        "target_id to_id",
+        ("target dst dest destination to v j col column tonodeid node2 node_2 id2 id_2 end "
+         "target_id to_id"),
         "weight w value val v data"};
     spx_span heading = outline->heading;
     for (int i = 0; i < 2 + weighted && !spx_is_empty(outline->heading); i++)

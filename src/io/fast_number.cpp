@@ -22,6 +22,8 @@ const char *spx_fast_scan_double(const char *text, const char *end, double *valu
     return scan(text, end, value);
 }
 
+#ifdef SPX_FAST_PRINTING
+
 char *spx_fast_print_float(float value, char *text)
 {
     return std::to_chars(text, text + SPX_NUMBER_ROOM, value).ptr;
@@ -31,3 +33,5 @@ char *spx_fast_print_double(double value, char *text)
 {
     return std::to_chars(text, text + SPX_NUMBER_ROOM, value).ptr;
 }
+
+#endif

@@ -2,6 +2,11 @@
 #ifndef SPX_IO_FAST_NUMBER_H
 #define SPX_IO_FAST_NUMBER_H
 
+/* The C++ library of Emscripten 3.1 cannot print a float. */
+#if defined(SPX_HAVE_FAST_FLOAT) && !defined(__EMSCRIPTEN__)
+#define SPX_FAST_PRINTING
+#endif
+
 #include "io/number.h"
 
 #ifdef __cplusplus

@@ -128,7 +128,7 @@ const char *spx_scan_integer(const char *text, const char *end, int64_t *value)
 
 char *spx_print_real(sprax_type real, const void *value, char *text)
 {
-#ifdef SPX_HAVE_FAST_FLOAT
+#ifdef SPX_FAST_PRINTING
     if (real == SPRAX_DOUBLE) return spx_fast_print_double(*(const double *)value, text);
     if (real == SPRAX_FLOAT) return spx_fast_print_float(*(const float *)value, text);
 #endif

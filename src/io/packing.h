@@ -20,6 +20,9 @@ sprax_status spx_decompress(spx_source *source, spx_consumer consume, void *data
  */
 sprax_status spx_each_member(spx_source *source, spx_consumer consume, void *data);
 
+/* tar.c: the same for tar alone, with no library. */
+sprax_status spx_each_tar_member(spx_source *source, spx_consumer consume, void *data);
+
 /* pack.c */
 
 /* Sends what `produce` makes through the compressor that an extension, such as "gz", names. */
@@ -39,9 +42,16 @@ sprax_status spx_write_zip(const spx_sink *sink, const spx_member *members, int 
 static inline sprax_status spx_fail_missing(const char *name, const char *library,
                                             const char *package)
 {
+#ifdef __EMSCRIPTEN__
+    (void)package;
+    return sprax_fail(SPRAX_ERROR_UNSUPPORTED,
+                      "%s: needs %s, which the WebAssembly build lacks: use .mtx or .mtx.gz", name,
+                      library);
+#else
     return sprax_fail(SPRAX_ERROR_UNSUPPORTED,
                       "%s: needs %s, which is not built in: install %s and build sprax again", name,
                       library, package);
+#endif
 }
 
 #endif

@@ -123,7 +123,8 @@ static sprax_status unpack(spx_source *source, bool is_archive, spx_consumer con
 
 static sprax_status unpack(spx_source *source, bool is_archive, spx_consumer consume, void *data)
 {
-    (void)is_archive, (void)consume, (void)data;
+    if (is_archive && !spx_source_starts_with(source, "PK\3\4", 4))
+        return spx_each_tar_member(source, consume, data);
     return spx_fail_missing(source->name, "libarchive", "libarchive-dev");
 }
 

@@ -6,7 +6,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#ifdef __wasm__
+static char processor[SPX_PROCESSOR_ROOM] = "WebAssembly";
+#else
 static char processor[SPX_PROCESSOR_ROOM] = "unknown";
+#endif
 
 static void ask_processor(void)
 {

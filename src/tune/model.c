@@ -38,7 +38,11 @@ int spx_family_of(const char *format)
 
 const spx_rates spx_built_in_rates = {{
 #define RATE(family, term, seconds) [SPX_FAMILY_##family][SPX_TERM_##term] = (seconds),
+#ifdef __wasm__
+#include "tune/rates_wasm.def"
+#else
 #include "tune/rates.def"
+#endif
 #undef RATE
 }};
 

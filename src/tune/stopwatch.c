@@ -17,6 +17,9 @@ enum { FEWEST_SAMPLES = 3, PERIOD = 1021, LARGEST_BALLAST = 1 << 30 };
 /* A longer batch would keep an interrupt waiting. */
 static const double LONGEST_BATCH = 0.1;
 
+/* A browser's clock may stand still for this long, so a shorter trial can seem to take no time. */
+static const double COARSEST_TICK = 1e-3;
+
 /* Enough to push everything else out of the caches. */
 static size_t ballast_bytes(int times_last_cache)
 {
@@ -83,7 +86,10 @@ static sprax_status take_sample(const spx_stopwatch *watch, spx_runner *r, doubl
 {
     double each = 0;
     if (!watch->ballast) {
-        SPX_TRY(time_batch(watch, r->storage, r->batch / 3 + 1, &each));
+        int64_t trial = r->batch / 3 + 1;
+        SPX_TRY(time_batch(watch, r->storage, trial, &each));
+        while (each * (double)trial < fmin(COARSEST_TICK, seconds / 8))
+            SPX_TRY(time_batch(watch, r->storage, trial *= 4, &each));
         r->batch = (int64_t)fmax(1, fmin(LONGEST_BATCH, 0.75 * seconds) / each);
     }
     return time_batch(watch, r->storage, spx_max(r->batch, 1), &r->sample[r->samples++]);

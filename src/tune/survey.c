@@ -134,7 +134,7 @@ static void read_window(const sprax_csr *a, const int64_t *boundary, int64_t fir
             r->at_edge += spx_max(0, last - spx_max(k, counted));
         for (; k < last; k++) {
             const int32_t j = a->col[k], tag = (j >> shift) + 1;
-            const bool held = (*place_of(r, tag) == tag) | (*place_of(r, tag - 1) == tag - 1);
+            const bool held = (int)(*place_of(r, tag) == tag) | (*place_of(r, tag - 1) == tag - 1);
             const int64_t distance = a->rows == a->cols ? llabs(j - i) : a->cols;
             *place_of(r, tag) = tag;
             r->missed[63 - __builtin_clzll((uint64_t)distance | 1)] += !held & (k >= counted);

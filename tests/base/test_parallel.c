@@ -2,7 +2,10 @@
 
 #include "base/parallel.h"
 #include "base/scope.h"
+#include "base/team.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -76,7 +79,55 @@ TEST(a_forked_child_finishes_its_loops)
     sprax_options_destroy(&options);
 }
 
-RUN_TESTS(cmocka_unit_test(parts_cover_the_range_once),
+static double weigh_member(const void *data, int member, int members)
+{
+    ((int *)data)[member] += members;
+    return 1 << member;
+}
+
+/* Pauses let the pool's threads fall asleep. Returns NULL if all went well. */
+static void *use_pool(void *failure)
+{
+    for (int round = 0; round < 200; round++) {
+        int visits[8] = {0};
+        const int members = 1 + round % 7;
+        if (round % 50 == 49) usleep(5000);
+        if (spx_pool_run(members, weigh_member, visits) != (1 << members) - 1) return failure;
+        for (int m = 0; m < 8; m++)
+            if (visits[m] != (m < members ? members : 0)) return failure;
+    }
+    return NULL;
+}
+
+TEST(the_pool_runs_each_member_once_for_callers_side_by_side)
+{
+    pthread_t other;
+    void *failure = NULL;
+    assert_int_equal(pthread_create(&other, NULL, use_pool, &failure), 0);
+    assert_null(use_pool(&other));
+    pthread_join(other, &failure);
+    assert_null(failure);
+}
+
+static double meet(const void *data, int member, int members)
+{
+    atomic_int *arrived = (atomic_int *)data;
+    (void)member, ++*arrived;
+    for (int patience = 30000; patience > 0 && *arrived < members; patience--) usleep(1000);
+    return *arrived == members;
+}
+
+TEST(the_pool_wakes_its_threads)
+{
+    for (int round = 0; round < 3; round++, usleep(20000)) {
+        atomic_int arrived = 0;
+        assert_near(spx_pool_run(3, meet, &arrived), 3, 0);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(the_pool_runs_each_member_once_for_callers_side_by_side),
+          cmocka_unit_test(the_pool_wakes_its_threads),
+          cmocka_unit_test(parts_cover_the_range_once),
           cmocka_unit_test(rows_are_shared_by_their_entries),
           cmocka_unit_test(small_work_gets_one_part_and_a_scope_sets_the_most),
           cmocka_unit_test(a_forked_child_finishes_its_loops))

@@ -359,8 +359,8 @@ RUN_TESTS(cmocka_unit_test(dense_and_band_solve_in_every_type),
 TEST(a_missing_package_is_named)
 {
     sprax_matrix *m = NULL, *a = hollow_matrix(SPRAX_DOUBLE, 9000, 1, GENERAL, 1);
-    assert_fails(factorise(a, GENERAL, &spx_direct, "", &m), SPRAX_ERROR_UNSUPPORTED,
-                 "libsuitesparse-dev");
+    assert_ok(factorise(a, GENERAL, &spx_direct, "", &m));
+    sprax_matrix_destroy(&m);
     assert_fails(factorise(a, GENERAL, &spx_qr, "", &m), SPRAX_ERROR_UNSUPPORTED,
                  "libsuitesparse-dev");
     sprax_matrix_destroy(&a);

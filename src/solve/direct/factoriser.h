@@ -40,9 +40,13 @@ extern const spx_factoriser spx_cholmod_factoriser, spx_klu_factoriser, spx_umfp
 
 static inline sprax_status spx_fail_without_suitesparse(void)
 {
+#ifdef __EMSCRIPTEN__
+    const char *cure = "try 'direct' or an iterative method";
+#else
+    const char *cure = "install libsuitesparse-dev and build sprax again";
+#endif
     return sprax_fail(SPRAX_ERROR_UNSUPPORTED,
-                      "this factorisation needs SuiteSparse, which is not built in: install "
-                      "libsuitesparse-dev and build sprax again");
+                      "this factorisation needs SuiteSparse, which is not built in: %s", cure);
 }
 
 static inline sprax_status spx_fail_singular(const char *who)

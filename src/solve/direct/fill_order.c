@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "base/status.h"
 #include "format/csr.h"
-#include "solve/direct/factoriser.h"
 
 #include <string.h>
 
@@ -130,8 +129,7 @@ sprax_status spx_minimum_degree(const spx_fill_graph *graph, int32_t *order)
 
 sprax_status spx_minimum_degree(const spx_fill_graph *graph, int32_t *order)
 {
-    (void)graph, (void)order;
-    return spx_fail_without_suitesparse();
+    return spx_own_minimum_degree(graph, order);
 }
 
 #endif

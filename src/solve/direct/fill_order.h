@@ -19,9 +19,12 @@ void spx_fill_graph_free(spx_fill_graph *graph);
 /* The share of off-diagonal entries whose mirror image is stored too. */
 sprax_status spx_pattern_symmetry(const sprax_csr *a, double *share);
 
-/* Vertex order[k] is eliminated at step k. Both need SuiteSparse. Nested dissection costs some five
- * times as much, and leaves *found false where METIS is missing or cannot take the graph. */
+/* Vertex order[k] is eliminated at step k. Nested dissection costs some five times as much, and
+ * leaves *found false where METIS is missing or cannot take the graph. */
 sprax_status spx_minimum_degree(const spx_fill_graph *graph, int32_t *order);
 sprax_status spx_nested_dissection(const spx_fill_graph *graph, int32_t *order, bool *found);
+
+/* What spx_minimum_degree runs without SuiteSparse. */
+sprax_status spx_own_minimum_degree(const spx_fill_graph *graph, int32_t *order);
 
 #endif

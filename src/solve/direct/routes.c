@@ -70,12 +70,16 @@ sprax_status spx_plan_lu(const spx_system *system, spx_routes *routes)
     return SPRAX_OK;
 }
 
-static sprax_status plan_without_suitesparse(const sprax_csr *a, spx_routes *routes)
+/* With no sparse QR, the dense one takes its place where it can. */
+static sprax_status plan_without_suitesparse(const spx_system *system, spx_routes *routes)
 {
+    const sprax_csr *a = &system->a;
     const double some_seconds = 2e10; /* operations */
     const double area = (double)a->rows * (double)a->cols;
-    if (a->rows == a->cols && spx_band_cost(a).operations <= some_seconds)
-        add(routes, &spx_band_factoriser, 1);
+    if (a->rows == a->cols)
+        SPX_TRY(spx_plan_lu(system, routes));
+    else if (a->rows + a->cols <= SPRAX_MAX_DIMENSION)
+        add(routes, &spx_augmented_factoriser, loose);
     if (area * (double)spx_min(a->rows, a->cols) <= some_seconds)
         add(routes, &spx_dense_factoriser, 1);
     return routes->count ? SPRAX_OK : spx_fail_without_suitesparse();
@@ -91,7 +95,7 @@ sprax_status spx_plan_qr(const spx_system *system, spx_routes *routes)
 
 sprax_status spx_plan_any(const spx_system *system, spx_routes *routes)
 {
-    if (!has_suitesparse) return plan_without_suitesparse(&system->a, routes);
+    if (!has_suitesparse) return plan_without_suitesparse(system, routes);
     if (system->a.rows == system->a.cols) {
         SPX_TRY(spx_plan_lu(system, routes));
     } else if (system->a.rows + system->a.cols <= SPRAX_MAX_DIMENSION) {

@@ -7,7 +7,7 @@
  * dropped, so that singular matrices are served too. */
 #include "base/memory.h"
 #include "base/status.h"
-#include "format/ordering.h"
+#include "format/csr.h"
 #include "kernel/vector_kernels.h"
 #include "solve/direct/fill_order.h"
 #include "solve/direct/frame.h"
@@ -32,19 +32,12 @@ static void destroy(void *self)
 
 static sprax_status order_columns(const sprax_csr *b, const int32_t *matched, int32_t **order)
 {
-#ifdef SPX_HAVE_SUITESPARSE
     spx_fill_graph graph;
     sprax_status status = spx_fill_graph_create(b, matched, &graph);
     *order = spx_alloc(b->rows, sizeof **order);
     if (status == SPRAX_OK)
         status = *order ? spx_minimum_degree(&graph, *order) : SPRAX_ERROR_MEMORY;
     spx_fill_graph_free(&graph);
-#else
-    sprax_csr moved;
-    SPX_TRY(spx_csr_permute(b, matched, NULL, &moved));
-    const sprax_status status = spx_order_rcm(&moved, 1, order);
-    spx_csr_free(&moved);
-#endif
     return status;
 }
 

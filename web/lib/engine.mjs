@@ -1,0 +1,315 @@
+/** The library's calls, on plain data that can pass between threads. Handles go by number. */
+import { matrixIn, newVector, partsOf, realsIn, typeOf, valuesType, vectorIn, vectorOut, viewOf }
+  from "./arrays.mjs";
+import { Core } from "./core.mjs";
+import { checkInteger, SpraxError } from "./errors.mjs";
+import { readAsFile, unpack, writtenBytes } from "./files.mjs";
+
+/**
+ * @typedef {import("../sprax.mjs").Shape} Shape
+ * @typedef {import("../sprax.mjs").Vector} Vector
+ * @typedef {Record<string, unknown>} Settings
+ * @typedef {{matrix: number, rhs: number, shape: Shape, users: number}} System
+ * @typedef {{b?: Vector | null, guess?: Vector, transpose: boolean, settings: Settings}} Request
+ */
+
+const MOST_CELLS = 4096;
+
+export class Engine {
+  #core;
+  #c;
+  /** A solver shares its matrix's system. @type {Map<number, {system: System, solver: number}>} */
+  #handles = new Map();
+  #made = 0;
+  /** @type {SpraxError | null} */
+  #ended = null;
+
+  /** @param {Core} core */
+  constructor(core) {
+    this.#core = core;
+    this.#c = core.c;
+    core.c.FS.mkdir("/files");
+    core.c.FS.chdir("/files");
+  }
+
+  /** @param {import("./core.mjs").Limits} limits */
+  static async start(limits) {
+    return new Engine(await Core.start(limits));
+  }
+
+  /** The way in to each method below.
+   * @param {string} name @param {any[]} args @param {import("./core.mjs").Hooks} hooks
+   * @returns {Promise<any>} */
+  async run(name, args, hooks) {
+    if (name === "read" || name === "readVector")
+      args[0] = await unpack(args[0], args[1], this.#c.memoryLimit, hooks.isCancelled);
+    if (this.#ended) throw this.#ended;
+    this.#c.host = hooks;
+    try {
+      return /** @type {any} */ (this)[name](...args);
+    } catch (error) {
+      if (!(error instanceof WebAssembly.RuntimeError)) throw error;
+      this.#ended = new SpraxError("internal", `sprax failed, and must be loaded again: ${error}`);
+      throw this.#ended;
+    } finally {
+      if (!this.#ended) this.#core.cleanUp();
+    }
+  }
+
+  close() {
+    const { unusedWorkers, runningWorkers } = this.#c.PThread;
+    for (const worker of [...unusedWorkers, ...runningWorkers]) worker.terminate();
+    this.#ended = new SpraxError("closed", "this instance of sprax has been closed");
+  }
+
+  about() {
+    const [formats, methods, preconditioners] = [0, 1, 2].map((catalogue) => {
+      const names = [];
+      for (let name; (name = this.#c._sprax_catalogue_name(catalogue, names.length));)
+        names.push(this.#core.text(name));
+      return names;
+    });
+    const version = this.#core.text(this.#c._sprax_version());
+    return { version, threads: this.#c.threads, formats, methods, preconditioners };
+  }
+
+  /** @param {System} system */
+  #register(system, solver = 0) {
+    system.users++;
+    this.#handles.set(++this.#made, { system, solver });
+    return this.#made;
+  }
+
+  /** @param {number} matrix */
+  #adopt(matrix, rhs = 0) {
+    const shape = {
+      rows: Number(this.#c._sprax_matrix_rows(matrix)),
+      cols: Number(this.#c._sprax_matrix_cols(matrix)),
+      nnz: Number(this.#c._sprax_matrix_entries(matrix)),
+      ...typeOf(this.#c._sprax_matrix_type(matrix)),
+      hasRhs: rhs !== 0,
+    };
+    return { ...shape, id: this.#register({ matrix, rhs, shape, users: 0 }) };
+  }
+
+  /** @param {number} id */
+  #find(id) {
+    const found = this.#handles.get(id);
+    if (!found) throw new SpraxError("closed", "the handle has been freed");
+    return found;
+  }
+
+  /** @param {number} id */
+  free(id) {
+    const { system, solver } = this.#find(id);
+    this.#handles.delete(id);
+    this.#core.destroy("solver", solver);
+    if (--system.users > 0) return;
+    this.#core.destroy("matrix", system.matrix);
+    this.#core.destroy("vector", system.rhs);
+  }
+
+  /** @param {any} bytes @param {string} name @param {Settings} settings */
+  read(bytes, name, settings) {
+    const options = this.#core.options(settings);
+    const [matrix, rhs] = readAsFile(this.#core, bytes, name, (path) =>
+      this.#core.outputs((a, b) => this.#c._sprax_matrix_read(path, options, a, b)));
+    return this.#adopt(matrix, rhs);
+  }
+
+  /** @param {any} bytes @param {string} name @param {Settings} settings */
+  readVector(bytes, name, settings) {
+    const options = this.#core.options(settings);
+    return vectorOut(this.#core, readAsFile(this.#core, bytes, name, (path) =>
+      this.#core.temporary("vector", (x) => this.#c._sprax_vector_read(path, options, x))));
+  }
+
+  /** @param {Vector} x @param {string} name */
+  writeVector(x, name) {
+    const { values, columns, complex = false } = partsOf("x", x);
+    const rows = values.length / columns / (complex ? 2 : 1);
+    if (rows % 1) throw new SpraxError("input", "the values of x do not fill its columns");
+    const precision = values instanceof Float32Array ? "single" : "double";
+    const { handle } = vectorIn(this.#core, "x", x, rows, { precision, complex });
+    return writtenBytes(this.#core, name, (path) => this.#c._sprax_vector_write(handle, path, 0));
+  }
+
+  /** @param {import("../sprax.mjs").MatrixArrays} arrays @param {Settings} settings */
+  matrix(arrays, settings) {
+    return this.#adopt(matrixIn(this.#core, arrays, settings));
+  }
+
+  /** @param {string} spec @param {Settings} settings */
+  gallery(spec, settings) {
+    const text = this.#core.string(spec);
+    const options = this.#core.options(settings);
+    return this.#adopt(this.#core.outputs((a) => this.#c._sprax_gallery(text, options, a))[0]);
+  }
+
+  /** @param {System} system @param {import("./arrays.mjs").HeapVector} x @param {boolean} transpose */
+  #product({ matrix, shape }, x, transpose) {
+    const y = newVector(this.#core, { ...x, rows: transpose ? shape.cols : shape.rows });
+    this.#core.check(this.#c._web_multiply(matrix, transpose ? 1 : 0, x.handle, y.handle));
+    return y;
+  }
+
+  /** @param {number} id @param {Vector} x @param {boolean} transpose
+   * @param {import("../sprax.mjs").Values} [out] */
+  multiply(id, x, transpose, out) {
+    const { system } = this.#find(id);
+    const { shape } = system;
+    const input = vectorIn(this.#core, "x", x, transpose ? shape.rows : shape.cols, shape);
+    const y = this.#product(system, input, transpose);
+    if (!out) return this.#core.copyOut(valuesType(y), y.address, realsIn(y));
+    if (!(out instanceof Float64Array || out instanceof Float32Array))
+      throw new TypeError("out must be a Float64Array or a Float32Array");
+    if (out.length !== realsIn(y))
+      throw new SpraxError("input", `out has room for ${out.length} values, not ${realsIn(y)}`);
+    out.set(viewOf(this.#core, y));
+    return out;
+  }
+
+  /** @param {number} id @param {number} products @param {number} seconds */
+  tune(id, products, seconds) {
+    const { matrix } = this.#find(id).system;
+    checkInteger("products", products, 0, Number.MAX_SAFE_INTEGER);
+    this.#core.check(this.#c._sprax_matrix_tune(matrix, BigInt(products), seconds));
+    return this.#core.text(this.#c._sprax_matrix_format(matrix));
+  }
+
+  /** @param {number} id @param {string} format */
+  setFormat(id, format) {
+    const { matrix } = this.#find(id).system;
+    this.#core.check(this.#c._sprax_matrix_set_format(matrix, this.#core.string(format)));
+    return this.#core.text(this.#c._sprax_matrix_format(matrix));
+  }
+
+  /** @param {(rendering: number, slot: number) => number} render */
+  #explanation(render, withText = true) {
+    const text = withText ? this.#core.rendered(render, "text") : "";
+    return { ...JSON.parse(this.#core.rendered(render, "json")), text };
+  }
+
+  /** @param {number} id @param {boolean} withText
+   * @returns {import("../sprax.mjs").Explanation} */
+  explain(id, withText) {
+    const { matrix } = this.#find(id).system;
+    return this.#explanation((how, text) => this.#c._sprax_matrix_explain(matrix, how, text),
+                             withText);
+  }
+
+  /** Views of the matrix's own arrays. Offsets have 64 bits, of which the upper 32 are zero.
+   * @param {System} system */
+  #arrays({ matrix, shape }) {
+    const core = this.#core;
+    const [start, col, value] = core.outputs((...slots) => this.#c._web_matrix_arrays(matrix, ...slots));
+    const halves = core.view(Int32Array, start, 2 * (shape.rows + 1));
+    return { startOf: (/** @type {number} */ i) => halves[2 * i], col, value };
+  }
+
+  /** @param {number} id @returns {import("../sprax.mjs").Csr} */
+  toCsr(id) {
+    const { system } = this.#find(id);
+    const { rows, cols, nnz, complex } = system.shape;
+    const { startOf, col, value } = this.#arrays(system);
+    return {
+      rows, cols, complex,
+      rowStart: new Int32Array(rows + 1).map((_, i) => startOf(i)),
+      col: this.#core.copyOut(Int32Array, col, nnz),
+      value: this.#core.copyOut(valuesType(system.shape), value, complex ? 2 * nnz : nnz),
+    };
+  }
+
+  /** @param {number} id @param {number} cells @returns {import("../sprax.mjs").Density} */
+  density(id, cells) {
+    const { system } = this.#find(id);
+    const { rows, cols, nnz } = system.shape;
+    const side = Math.ceil(Math.max(rows, cols, 1) / checkInteger("cells", cells, 1, MOST_CELLS));
+    const [width, height] = [cols, rows].map((size) => Math.ceil(size / side));
+    const counts = new Uint32Array(width * height);
+    const { startOf, col } = this.#arrays(system);
+    const columns = this.#core.view(Int32Array, col, nnz);
+    for (let i = 0, k = 0; i < rows; i++) {
+      const line = Math.floor(i / side) * width;
+      for (const end = startOf(i + 1); k < end; k++) counts[line + (columns[k] / side | 0)]++;
+    }
+    return { side, width, height, counts };
+  }
+
+  /** @param {number} id @param {Settings} settings */
+  solver(id, settings) {
+    const { system } = this.#find(id);
+    const options = this.#core.options(settings);
+    const [solver] = this.#core.outputs(
+      (slot) => this.#c._sprax_solver_create(system.matrix, options, slot));
+    return { id: this.#register(system, solver) };
+  }
+
+  /** A file's own right-hand side is for A, not for its transpose.
+   * @param {System} system @param {Request} request */
+  #rightHandSide(system, { b, transpose }) {
+    const core = this.#core;
+    const { shape } = system;
+    const [equations, unknowns] = transpose ? [shape.cols, shape.rows] : [shape.rows, shape.cols];
+    const given = b ?? (shape.hasRhs && !transpose ? vectorOut(core, system.rhs) : null);
+    /** @type {import("../sprax.mjs").Result["rhs"]} */
+    const origin = b ? "given" : given === null ? "ones" : "file";
+    const vector = given === null
+      ? this.#product(system, vectorIn(core, "x", new Float64Array(unknowns).fill(1), unknowns, shape),
+                      transpose)
+      : vectorIn(core, "b", given, equations, shape);
+    return { vector, origin, unknowns };
+  }
+
+  /** @param {number} id of a solver, or of a matrix to solve with once @param {Request} request
+   * @returns {import("../sprax.mjs").Result} */
+  solve(id, request) {
+    const [core, c] = [this.#core, this.#c];
+    const { system, solver: kept } = this.#find(id);
+    const options = core.options(request.settings);
+    const solver = kept ||
+      core.temporary("solver", (slot) => c._sprax_solver_create(system.matrix, options, slot));
+    const { vector: b, origin, unknowns } = this.#rightHandSide(system, request);
+    const x = request.guess
+      ? vectorIn(core, "guess", request.guess, unknowns, b)
+      : newVector(core, { ...b, rows: unknowns });
+
+    /** @type {import("../sprax.mjs").Verdict[]} */
+    const verdicts = [];
+    c.host.onResult = (verdict) => verdicts.push(verdict);
+    core.check(c._web_solve(solver, b.handle, request.transpose ? 1 : 0, Boolean(request.guess),
+                            Boolean(c.host.onProgress), options, x.handle));
+    const history = c._sprax_solver_history(solver, core.slot);
+    return {
+      ...verdicts[0],
+      history: core.copyOut(Float64Array, history, core.view(Uint32Array, core.slot, 1)[0]),
+      x: core.copyOut(valuesType(x), x.address, realsIn(x)),
+      columns: x.columns,
+      complex: x.complex,
+      rhs: origin,
+      explanation: this.#explanation((how, text) => c._sprax_solver_explain(solver, how, text)),
+    };
+  }
+
+  /** @param {Settings} settings @param {(bench: number, options: number) => number} add
+   * @returns {import("../sprax.mjs").BenchReport} */
+  #report(settings, add) {
+    const bench = this.#core.temporary("bench", (slot) => this.#c._sprax_bench_create(slot));
+    this.#core.check(add(bench, this.#core.options(settings)));
+    return JSON.parse(
+      this.#core.rendered((how, text) => this.#c._sprax_bench_report(bench, how, text), "json"));
+  }
+
+  /** @param {number} id @param {Settings} settings */
+  bench(id, settings) {
+    const { matrix } = this.#find(id).system;
+    return this.#report(settings, (bench, options) =>
+      this.#c._sprax_bench_add(bench, this.#core.string("matrix"), matrix, options));
+  }
+
+  /** @param {number} seconds @param {Settings} settings */
+  benchGallery(seconds, settings) {
+    return this.#report(settings, (bench, options) =>
+      this.#c._sprax_bench_add_gallery(bench, seconds, options, 0, 0));
+  }
+}

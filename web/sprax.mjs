@@ -1,0 +1,173 @@
+/** The module's face: handles and promises, over a link to the engine. See sprax.d.mts. */
+import { NotConvergedError, SpraxError } from "./lib/errors.mjs";
+import { LocalLink, WorkerLink } from "./lib/link.mjs";
+
+export { NotConvergedError, SpraxError };
+
+/** @typedef {import("./lib/link.mjs").Link} Link */
+/** @typedef {import("./sprax.mjs").Vector} Vector */
+
+/** @type {FinalizationRegistry<() => void>} */
+const collected = new FinalizationRegistry((release) => release());
+
+/** @type {(link: Link, id: number, life: number) => () => void} */
+const releaser = (link, id, life) => () => {
+  if (life === link.life) link.call("free", [id]).catch(() => {}); // it may end meanwhile
+};
+
+class Handle {
+  #id;
+  #life;
+  #link;
+
+  /** @param {Link} link @param {number} id */
+  constructor(link, id) {
+    this.#link = link;
+    this.#id = id;
+    this.#life = link.life;
+    collected.register(this, releaser(link, id, link.life), this);
+  }
+
+  get freed() {
+    return this.#life !== this.#link.life;
+  }
+
+  free() {
+    collected.unregister(this);
+    releaser(this.#link, this.#id, this.#life)();
+    this.#life = NaN;
+  }
+
+  /** The engine's name for a handle. @param {unknown} handle @param {Link} link */
+  static idOf(handle, link) {
+    if (!(handle instanceof Handle) || handle.#link !== link)
+      throw new TypeError("expected a matrix from this instance of sprax");
+    if (!handle.freed) return handle.#id;
+    throw new SpraxError("closed", Number.isNaN(handle.#life)
+      ? "the handle has been freed"
+      : "the handle was lost when its instance was closed, or restarted to cancel a call");
+  }
+}
+
+/** @typedef {import("./sprax.mjs").Matrix} PublicMatrix @implements {PublicMatrix} */
+class Matrix extends Handle {
+  #link;
+
+  /** @param {Link} link @param {import("./sprax.mjs").Shape & {id: number}} made */
+  constructor(link, made) {
+    super(link, made.id);
+    this.#link = link;
+    this.rows = made.rows;
+    this.cols = made.cols;
+    this.nnz = made.nnz;
+    this.precision = made.precision;
+    this.complex = made.complex;
+    this.hasRhs = made.hasRhs;
+    Object.freeze(this);
+  }
+
+  get #id() {
+    return Handle.idOf(this, this.#link);
+  }
+
+  /** @param {Vector} x @param {Parameters<PublicMatrix["multiply"]>[1]} options */
+  async multiply(x, { transpose = false, out } = {}) {
+    const y = await this.#link.call("multiply", [this.#id, x, transpose, out]);
+    if (out && y !== out) out.set(y); // a worker fills its own copy
+    return out ?? y;
+  }
+
+  /** @param {Parameters<PublicMatrix["tune"]>[0]} options */
+  async tune({ products = 1000, trialSeconds = 0, signal } = {}) {
+    return this.#link.call("tune", [this.#id, products, trialSeconds], { signal });
+  }
+
+  /** @param {string} format */
+  async setFormat(format) {
+    return this.#link.call("setFormat", [this.#id, format]);
+  }
+
+  /** @param {Parameters<PublicMatrix["explain"]>[0]} options */
+  async explain({ text = true, signal } = {}) {
+    return this.#link.call("explain", [this.#id, text], { signal });
+  }
+
+  /** @param {number} cells */
+  async density(cells) {
+    return this.#link.call("density", [this.#id, cells]);
+  }
+
+  async toCsr() {
+    return this.#link.call("toCsr", [this.#id]);
+  }
+}
+
+/**
+ * @param {Link} link
+ * @param {Handle} handle a solver, or a matrix to solve with once
+ * @param {Vector | null | undefined} b
+ * @param {import("./sprax.mjs").SolveOptions} options
+ */
+async function solve(link, handle, b, options) {
+  const { signal, onProgress, guess, transpose = false, check = true, ...settings } = options;
+  const request = { b, guess, transpose, settings };
+  const result = await link.call("solve", [Handle.idOf(handle, link), request],
+                                 { signal, onProgress });
+  if (check && !result.converged) throw new NotConvergedError(result);
+  return result;
+}
+
+/** @typedef {import("./sprax.mjs").Solver} PublicSolver @implements {PublicSolver} */
+class Solver extends Handle {
+  #link;
+
+  /** @param {Link} link @param {number} id */
+  constructor(link, id) {
+    super(link, id);
+    this.#link = link;
+  }
+
+  /** @param {Vector | null} [b] @param {import("./sprax.mjs").SolveOptions} options */
+  solve(b, options = {}) {
+    return solve(this.#link, this, b, options);
+  }
+}
+
+/** @param {import("./sprax.mjs").FileData} file */
+function nameOf(file) {
+  return /** @type {File | undefined} */ (file)?.name ?? "input";
+}
+
+/** @type {typeof import("./sprax.mjs").default} */
+const load = async ({ worker = typeof window === "object", ...limits } = {}) => {
+  /** @type {Link} */
+  const link = worker ? new WorkerLink(limits) : await LocalLink.start(limits);
+  const about = await link.call("about", []).catch((error) => {
+    link.close();
+    throw error;
+  });
+  /** @param {unknown} a */
+  const idOf = (a) => Handle.idOf(a instanceof Matrix ? a : null, link);
+  return {
+    ...about,
+    read: async (file, { signal, name = nameOf(file), ...settings } = {}) =>
+      new Matrix(link, await link.call("read", [file, name, settings], { signal })),
+    readVector: async (file, { signal, name = nameOf(file), ...settings } = {}) =>
+      link.call("readVector", [file, name, settings], { signal }),
+    writeVector: async (x, name) => link.call("writeVector", [x, name]),
+    matrix: async (arrays, { signal, ...settings } = {}) =>
+      new Matrix(link, await link.call("matrix", [arrays, settings], { signal })),
+    gallery: async (spec, { signal, ...settings } = {}) =>
+      new Matrix(link, await link.call("gallery", [spec, settings], { signal })),
+    solve: async (a, b, options = {}) => solve(link, /** @type {Matrix} */ (a), b, options),
+    solver: async (a, { signal, ...settings } = {}) =>
+      new Solver(link, (await link.call("solver", [idOf(a), settings], { signal })).id),
+    bench: async (a, { signal, ...settings } = {}) =>
+      link.call("bench", [idOf(a), settings], { signal }),
+    benchGallery: async (seconds, { signal, ...settings } = {}) =>
+      link.call("benchGallery", [seconds, settings], { signal }),
+    close: () => link.close(),
+  };
+};
+
+export default load;
