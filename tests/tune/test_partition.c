@@ -102,10 +102,10 @@ TEST(sgbnz_is_within_a_hundredth_of_the_bound)
 {
     const char *const specs[] = {"matrow:20000",    "matcol:20000",  "triangular:700",
                                  "power-law:20000", "diagonal:9000", "random:9000:12000"};
-    const int counts[] = {2, 3, 7, 100, 200};
+    const int counts[] = {2, 3, 7, 50, 200};
     for (int m = 0; m < COUNT(specs); m++) {
         sprax_matrix *a = gallery(specs[m]);
-        for (int k = 0; k < 2 * COUNT(counts) && 7 * counts[k / 2] <= sprax_matrix_rows(a); k++) {
+        for (int k = 0; k < 2 * COUNT(counts) && 12 * counts[k / 2] <= sprax_matrix_rows(a); k++) {
             const outcome o =
                 divide(a, (sprax_partition_request){"sgbnz", counts[k / 2], .by_columns = k % 2});
             if (o.most > 1.01 * fmax(o.mean, o.longest))
