@@ -17,7 +17,7 @@ target_compile_options(test_support PUBLIC -O1)
 
 file(GLOB_RECURSE programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
 if(NOT sprax-opencl IN_LIST modules)
-  list(FILTER programs EXCLUDE REGEX "^gpu/")
+  list(FILTER programs EXCLUDE REGEX "^gpu/|^ranks/test_devices")
 endif()
 foreach(program ${programs})
   string(REGEX REPLACE "test_(.*)\\.c$" "\\1" name ${program})

@@ -54,10 +54,11 @@ typedef struct {
 } sprax_device;
 
 /* A module exports one function, sprax_module_open, of this type. It links no libsprax, so it is
- * handed sprax_fail. The device lasts as long as the process. */
+ * handed sprax_fail. The device lasts as long as the process. The ranks of a machine take its
+ * devices in turn, by `node_rank`, which is 0 for a process alone. */
 typedef sprax_status sprax_failure(sprax_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
-typedef sprax_status sprax_module_entry(const char *version, sprax_failure *fail,
+typedef sprax_status sprax_module_entry(const char *version, sprax_failure *fail, int node_rank,
                                         const sprax_device **device);
 
 #endif

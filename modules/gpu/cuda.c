@@ -1,4 +1,5 @@
 /* The CUDA module, on the runtime API. It works on the device that is current when it is opened.
+ * Where that is still the first, the ranks of a machine take one each.
  *
  * It compiles and links, but has not yet run on a GPU. */
 #include "cuda_kernels.h"
@@ -190,13 +191,15 @@ static void graph_destroy(void *graph)
     cudaGraphExecDestroy(graph);
 }
 
-static sprax_status find_device(sprax_device_facts *facts)
+static sprax_status find_device(int node_rank, sprax_device_facts *facts)
 {
     int count = 0, driver = 0;
     if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
         return fail(SPRAX_ERROR_DEVICE, "no NVIDIA driver is installed");
     cudaError_t error = cudaGetDeviceCount(&count);
     if (error == cudaSuccess) error = cudaGetDevice(&facts->ordinal);
+    if (error == cudaSuccess && facts->ordinal == 0 && node_rank % count != 0)
+        error = cudaSetDevice(facts->ordinal = node_rank % count);
     struct cudaDeviceProp properties;
     if (error == cudaSuccess) error = cudaGetDeviceProperties(&properties, facts->ordinal);
     if (error != cudaSuccess) return check(error, "find a GPU");
@@ -210,7 +213,7 @@ static sprax_status find_device(sprax_device_facts *facts)
                  "load the kernels for this GPU");
 }
 
-sprax_status sprax_module_open(const char *version, sprax_failure *failure,
+sprax_status sprax_module_open(const char *version, sprax_failure *failure, int node_rank,
                                const sprax_device **opened)
 {
     fail = failure;
@@ -233,5 +236,5 @@ sprax_status sprax_module_open(const char *version, sprax_failure *failure,
                             .graph_destroy = graph_destroy};
     *opened = &device;
     const sprax_status status = spx_check_version(version, fail);
-    return status == SPRAX_OK ? find_device(&device.facts) : status;
+    return status == SPRAX_OK ? find_device(node_rank, &device.facts) : status;
 }

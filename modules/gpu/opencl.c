@@ -171,7 +171,7 @@ static void event_destroy(void *event)
     clReleaseEvent(event);
 }
 
-sprax_status sprax_module_open(const char *version, sprax_failure *fail,
+sprax_status sprax_module_open(const char *version, sprax_failure *fail, int node_rank,
                                const sprax_device **opened)
 {
     static sprax_device device = {.allocate = allocate,
@@ -191,6 +191,7 @@ sprax_status sprax_module_open(const char *version, sprax_failure *fail,
     spx_opencl.fail = fail;
     *opened = &device;
     sprax_status status = spx_check_version(version, fail);
-    if (status == SPRAX_OK && !spx_opencl.context) status = spx_opencl_find_device(&device.facts);
+    if (status == SPRAX_OK && !spx_opencl.context)
+        status = spx_opencl_find_device(node_rank, &device.facts);
     return status == SPRAX_OK && !mapping_queue ? create_queue(&mapping_queue) : status;
 }

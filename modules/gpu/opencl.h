@@ -21,7 +21,7 @@ extern const unsigned char spx_opencl_source[];
 sprax_status spx_opencl_check(cl_int error, const char *action);
 
 /* Chooses the device and makes its context. */
-sprax_status spx_opencl_find_device(sprax_device_facts *facts);
+sprax_status spx_opencl_find_device(int node_rank, sprax_device_facts *facts);
 
 sprax_status spx_opencl_launch(void *stream, const sprax_launch *launch);
 

@@ -76,45 +76,55 @@ static void describe(cl_device_id device, sprax_device_facts *facts)
     facts->units = units;
 }
 
-static sprax_status find_device(sprax_device_facts *facts)
+typedef struct {
+    cl_platform_id platform;
+    cl_device_id device;
+    int ordinal;
+} candidate;
+
+/* The ranks of a machine take the devices of the highest merit in turn. */
+static sprax_status find_device(int node_rank, sprax_device_facts *facts)
 {
-    cl_platform_id platforms[MOST_PLATFORMS], chosen = NULL;
+    cl_platform_id platforms[MOST_PLATFORMS];
+    candidate equals[MOST_DEVICES];
     cl_uint platform_count = 0;
     if (clGetPlatformIDs(MOST_PLATFORMS, platforms, &platform_count) != CL_SUCCESS ||
         !platform_count)
         return spx_opencl.fail(SPRAX_ERROR_DEVICE,
                                "no OpenCL driver is installed (pocl-opencl-icd is one for CPUs)");
-    int best = 0, seen = 0;
+    int best = 1, found = 0, seen = 0;
     for (cl_uint p = 0; p < platform_count && p < MOST_PLATFORMS; p++) {
         cl_device_id devices[MOST_DEVICES];
         cl_uint count = 0;
         if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, &count))
             continue;
         for (cl_uint d = 0; d < count && d < MOST_DEVICES; d++, seen++) {
-            if (merit(devices[d]) <= best) continue;
-            best = merit(devices[d]);
-            chosen = platforms[p];
-            spx_opencl.device = devices[d];
-            facts->ordinal = seen;
+            const int worth = merit(devices[d]);
+            if (worth > best) best = worth, found = 0;
+            if (worth == best && found < MOST_DEVICES)
+                equals[found++] = (candidate){platforms[p], devices[d], seen};
         }
     }
-    if (!best)
+    if (found == 0)
         return spx_opencl.fail(SPRAX_ERROR_DEVICE,
                                "none of the %d OpenCL devices has double precision, shared virtual "
                                "memory and work-groups of %d",
                                seen, SPX_GROUP);
+    const candidate chosen = equals[node_rank % found];
+    spx_opencl.device = chosen.device;
+    facts->ordinal = chosen.ordinal;
     describe(spx_opencl.device, facts);
-    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)chosen,
-                                                0};
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                                (cl_context_properties)chosen.platform, 0};
     cl_int error;
     spx_opencl.context = clCreateContext(properties, 1, &spx_opencl.device, NULL, NULL, &error);
     return spx_opencl_check(error, "create a context");
 }
 
-sprax_status spx_opencl_find_device(sprax_device_facts *facts)
+sprax_status spx_opencl_find_device(int node_rank, sprax_device_facts *facts)
 {
     const handlers before = current_handlers();
-    const sprax_status status = find_device(facts);
+    const sprax_status status = find_device(node_rank, facts);
     restore_handlers(&before);
     return status;
 }

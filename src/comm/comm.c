@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "runtime/module.h"
 
 #include <math.h>
 #include <string.h>
@@ -56,6 +57,7 @@ sprax_status sprax_comm_from_transport(const sprax_transport *transport, sprax_c
     state->references = 1;
     *made = (sprax_comm){transport->rank, transport->size, *transport, state};
     spx_share_cpus(transport->cpu_sharers);
+    spx_devices_share(transport->node_rank, transport->node_size);
     return SPRAX_OK;
 }
 

@@ -4,7 +4,7 @@
 #include "base/scope.h"
 #include "base/status.h"
 #include "io/chart.h"
-#include "linalg/matrix.h"
+#include "linalg/ranks/rows.h"
 
 #include <math.h>
 #include <sprax/plot.h>
@@ -22,14 +22,34 @@ typedef struct {
     int64_t *count;
 } grid;
 
-static sprax_status count_cells(const sprax_csr *a, grid *cells)
+/* `rows` and `column` give a part's global indices, unless they are NULL. */
+static sprax_status count_part(const sprax_csr *a, const sprax_distribution *rows,
+                               const int64_t *column, grid *cells)
 {
     for (int64_t i = 0; i < a->rows; i++) {
         if (i % 65536 == 0) SPX_TRY(spx_poll_interrupt());
-        int64_t *line = cells->count + i / cells->side * cells->cols;
+        const int64_t row = rows ? sprax_distribution_to_global(rows, i) : i;
+        int64_t *line = cells->count + row / cells->side * cells->cols;
         for (int64_t k = a->start[i]; k < a->start[i + 1]; k++)
-            cells->fullest = spx_max(cells->fullest, ++line[a->col[k] / (int32_t)cells->side]);
+            line[column ? column[a->col[k]] / cells->side : a->col[k] / (int32_t)cells->side]++;
     }
+    return SPRAX_OK;
+}
+
+static sprax_status count_cells(const sprax_matrix *a, grid *cells)
+{
+    const spx_split_rows split = spx_matrix_split(a);
+    const int count = (int)(cells->rows * cells->cols);
+    int64_t *column = NULL;
+    sprax_status status =
+        a->cols.map ? spx_matrix_column_indices(a, a->cols.map, &column) : SPRAX_OK;
+    if (status == SPRAX_OK) status = count_part(&split.local, a->rows.map, column, cells);
+    if (status == SPRAX_OK && column)
+        status = count_part(&split.halo, a->rows.map, column + a->cols.local, cells);
+    spx_free(column);
+    SPX_TRY(status);
+    SPX_TRY(spx_comm_reduce_integers(spx_matrix_comm(a), SPRAX_SUM, count, cells->count));
+    for (int k = 0; k < count; k++) cells->fullest = spx_max(cells->fullest, cells->count[k]);
     return SPRAX_OK;
 }
 
@@ -55,20 +75,19 @@ static void draw_cells(const grid *cells, spx_chart *chart)
         }
 }
 
-sprax_status sprax_plot_pattern(const sprax_matrix *a, const char *title, const char *path)
+static sprax_status plot_pattern(const sprax_matrix *a, const char *title, const char *path)
 {
-    if (!a || !path) return spx_fail_null(a ? "path" : "a");
-    const sprax_csr *csr;
-    SPX_TRY(spx_matrix_need_csr(a, "a plot of the pattern", &csr));
+    if (!path) return spx_fail_null("path");
+    SPX_TRY(spx_matrix_need_entries(a, "a plot of the pattern"));
 
-    const int64_t rows = spx_max(csr->rows, 1), cols = spx_max(csr->cols, 1);
+    const int64_t rows = spx_max(a->rows.global, 1), cols = spx_max(a->cols.global, 1);
     const int64_t longer = spx_max(rows, cols);
     grid cells = {.side = (longer - 1) / PATTERN_CELLS + 1};
     cells.rows = (rows - 1) / cells.side + 1;
     cells.cols = (cols - 1) / cells.side + 1;
     cells.count = spx_alloc_zeroed(cells.rows * cells.cols, sizeof *cells.count);
-    sprax_status status = cells.count ? count_cells(csr, &cells) : SPRAX_ERROR_MEMORY;
-    if (status == SPRAX_OK) {
+    sprax_status status = cells.count ? count_cells(a, &cells) : SPRAX_ERROR_MEMORY;
+    if (status == SPRAX_OK && spx_matrix_makers(a)->rank == 0) {
         const double scale = PATTERN_PIXELS / (double)longer, thinnest = 24;
         const spx_axis x = {
             .label = "column", .from = -0.5, .to = (double)cols - 0.5, .whole = true};
@@ -82,6 +101,13 @@ sprax_status sprax_plot_pattern(const sprax_matrix *a, const char *title, const 
     }
     spx_free(cells.count);
     return status;
+}
+
+sprax_status sprax_plot_pattern(const sprax_matrix *a, const char *title, const char *path)
+{
+    if (!a) return spx_fail_null("a");
+    spx_collective_begin(spx_matrix_makers(a));
+    return spx_collective_end(spx_matrix_makers(a), plot_pattern(a, title, path));
 }
 
 /* Keeps the first and last points and each span's extremes, which draw the same curve. */

@@ -53,6 +53,12 @@ static inline const sprax_comm *spx_matrix_comm(const sprax_matrix *a)
     return spx_extent_is_shared(a->rows) ? a->rows.comm : a->cols.comm;
 }
 
+/* The ranks that made it together, even where each has all of it. */
+static inline const sprax_comm *spx_matrix_makers(const sprax_matrix *a)
+{
+    return a->rows.map ? a->rows.map->comm : sprax_comm_self();
+}
+
 /* A handle with no entries yet, which holds references to the extents' maps. */
 sprax_status spx_matrix_start(sprax_type type, spx_extent rows, spx_extent cols,
                               const sprax_options *options, sprax_matrix **a);
@@ -101,10 +107,17 @@ sprax_status spx_matrix_storage(const sprax_matrix *a, sprax_transpose op, int64
 spx_multiplier *spx_matrix_multiplier(const sprax_matrix *a, sprax_transpose op);
 void spx_multiplier_clear(spx_multiplier *multiplier);
 
-/* The same on the matrix's device; NULL where it has none, or the product must be the host's. */
+/* The same on the matrix's device; NULL where it has none, is shared, or must multiply on the host.
+ */
 sprax_status spx_matrix_resident(const sprax_matrix *a, sprax_transpose op,
                                  const spx_device_storage **storage);
 void spx_resident_destroy(spx_resident **resident);
+
+/* spx_device_smooth for any square matrix, given the resident storage of its local part. `values`
+ * are x's on the device. */
+sprax_status spx_matrix_smooth_on(const sprax_matrix *a, sprax_transpose op,
+                                  const spx_device_storage *local, const sprax_vector *x,
+                                  const void *values, const spx_smoothing *smoothing);
 
 /* y = op(A) x for vectors of A's own type. It checks no arguments, and the caller holds the lock.
  */

@@ -49,12 +49,6 @@ static sprax_status copy_entries(const sprax_matrix *a, sprax_transpose op, spra
     return copy_csr(spx_matrix_csr(spx_matrix_local(a)), op, type, &copy->local);
 }
 
-/* The ranks that made the matrix together, even where each has all of it. */
-static const sprax_comm *makers_of(const sprax_matrix *a)
-{
-    return a->rows.map ? a->rows.map->comm : sprax_comm_self();
-}
-
 sprax_status sprax_matrix_copy(const sprax_matrix *a, sprax_transpose op, sprax_type type,
                                const sprax_options *options, sprax_matrix **copy)
 {
@@ -119,8 +113,8 @@ sprax_status sprax_matrix_update(sprax_matrix *a, const sprax_arrays *arrays, sp
 {
     if (!a) return spx_fail_null("a");
     const spx_scope outer = spx_matrix_enter(a);
-    spx_collective_begin(makers_of(a));
-    const sprax_status status = spx_collective_end(makers_of(a), update(a, arrays, how));
+    spx_collective_begin(spx_matrix_makers(a));
+    const sprax_status status = spx_collective_end(spx_matrix_makers(a), update(a, arrays, how));
     spx_matrix_leave(a, outer);
     return status;
 }

@@ -3,7 +3,7 @@
 #include "base/options.h"
 #include "base/status.h"
 #include "linalg/device.h"
-#include "linalg/matrix.h"
+#include "linalg/ranks/border.h"
 
 void spx_resident_destroy(spx_resident **resident)
 {
@@ -85,6 +85,9 @@ static sprax_status update_with_product(const sprax_context *device, const sprax
 {
     const spx_device_storage *storage = NULL;
     const sprax_vector *ax = NULL;
+    spx_border *border = NULL;
+    if (a->device == device && spx_matrix_has_border(a)) SPX_TRY(spx_matrix_border(a, op, &border));
+    if (border && border->link) return spx_border_update(a, op, border, x, update);
     if (a->device == device) SPX_TRY(spx_matrix_resident(a, op, &storage));
     if (storage) return queue(device, storage, x, update);
     SPX_TRY(spx_matrix_work_product(a, op, x, &ax));

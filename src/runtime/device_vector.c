@@ -118,6 +118,14 @@ sprax_status spx_device_scatter(spx_stream *stream, sprax_type type, int64_t n,
     return permute(stream, SPX_OP_SCATTER, type, n, index, x, y);
 }
 
+sprax_status spx_device_add_at(spx_stream *stream, sprax_type type, int64_t n, const int32_t *index,
+                               const void *d, const void *x, void *y)
+{
+    sprax_launch launch = over_items(SPX_KERNEL_MAP, SPX_OP_ADD_AT, type, n, x, d, y);
+    launch.arguments.index = (void *)index;
+    return spx_stream_launch(stream, launch, NULL);
+}
+
 sprax_status spx_device_dot(spx_stream *stream, sprax_type type, int64_t n, const void *x,
                             const void *y, bool conjugate_x, spx_slot *sum)
 {

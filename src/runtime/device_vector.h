@@ -72,6 +72,10 @@ sprax_status spx_device_gather(spx_stream *stream, sprax_type type, int64_t n, c
 sprax_status spx_device_scatter(spx_stream *stream, sprax_type type, int64_t n,
                                 const int32_t *index, const void *x, void *y);
 
+/* y[index[i]] += d[index[i]] x_i, for distinct indices. A NULL d stands for ones. */
+sprax_status spx_device_add_at(spx_stream *stream, sprax_type type, int64_t n, const int32_t *index,
+                               const void *d, const void *x, void *y);
+
 /* The sum of conj(x_i) y_i, or of x_i y_i. */
 sprax_status spx_device_dot(spx_stream *stream, sprax_type type, int64_t n, const void *x,
                             const void *y, bool conjugate_x, spx_slot *sum);

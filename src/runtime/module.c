@@ -13,6 +13,14 @@ typedef struct {
 } module;
 
 static bool is_forked;
+static int _Atomic node_rank, node_size;
+
+void spx_devices_share(int rank, int size)
+{
+    if (size <= node_size) return;
+    node_size = size;
+    node_rank = rank;
+}
 
 static void note_fork(void)
 {
@@ -72,7 +80,7 @@ static sprax_status open_module(module *m)
                                "sprax_module_open", &symbol));
     sprax_module_entry *entry = (sprax_module_entry *)symbol;
     const sprax_device *device = NULL;
-    SPX_TRY(entry(SPRAX_VERSION, sprax_fail, &device));
+    SPX_TRY(entry(SPRAX_VERSION, sprax_fail, node_rank, &device));
     pthread_once(&once, watch_for_forks);
     m->context = (sprax_context){.name = m->context.name,
                                  .allocate = allocate,

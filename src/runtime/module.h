@@ -12,4 +12,8 @@ sprax_status spx_module_context(const char *name, const sprax_context **context)
  * nothing may call the device. */
 sprax_status spx_device_usable(void);
 
+/* This process is one of `size` ranks on its machine, which decides the device that it opens from
+ * now on. The largest size counts. */
+void spx_devices_share(int rank, int size);
+
 #endif

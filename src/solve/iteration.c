@@ -98,6 +98,8 @@ sprax_status spx_iteration_create(const char *method, const sprax_matrix *a, con
         if (status == SPRAX_OK && !a->device && options && a->free_form.apply)
             status = spx_device_for(options, a->type, &it->device);
     }
+    it->banked = it->device && spx_matrix_comm(a)->size == 1;
+    it->pass.device = it->device;
     if (status == SPRAX_OK) status = follow_matrix(it);
     if (status != SPRAX_OK) spx_iteration_destroy(&it);
     *iteration = it;
@@ -263,7 +265,7 @@ sprax_status spx_iteration_run(sprax_iteration *it, const spx_run *run, const sp
     it->scale_version = it->a->version;
     it->status = follow_matrix(it);
 
-    if (it->status == SPRAX_OK && it->device) {
+    if (it->status == SPRAX_OK && it->banked) {
         it->status = spx_banks_begin(it);
         spx_engine_settle(it); /* x = 0 now, since the device may skip its first term */
     }

@@ -14,6 +14,7 @@ static void destroy(spx_border **handle)
     spx_border *b = *handle;
     if (!b) return;
     spx_exchange_destroy(&b->exchange);
+    spx_device_link_destroy(&b->link);
     sprax_matrix_destroy(&b->sender);
     sprax_matrix_destroy(&b->receiver);
     spx_free(b->row);
@@ -34,7 +35,8 @@ void spx_borders_outdate(spx_shared *s)
         if (s->border[op]) s->border[op]->outdated = true;
 }
 
-/* Takes over `csr`. A saved plan is the local part's, and a pin holds where the format can. */
+/* Takes over `csr`. A selector's rules are for the local part, and a pin holds where the format
+ * can. */
 static sprax_status hold(const sprax_matrix *a, sprax_csr *csr, const char *pinned,
                          sprax_matrix **part)
 {
@@ -43,7 +45,7 @@ static sprax_status hold(const sprax_matrix *a, sprax_csr *csr, const char *pinn
     else
         SPX_TRY(spx_matrix_adopt(csr, a->options, part));
     SPX_TRY(sprax_options_parse((*part)->options, "format=auto selector=model"));
-    SPX_TRY(sprax_options_set((*part)->options, "plan", ""));
+
     if (!pinned || (*part)->entry_count == 0) return SPRAX_OK;
     const sprax_status status = sprax_matrix_set_format(*part, pinned);
     return status == SPRAX_ERROR_UNSUPPORTED ? SPRAX_OK : status;
@@ -131,6 +133,8 @@ static sprax_status make(const sprax_matrix *a, sprax_transpose op, scraps *work
     (*b)->way = by_columns ? SPX_BACKWARD : SPX_FORWARD;
     (*b)->outdated = false;
     SPX_TRY(by_columns ? fill_by_columns(a, op, work, *b) : fill_by_rows(a, work, *b));
+    if (a->device && !(*b)->link && a->rows.local > 0 && a->cols.local > 0)
+        SPX_TRY(spx_border_link(a, *b));
     return spx_comm_check(spx_matrix_comm(a)); /* so all ranks have it, or none */
 }
 

@@ -6,6 +6,7 @@
 #ifndef SPX_LINALG_RANKS_BORDER_H
 #define SPX_LINALG_RANKS_BORDER_H
 
+#include "linalg/device.h"
 #include "linalg/ranks/shared.h"
 
 typedef struct spx_border {
@@ -18,7 +19,9 @@ typedef struct spx_border {
     void *terms;
     const void *arrived; /* in the last product */
     bool outdated;       /* by new values */
+    bool alone;          /* for a timing: nothing is sent or awaited */
     struct spx_holding *holding;
+    struct spx_device_link *link; /* NULL where this rank multiplies on the host */
 } spx_border;
 
 /* Makes it on first use. Collective, for a matrix whose rows and columns are both shared. */
@@ -26,5 +29,13 @@ sprax_status spx_matrix_border(const sprax_matrix *a, sprax_transpose op, spx_bo
 
 void spx_borders_outdate(spx_shared *s);
 void spx_borders_destroy(spx_shared *s);
+
+/* Gives the exchange buffers that suit the matrix's device. Destroy the link after the exchange. */
+sprax_status spx_border_link(const sprax_matrix *a, spx_border *b);
+void spx_device_link_destroy(struct spx_device_link **link);
+
+/* spx_update_on for a border that has a link. It heeds no `halt`. */
+sprax_status spx_border_update(const sprax_matrix *a, sprax_transpose op, spx_border *b,
+                               const sprax_vector *x, const spx_vector_update *update);
 
 #endif

@@ -32,7 +32,7 @@ typedef struct {
     spx_border *border;
     spx_storage *local, *sender, *receiver; /* the last two are NULL where they have no entries */
     const spx_border_kernels *kernels;
-    bool alone; /* nothing is sent or awaited */
+
     void *y;
     spx_row_sink sink;
     void *data;
@@ -65,13 +65,13 @@ static sprax_status send(const product *p, const void *x)
         spx_items_gather(size, b->exchange->sends, b->exchange->sent, x, outgoing);
     else if (p->sender)
         SPX_TRY(spx_storage_multiply(p->sender, 1, x, outgoing));
-    return p->alone ? SPRAX_OK : spx_exchange_start(b->exchange, b->way, size, NULL);
+    return b->alone ? SPRAX_OK : spx_exchange_start(b->exchange, b->way, size, NULL);
 }
 
 static sprax_status receive(const product *p)
 {
     spx_border *b = p->border;
-    if (!p->alone)
+    if (!b->alone)
         SPX_TRY(spx_exchange_finish(b->exchange, b->way, sprax_type_size(p->type), &b->arrived));
     return p->receiver ? spx_storage_multiply(p->receiver, 1, b->arrived, b->terms) : SPRAX_OK;
 }
@@ -102,9 +102,16 @@ static sprax_status multiply_columns(product *p, const sprax_vector *x, const vo
 }
 
 static sprax_status multiply(const sprax_matrix *a, sprax_transpose op, const sprax_vector *x,
-                             sprax_vector *y, bool alone)
+                             sprax_vector *y)
 {
-    product p = {.alone = alone};
+    product p = {0};
+    SPX_TRY(spx_matrix_border(a, op, &p.border));
+    for (int64_t j = 0; p.border->link && j < x->columns; j++) {
+        sprax_vector in = spx_vector_columns(x, j, 1), out = spx_vector_columns(y, j, 1);
+        SPX_TRY(spx_border_update(a, op, p.border, &in,
+                                  &(spx_vector_update){{.alpha = {1, NULL}}, .z = &out}));
+    }
+    if (p.border->link) return SPRAX_OK;
     spx_accesses open = {0};
     SPX_TRY(set_up(a, op, x->columns, &p));
     void *to = spx_open(&open, y, SPRAX_WRITE_ONLY);
@@ -116,7 +123,7 @@ static sprax_status multiply(const sprax_matrix *a, sprax_transpose op, const sp
 sprax_status spx_shared_multiply(const sprax_matrix *a, sprax_transpose op, const sprax_vector *x,
                                  sprax_vector *y)
 {
-    if (spx_matrix_has_border(a)) return multiply(a, op, x, y, false);
+    if (spx_matrix_has_border(a)) return multiply(a, op, x, y);
     SPX_TRY(spx_matrix_multiply(a->shared->local, op, x, y));
     return spx_extent_is_shared(y->rows) ? SPRAX_OK : spx_vector_sum_ranks(spx_matrix_comm(a), y);
 }
@@ -125,15 +132,16 @@ sprax_status spx_matrix_multiply_alone(const sprax_matrix *a, const sprax_vector
                                        sprax_vector *y)
 {
     const bool bordered = spx_matrix_has_border(a);
-    const spx_border *b = bordered ? a->shared->border[SPRAX_NO_TRANSPOSE] : NULL;
-    if (bordered && (!b || b->outdated || !b->arrived))
+    spx_border *b = bordered ? a->shared->border[SPRAX_NO_TRANSPOSE] : NULL;
+    if (bordered && (!b || b->outdated || (b->count > 0 && !b->arrived)))
         return sprax_fail(SPRAX_ERROR_INPUT, "a product with all ranks must come first");
     const spx_scope outer = spx_matrix_enter(a);
+    if (b) b->alone = true;
     const sprax_status status =
-        bordered ? multiply(a, SPRAX_NO_TRANSPOSE, x, y, true)
-                 : spx_matrix_multiply(spx_matrix_local(a), SPRAX_NO_TRANSPOSE, x, y);
+        spx_matrix_multiply(b ? a : spx_matrix_local(a), SPRAX_NO_TRANSPOSE, x, y);
+    if (b) b->alone = false;
     spx_matrix_leave(a, outer);
-    return status;
+    return status == SPRAX_OK ? sprax_context_wait(a->device) : status;
 }
 
 static int64_t first_boundary_from(const spx_border *b, int64_t low, int64_t row)

@@ -1,5 +1,6 @@
 /* The life of a shared matrix: making, copying, updating and freeing it. */
 #include "base/memory.h"
+#include "base/options.h"
 #include "base/status.h"
 #include "linalg/ranks/border.h"
 #include "linalg/ranks/rows.h"
@@ -62,6 +63,10 @@ static sprax_status adopt(spx_split_rows *split, sprax_matrix *a)
         spx_matrix_hold_csr(&split->local, a);
         return SPRAX_OK;
     }
+    if (spx_option_text(a->options, SPX_OPTION_PLAN)[0])
+        return sprax_fail(
+            SPRAX_ERROR_UNSUPPORTED,
+            "a saved plan is for a matrix of one process: across ranks, set 'format'");
     spx_shared *s = a->shared = spx_alloc_zeroed(1, sizeof *s);
     if (!s) return SPRAX_ERROR_MEMORY;
     SPX_TRY(inspect(a, split, &a->entry_count, &s->exchange));

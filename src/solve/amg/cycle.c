@@ -9,6 +9,7 @@
 #include "base/status.h"
 #include "kernel/smoother_kernels.h"
 #include "linalg/device.h"
+#include "linalg/ranks/shared.h"
 #include "solve/amg/hierarchy.h"
 
 typedef struct {
@@ -46,7 +47,7 @@ static sprax_status run_update(const spx_level *level, sprax_transpose op,
     if (storage) {
         spx_stream *stream = spx_context_stream(level->a->device);
         const spx_smoothing step = {u->momentum, u->step, u->d, u->b, u->previous, u->next};
-        return u->x ? spx_device_smooth(stream, storage, u->x, &step)
+        return u->x ? spx_matrix_smooth_on(level->a, op, storage, level->x, u->x, &step)
                     : spx_device_smooth_from_zero(stream, u->type, n, &step);
     }
     if (u->x) return spx_matrix_stream(level->a, op, level->x, update_rows, u);
@@ -59,7 +60,7 @@ static sprax_status step_fused(const spx_level *level, sprax_transpose op, bool 
                                bool has_previous, update u)
 {
     const spx_device_storage *storage = NULL;
-    if (!level->a->shared) SPX_TRY(spx_matrix_resident(level->a, op, &storage));
+    if (!level->a->shared) SPX_TRY(spx_matrix_resident(spx_matrix_local(level->a), op, &storage));
     spx_accesses open = {.context = storage ? level->a->device : NULL};
     u.next = spx_open(&open, level->spare, has_previous ? SPRAX_WRITE : SPRAX_WRITE_ONLY);
     u.previous = has_previous ? u.next : NULL;

@@ -3,7 +3,10 @@
  *
  * The numbers made between two such reads go to one bank, from its start, and the banks take turns.
  * So the addresses repeat from one iteration to the next, as replay needs. By the time a bank is
- * used again, the host knows what it held, and passes that as a factor. */
+ * used again, the host knows what it held, and passes that as a factor.
+ *
+ * Across ranks a sum has to reach the host for its reduction. There each pass fetches its own sums,
+ * and the engine goes on as the host's does, so that host and device ranks make the same calls. */
 #include "base/status.h"
 #include "runtime/pool.h"
 #include "runtime/transfer.h"
@@ -104,14 +107,14 @@ sprax_number spx_banks_calculate(sprax_iteration *it, sprax_number a, sprax_numb
     return (sprax_number){1, it->last_slot};
 }
 
-static sprax_status run_sum(const sprax_iteration *it, const spx_step *step)
+static sprax_status run_sum(const sprax_context *device, const spx_step *step, spx_slot *sum)
 {
     const int64_t n = step->x->rows.local;
-    spx_accesses open = {.context = it->device};
+    spx_accesses open = {.context = device};
     const void *x = spx_open(&open, step->x, SPRAX_READ), *y = spx_open(&open, step->y, SPRAX_READ);
     if (open.status == SPRAX_OK)
-        open.status = spx_device_dot(spx_context_stream(it->device), it->a->type, n, x, y,
-                                     step->kind == SPX_STEP_DOT, find(it, step->slot));
+        open.status = spx_device_dot(spx_context_stream(device), step->x->type, n, x, y,
+                                     step->kind == SPX_STEP_DOT, sum);
     return spx_close(&open);
 }
 
@@ -122,28 +125,51 @@ static bool fuses(const spx_step *sum, const sprax_vector *z)
     return !sum->z && (sum->y == z || (sum->x == z && commutes));
 }
 
-sprax_status spx_pass_run_on_device(sprax_iteration *it)
+/* The sums go to sum[0], sum[1] and so on. */
+static sprax_status queue_steps(const spx_pass *pass, spx_slot *const *sum, const spx_slot *halt)
 {
-    const spx_pass *pass = &it->pass;
     for (const spx_step *step = pass->step, *end = step + pass->count; step < end; step++) {
         if (!step->z) {
-            SPX_TRY(run_sum(it, step));
+            SPX_TRY(run_sum(pass->device, step, *sum++));
             continue;
         }
         spx_vector_update update = {{.alpha = {step->alpha, step->alpha_slot},
                                      .beta = {step->beta, step->beta_slot},
-                                     .halt = halt_flag(it)},
+                                     .halt = halt},
                                     .y = step->y,
                                     .z = step->z};
         const bool fused = step + 1 < end && fuses(step + 1, step->z);
         if (fused) {
             update.with = step[1].y == step->z ? step[1].x : step[1].y;
-            update.numbers.sum = find(it, step[1].slot);
+            update.numbers.sum = *sum++;
             update.numbers.bilinear = step[1].kind == SPX_STEP_BILINEAR;
         }
-        SPX_TRY(spx_update_on(it->device, step->kind == SPX_STEP_PRODUCT ? pass->a : NULL, pass->op,
-                              step->x, &update));
+        SPX_TRY(spx_update_on(pass->device, step->kind == SPX_STEP_PRODUCT ? pass->a : NULL,
+                              pass->op, step->x, &update));
         step += fused;
     }
     return SPRAX_OK;
+}
+
+sprax_status spx_pass_run_on_device(sprax_iteration *it)
+{
+    spx_slot *sum[SPX_PASS_ROOM] = {NULL};
+    for (int s = 0, sums = 0; s < it->pass.count; s++)
+        if (!it->pass.step[s].z) sum[sums++] = find(it, it->pass.step[s].slot);
+    return queue_steps(&it->pass, sum, halt_flag(it));
+}
+
+sprax_status spx_pass_sum_on_device(const spx_pass *pass, int count, sprax_scalar *sums)
+{
+    spx_slot fetched[SPX_PASS_ROOM], *sum[SPX_PASS_ROOM] = {NULL};
+    void *memory = NULL;
+    SPX_TRY(spx_pool_take(pass->device, SPRAX_DEVICE_MEMORY, sizeof fetched, &memory));
+    for (int s = 0; s < count; s++) sum[s] = (spx_slot *)memory + s;
+    sprax_status status = queue_steps(pass, sum, NULL);
+    if (status == SPRAX_OK && count > 0)
+        status = spx_transfer_fetch(pass->device, memory, (size_t)count * sizeof *fetched, fetched);
+    for (int s = 0; s < count && status == SPRAX_OK; s++)
+        sums[s] = __builtin_complex((long double)fetched[s].re, (long double)fetched[s].im);
+    spx_pool_give(pass->device, SPRAX_DEVICE_MEMORY, sizeof fetched, memory);
+    return status;
 }

@@ -42,6 +42,7 @@ struct sprax_iteration {
     sprax_vector *slots;
     int64_t last_slot, last_filled_slot;
     const sprax_context *device; /* where the steps run, or NULL for the host */
+    bool banked; /* numbers stay there too; across ranks they are the host's, as on every rank */
     spx_banks banks;
 
     /* One run */

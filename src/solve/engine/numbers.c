@@ -63,14 +63,14 @@ static sprax_number new_number(sprax_iteration *it, sprax_scalar value)
 
 sprax_number sprax_step_ratio(sprax_iteration *it, sprax_number a, sprax_number b)
 {
-    if (it->device) return spx_banks_calculate(it, a, b, true);
+    if (it->banked) return spx_banks_calculate(it, a, b, true);
     const sprax_scalar over = sprax_step_read(it, a), under = sprax_step_read(it, b);
     return new_number(it, under == 0 ? NAN : over / under);
 }
 
 sprax_number sprax_step_times(sprax_iteration *it, sprax_number a, sprax_number b)
 {
-    if (it->device) return spx_banks_calculate(it, a, b, false);
+    if (it->banked) return spx_banks_calculate(it, a, b, false);
     const sprax_scalar first = sprax_step_read(it, a);
     return new_number(it, first * sprax_step_read(it, b));
 }

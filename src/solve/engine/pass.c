@@ -83,7 +83,6 @@ static void bind_steps(host_pass *host, sprax_type type)
         raw->z = values_of(host, step->z);
         spx_scalar_store(type, step->alpha, &raw->alpha, 0);
         spx_scalar_store(type, step->beta, &raw->beta, 0);
-        host->sums += !step->z;
     }
 }
 
@@ -144,8 +143,12 @@ sprax_status spx_pass_run(spx_pass *pass)
     host.sums = host.operand_count = 0;
     memset(host.began, 0, sizeof host.began);
 
-    sprax_status status = open_operands(&host);
-    if (status == SPRAX_OK) {
+    for (int s = 0; s < pass->count; s++) host.sums += !pass->step[s].z;
+
+    host.began[0] = pass->device != NULL;
+    sprax_status status = pass->device ? spx_pass_sum_on_device(pass, host.sums, pass->partial[0])
+                                       : open_operands(&host);
+    if (status == SPRAX_OK && !pass->device) {
         bind_steps(&host, model->type);
         if (first->kind == SPX_STEP_PRODUCT)
             status = spx_matrix_stream(pass->a, pass->op, first->x, run_rows, &host);

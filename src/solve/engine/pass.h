@@ -30,6 +30,7 @@ typedef struct {
     spx_step step[SPX_PASS_ROOM];
     const sprax_matrix *a; /* with `op`, for a product */
     sprax_transpose op;
+    const sprax_context *device;     /* where it runs, or NULL for the host */
     sprax_scalar sum[SPX_PASS_ROOM]; /* the results, in the order of the sums' steps */
     sprax_scalar partial[SPX_MAX_THREADS][SPX_PASS_ROOM];
 } spx_pass;
@@ -42,5 +43,8 @@ static inline const sprax_vector *spx_step_extent(const spx_step *step)
 
 /* Runs the steps, which agree in length and of which none writes the product's x. Collective. */
 sprax_status spx_pass_run(spx_pass *pass);
+
+/* device.c: runs the steps, and waits for this rank's share of their sums. */
+sprax_status spx_pass_sum_on_device(const spx_pass *pass, int count, sprax_scalar *sums);
 
 #endif

@@ -8,8 +8,8 @@ void spx_engine_flush(sprax_iteration *it)
 {
     spx_pass *pass = &it->pass;
     if (pass->count > 0 && it->status == SPRAX_OK)
-        it->status = it->device ? spx_pass_run_on_device(it) : spx_pass_run(pass);
-    for (int s = 0, sums = 0; s < pass->count && !it->device; s++)
+        it->status = it->banked ? spx_pass_run_on_device(it) : spx_pass_run(pass);
+    for (int s = 0, sums = 0; s < pass->count && !it->banked; s++)
         if (!pass->step[s].z) spx_engine_fill_slot(it, pass->step[s].slot, pass->sum[sums++]);
     pass->count = 0;
 }
@@ -17,7 +17,7 @@ void spx_engine_flush(sprax_iteration *it)
 void spx_engine_catch_up(sprax_iteration *it)
 {
     spx_engine_flush(it);
-    if (it->device) spx_banks_fetch(it);
+    if (it->banked) spx_banks_fetch(it);
 }
 
 static bool can_join(const spx_pass *pass, const spx_step *step)
@@ -71,7 +71,7 @@ bool spx_engine_check(sprax_iteration *it, const sprax_vector *x, const sprax_ve
 static sprax_number queue_sum(sprax_iteration *it, spx_step_kind kind, const sprax_vector *x,
                               const sprax_vector *y)
 {
-    if (it->device) spx_banks_make_room(it);
+    if (it->banked) spx_banks_make_room(it);
     if (!spx_engine_check(it, x, y)) return sprax_known(0);
     spx_engine_queue(it, &(spx_step){.kind = kind, .x = x, .y = y, .slot = it->last_slot + 1});
     return (sprax_number){1, ++it->last_slot};
@@ -96,8 +96,8 @@ void sprax_step_combine(sprax_iteration *it, sprax_number alpha, const sprax_vec
                         sprax_number beta, const sprax_vector *y, sprax_vector *z)
 {
     spx_step step = {.kind = SPX_STEP_COMBINE, .x = x, .z = z};
-    step.alpha_slot = it->device ? spx_banks_number(it, alpha) : NULL;
-    step.beta_slot = it->device ? spx_banks_number(it, beta) : NULL;
+    step.alpha_slot = it->banked ? spx_banks_number(it, alpha) : NULL;
+    step.beta_slot = it->banked ? spx_banks_number(it, beta) : NULL;
     step.alpha = step.alpha_slot ? alpha.factor : spx_engine_coefficient(it, alpha);
     step.beta = step.beta_slot ? beta.factor : spx_engine_coefficient(it, beta);
     step.y = step.beta != 0 ? y : NULL;
@@ -126,7 +126,7 @@ void sprax_step_advance(sprax_iteration *it, sprax_number alpha, const sprax_vec
 {
     if (it->scale == 0) it->scale = 1;
     alpha.factor *= it->scale;
-    if (it->device) { /* a term that waited might be held back by a later breakdown */
+    if (it->banked) { /* a term that waited might be held back by a later breakdown */
         sprax_step_add(it, alpha, p, it->x);
         return;
     }
