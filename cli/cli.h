@@ -37,7 +37,7 @@ typedef struct cli_command {
     sprax_status (*run)(cli_call *call);
 } cli_command;
 
-extern const cli_command cli_solve, cli_multiply, cli_convert, cli_list;
+extern const cli_command cli_solve, cli_multiply, cli_convert, cli_list, cli_pagerank;
 extern const cli_command cli_info, cli_bench, cli_calibrate;
 
 /* arguments.c */

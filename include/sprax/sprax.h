@@ -9,6 +9,7 @@
 #include <sprax/matrix.h>
 #include <sprax/options.h>
 #include <sprax/partition.h>
+#include <sprax/pagerank.h>
 #include <sprax/plot.h>
 #include <sprax/ranks.h>
 #include <sprax/solver.h>

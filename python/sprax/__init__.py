@@ -14,6 +14,7 @@ from ._files import read, read_system, read_vector, write
 from ._matrix import Matrix, Preconditioner, gallery
 from ._operator import MatrixFree, Operator
 from ._options import Option, formats, load_plugin, methods, options, preconditioners
+from ._pagerank import Ranking, pagerank
 from ._result import NotConverged, Progress, Result
 from ._solver import Solver, solve
 
@@ -29,6 +30,7 @@ __all__ = [
     "Option",
     "Preconditioner",
     "Progress",
+    "Ranking",
     "Result",
     "Solver",
     "Traffic",
@@ -38,6 +40,7 @@ __all__ = [
     "load_plugin",
     "methods",
     "options",
+    "pagerank",
     "preconditioners",
     "read",
     "read_system",

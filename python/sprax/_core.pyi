@@ -105,3 +105,6 @@ def solver_solve(
     wants_iterate: bool,
     /,
 ) -> tuple[bytearray, _Outcome]: ...
+def pagerank(
+    graph: MatrixHandle, personalisation: _Vector | None, options: _Options, /
+) -> tuple[Array, bool, int, float, int, float, str, int]: ...

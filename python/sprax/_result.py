@@ -67,9 +67,9 @@ class Progress(NamedTuple):
 
 
 class NotConverged(RuntimeError):
-    """A solve did not converge. `result` holds the best x and the reason."""
+    """A solve or a ranking did not converge. `result` holds the best found, and the reason."""
 
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: Any) -> None:
         super().__init__(result.message)
         self.result = result
 

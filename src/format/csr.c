@@ -63,29 +63,6 @@ sprax_status spx_csr_copy(const sprax_csr *a, sprax_type type, sprax_scalar scal
     return SPRAX_OK;
 }
 
-typedef struct {
-    const spx_entries_kernels *kernels;
-    const sprax_csr *a, *b;
-    bool conjugate;
-    int64_t *next; /* for each part and column: first its entries, then where they go */
-} transposing;
-
-static void count_columns(void *data, spx_part part)
-{
-    const transposing *job = data;
-    const sprax_csr *a = job->a;
-    int64_t *count = job->next + part.index * a->cols;
-    for (int64_t k = a->start[part.begin], end = a->start[part.end]; k < end; k++)
-        count[a->col[k]]++;
-}
-
-static void deal_rows(void *data, spx_part part)
-{
-    const transposing *job = data;
-    job->kernels->deal(job->a, part.begin, part.end, job->conjugate,
-                       job->next + part.index * job->a->cols, job->b);
-}
-
 int spx_counting_parts(int64_t entries, int64_t buckets)
 {
     return (int)spx_min(spx_parts_for(entries), 1 + entries / (buckets + 1));
@@ -103,23 +80,6 @@ void spx_counts_to_places(int parts, int64_t buckets, int64_t *count, int64_t *s
         }
     }
     start[buckets] = place;
-}
-
-sprax_status spx_csr_transpose(const sprax_csr *a, bool conjugate, sprax_csr *b)
-{
-    const int parts = spx_counting_parts(spx_csr_entries(a), a->cols);
-    SPX_TRY(spx_csr_allocate(a->type, a->cols, a->rows, spx_csr_entries(a), b));
-    transposing job = {spx_kernels(&spx_entries_group, a->type), a, b, conjugate,
-                       spx_alloc_zeroed(parts * a->cols, sizeof *job.next)};
-    if (!job.next) {
-        spx_csr_free(b);
-        return SPRAX_ERROR_MEMORY;
-    }
-    spx_parallel_rows(parts, a->rows, a->start, count_columns, &job);
-    spx_counts_to_places(parts, a->cols, job.next, b->start);
-    spx_parallel_rows(parts, a->rows, a->start, deal_rows, &job);
-    spx_free(job.next);
-    return SPRAX_OK;
 }
 
 typedef struct {

@@ -4,17 +4,34 @@
 
 #include <string.h>
 
-static void deal(const sprax_csr *a, int64_t begin, int64_t end, bool conjugated, int64_t *next,
-                 const sprax_csr *b)
+static void deal(const sprax_csr *a, int64_t begin, int64_t end, bool conjugated, int shift,
+                 int64_t *next, uint16_t *low, const sprax_csr *b)
 {
+    const int32_t *from_col = a->col;
     const scalar *from = a->value;
+    int32_t *to_col = b->col;
     scalar *to = b->value;
     for (int64_t i = begin; i < end; i++)
         for (int64_t k = a->start[i], last = a->start[i + 1]; k < last; k++) {
-            const int64_t place = next[a->col[k]]++;
-            b->col[place] = (int32_t)i;
+            const int32_t j = from_col[k];
+            const int64_t place = next[j >> shift]++;
+            to_col[place] = (int32_t)i;
             to[place] = conjugated ? conjugate(from[k]) : from[k];
+            if (low) low[place] = (uint16_t)(j & ((1 << shift) - 1));
         }
+}
+
+static void deal_band(int64_t count, const uint16_t *low, const int32_t *col, const void *value,
+                      int64_t *next, const sprax_csr *b)
+{
+    const scalar *from = value;
+    int32_t *to_col = b->col;
+    scalar *to = b->value;
+    for (int64_t k = 0; k < count; k++) {
+        const int64_t place = next[low[k]]++;
+        to_col[place] = col[k];
+        to[place] = from[k];
+    }
 }
 
 /* Rows that are taken in another order miss the cache: ask for them early. */
@@ -63,4 +80,5 @@ static int64_t sort_rows(const sprax_csr *a, const int32_t *source, const int32_
     return merged;
 }
 
-const spx_entries_kernels SPX_INSTANCE = {.deal = deal, .sort_rows = sort_rows};
+const spx_entries_kernels SPX_INSTANCE = {
+    .deal = deal, .deal_band = deal_band, .sort_rows = sort_rows};
