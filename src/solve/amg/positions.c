@@ -1,18 +1,11 @@
-/* A rotation about axis k moves the node at x by E_k x, the cross product of e_k and x, and strains
- * nothing. So the true positions are a null vector of M = sum_k E_k^T A E_k, and in a solid they
- * are the only one besides shifts. CG on M x = 0, from a smooth random field, leaves that vector. M
- * is never formed. Its preconditioner is scalar multigrid on L, the Laplacian that the traces of
- * A's blocks form. Supports would resist the rotations, so each node's own is taken off A and L.
+/* In a solid, the true positions are the only null vector of M (strain.h) besides shifts. CG on
+ * M x = 0, from a smooth field, leaves that vector. Its preconditioner is scalar multigrid on L.
  *
  * The quotient x^T M x / x^T L x, strain over gradient, verifies the result: where it stays large,
  * A is no solid's stiffness matrix. */
 #include "solve/amg/positions.h"
-#include "base/memory.h"
-#include "base/parallel.h"
 #include "base/status.h"
-#include "format/block_shape.h"
-#include "format/row_builder.h"
-#include "solve/amg/wide_rows.h"
+#include "solve/amg/strain.h"
 #include "solve/preconditioner.h"
 
 #include <complex.h>
@@ -20,180 +13,13 @@
 
 enum { MOST_STEPS = 30, LIKELY_STEPS = 8 };
 
-/* Fields hold a row a node and a column an axis. */
 enum { X, MX, P, MP, Z, FIELDS };
 
 typedef struct {
-    int axes;
-    double scale;
-    sprax_matrix *a; /* in double precision */
-    sprax_matrix *laplacian, *cycle;
-    double *support; /* by node: the symmetric part of the sum of its row's blocks */
-    sprax_vector *motion, *force;
+    spx_strain strain;
+    sprax_matrix *cycle;
     sprax_vector *field[FIELDS];
 } recovery;
-
-/* A part of this rank's rows. */
-typedef struct {
-    const recovery *r;
-    const sprax_csr *a;
-    bool has_diagonal;
-} tracing;
-
-/* Also adds to the supports. The part with the diagonal comes last. */
-static void trace_rows(const void *data, int64_t begin, int64_t end, spx_row_buffer *out)
-{
-    const double shift = 1e-6; /* keeps L definite in single precision */
-    const tracing *part = data;
-    const recovery *r = part->r;
-    const sprax_csr *a = part->a;
-    const double *value = a->value;
-    const int axes = r->axes;
-    for (int64_t node = begin; node < end; node++) {
-        if (!spx_row_buffer_reserve(out, a->start[(node + 1) * axes] - a->start[node * axes]))
-            return;
-        spx_block_walk walk = spx_block_walk_start(a, node, axes, axes, true);
-        double *traces = out->value, *own = NULL, sum[3][3] = {{0}}, others = 0;
-        double *support = r->support + node * axes * axes;
-        for (int u = 0; u < axes; u++) others += r->scale * support[u * axes + u];
-        for (int32_t block; (block = spx_block_walk_next(&walk)) >= 0; out->count++) {
-            double trace = 0;
-            for (int c = 0; c < axes; c++)
-                for (int64_t k = walk.first[c]; k < walk.last[c]; k++) {
-                    sum[c][a->col[k] - block] += value[k];
-                    trace += a->col[k] == block + c ? value[k] : 0;
-                }
-            out->col[out->count] = block / axes;
-            traces[out->count] = r->scale * trace;
-            if (part->has_diagonal && block == node * axes)
-                own = traces + out->count;
-            else
-                others += traces[out->count];
-        }
-        if (own) *own = shift * *own - others;
-        for (int u = 0; u < axes; u++)
-            for (int v = 0; v < axes; v++) support[u * axes + v] += (sum[u][v] + sum[v][u]) / 2;
-        out->end[node] = out->count;
-    }
-}
-
-static sprax_status trace(const tracing *part, sprax_csr *traces)
-{
-    const int axes = part->r->axes;
-    const spx_row_job job = {.type = SPRAX_DOUBLE,
-                             .rows = part->a->rows / axes,
-                             .cols = part->a->cols / axes,
-                             .group = 1,
-                             .work = spx_csr_entries(part->a),
-                             .likely = spx_csr_entries(part->a) / axes,
-                             .build = trace_rows,
-                             .data = part};
-    return spx_build_rows(&job, traces);
-}
-
-static sprax_status trace_halo(const recovery *r, spx_split_rows *traces)
-{
-    spx_node_halo halo;
-    sprax_status status = spx_node_halo_create(r->a, r->axes, &halo);
-    if (status == SPRAX_OK) status = trace(&(tracing){r, &halo.a, false}, &traces->halo);
-    traces->ghost = halo.node;
-    halo.node = NULL;
-    spx_node_halo_free(&halo);
-    return status;
-}
-
-static sprax_status trace_matrix(const sprax_options *options, recovery *r)
-{
-    const tracing local = {r, spx_matrix_csr(spx_matrix_local(r->a)), true};
-    spx_split_rows traces = {0};
-    sprax_distribution *nodes = NULL;
-    sprax_status status = r->a->shared ? trace_halo(r, &traces) : SPRAX_OK;
-    if (status == SPRAX_OK) status = trace(&local, &traces.local);
-    if (status == SPRAX_OK && r->a->shared)
-        status = sprax_distribution_sized(r->a->rows.comm, traces.local.rows, &nodes);
-    if (status == SPRAX_OK)
-        status = nodes ? spx_matrix_adopt_split(&traces, nodes, nodes, options, &r->laplacian)
-                       : spx_matrix_adopt(&traces.local, options, &r->laplacian);
-    spx_split_rows_free(&traces);
-    sprax_distribution_destroy(&nodes);
-    return status;
-}
-
-static sprax_status make_laplacian(const sprax_options *given, recovery *r)
-{
-    SPX_TRY(trace_matrix(given, r));
-    SPX_TRY(sprax_options_parse(
-        r->laplacian->options,
-        "amg_block_size=1 amg_degree=1 amg_coarsest=auto amg_coarsest_rows=150"));
-    const sprax_problem scalar = {
-        .a = r->laplacian, .options = r->laplacian->options, .hermitian = true, .symmetric = true};
-    SPX_TRY(spx_preconditioner_create(&spx_amg, &scalar, &r->cycle));
-    return spx_matrix_prepare(r->laplacian, SPRAX_NO_TRANSPOSE, (int64_t)r->axes * LIKELY_STEPS,
-                              true);
-}
-
-/* The rotation in the plane of axes u and v. */
-typedef struct {
-    int axes, u, v;
-    int64_t nodes;
-    double scale;
-    const double *from, *support;
-    double *motion;
-    double *to;
-} turning;
-
-/* motion = scale E x */
-static void turn_part(void *data, spx_part part)
-{
-    const turning t = *(const turning *)data;
-    for (int64_t i = part.begin; i < part.end; i++) {
-        if (t.axes == 3) t.motion[3 * i + 3 - t.u - t.v] = 0;
-        t.motion[i * t.axes + t.u] = -t.scale * t.from[t.v * t.nodes + i];
-        t.motion[i * t.axes + t.v] = t.scale * t.from[t.u * t.nodes + i];
-    }
-}
-
-/* to += E^T (force - support motion) */
-static void turn_back_part(void *data, spx_part part)
-{
-    const turning t = *(const turning *)data;
-    for (int64_t i = part.begin; i < part.end; i++) {
-        const int64_t u = i * t.axes + t.u, v = i * t.axes + t.v;
-        const double *on_u = t.support + u * t.axes, *on_v = t.support + v * t.axes;
-        t.to[t.v * t.nodes + i] -= t.from[u] - on_u[t.u] * t.motion[u] - on_u[t.v] * t.motion[v];
-        t.to[t.u * t.nodes + i] += t.from[v] - on_v[t.u] * t.motion[u] - on_v[t.v] * t.motion[v];
-    }
-}
-
-static sprax_status turn(const recovery *r, int plane, spx_loop_body body, const sprax_vector *from,
-                         sprax_vector *to)
-{
-    spx_accesses open = {0};
-    turning job = {.axes = r->axes,
-                   .u = plane,
-                   .v = (plane + 1) % r->axes,
-                   .nodes = r->laplacian->rows.local,
-                   .scale = r->scale,
-                   .support = r->support};
-    job.motion = spx_open(&open, r->motion, SPRAX_WRITE);
-    job.to = spx_open(&open, to, SPRAX_WRITE);
-    job.from = spx_open(&open, from, SPRAX_READ);
-    if (open.status == SPRAX_OK)
-        spx_parallel_for(spx_parts_for(r->a->rows.local), job.nodes, body, &job);
-    return spx_close(&open);
-}
-
-/* y = M x */
-static sprax_status strain(const recovery *r, const sprax_vector *x, sprax_vector *y)
-{
-    SPX_TRY(sprax_vector_fill(0, y));
-    for (int plane = 0; plane < (r->axes == 3 ? 3 : 1); plane++) {
-        SPX_TRY(turn(r, plane, turn_part, x, r->motion));
-        SPX_TRY(sprax_matrix_multiply(r->a, r->motion, r->force));
-        SPX_TRY(turn(r, plane, turn_back_part, r->force, y));
-    }
-    return SPRAX_OK;
-}
 
 /* Uniform in [-1, 1), by Knuth's congruential generator. */
 static sprax_status fill_noise(sprax_vector *x)
@@ -208,41 +34,76 @@ static sprax_status fill_noise(sprax_vector *x)
     return spx_close(&open);
 }
 
-static sprax_status centre(sprax_vector *x)
+/* Makes the columns of x orthonormal under L, by Gram-Schmidt. */
+static sprax_status orthonormalise(const sprax_matrix *laplacian, sprax_vector *x, sprax_vector *lx)
 {
-    const int64_t nodes = x->rows.local;
-    spx_accesses open = {0};
-    double *value = spx_open(&open, x, SPRAX_WRITE);
-    long double sums[3] = {0};
-    for (int64_t axis = 0; value && axis < x->columns; axis++) {
-        double sum = 0;
-        for (int64_t i = 0; i < nodes; i++) sum += value[axis * nodes + i];
-        sums[axis] = sum;
+    for (int64_t j = 0; j < x->columns; j++) {
+        sprax_vector u = spx_vector_columns(x, j, 1), lu = spx_vector_columns(lx, j, 1);
+        sprax_scalar overlap = 0;
+        for (int64_t k = 0; k < j; k++) {
+            const sprax_vector v = spx_vector_columns(x, k, 1), lv = spx_vector_columns(lx, k, 1);
+            SPX_TRY(sprax_vector_dot(&lv, &u, &overlap));
+            SPX_TRY(sprax_vector_add(-overlap, &v, 1, &u));
+        }
+        SPX_TRY(sprax_matrix_multiply(laplacian, &u, &lu));
+        SPX_TRY(sprax_vector_dot(&lu, &u, &overlap));
+        const long double factor = creall(overlap) != 0 ? 1 / sqrtl(cabsl(overlap)) : 0;
+        SPX_TRY(sprax_vector_assign(factor, &u, &u));
+        SPX_TRY(sprax_vector_assign(copysignl(factor, creall(overlap)), &lu, &lu));
     }
-    if (open.status == SPRAX_OK)
-        open.status = spx_comm_reduce(x->rows.comm, SPRAX_SUM, (int)x->columns, sums);
-    for (int64_t axis = 0; open.status == SPRAX_OK && axis < x->columns; axis++) {
-        const double mean = (double)sums[axis] / (double)x->rows.global;
-        for (int64_t i = 0; i < nodes; i++) value[axis * nodes + i] -= mean;
-    }
-    return spx_close(&open);
+    return SPRAX_OK;
 }
 
-/* A smooth field with no pattern to it, of length 1. */
+/* The eigenvector of least size, by the power method on trace(m) I - m, for a definite m. */
+static void least_eigenvector(int n, double m[SPX_MOST_MIXTURES][SPX_MOST_MIXTURES], double *v)
+{
+    enum { STEPS = 1000 };
+    double trace = 0;
+    for (int p = 0; p < n; p++) {
+        trace += m[p][p];
+        v[p] = 1 + p * p;
+    }
+    for (int step = 0; step < STEPS && isnormal(trace); step++) {
+        double next[SPX_MOST_MIXTURES] = {0}, length = 0;
+        for (int p = 0; p < n; p++) {
+            next[p] = v[p];
+            for (int q = 0; q < n; q++) next[p] -= m[p][q] / trace * v[q];
+            length = hypot(length, next[p]);
+        }
+        for (int p = 0; p < n; p++) v[p] = next[p] / length;
+    }
+}
+
+/* X becomes the mixture of Z's columns that has the least quotient. CG keeps what its start holds
+ * of the positions, and a field that is merely random may hold next to nothing. */
+static sprax_status mix_columns(const recovery *r)
+{
+    const int axes = r->strain.axes;
+    double m[SPX_MOST_MIXTURES][SPX_MOST_MIXTURES], weight[SPX_MOST_MIXTURES] = {0};
+    SPX_TRY(orthonormalise(r->strain.laplacian, r->field[Z], r->field[X]));
+    SPX_TRY(spx_strain_project(&r->strain, r->field[Z], m));
+    least_eigenvector(axes * axes, m, weight);
+    for (int p = 0; p < axes * axes; p++) {
+        const sprax_vector from = spx_vector_columns(r->field[Z], p / axes, 1);
+        sprax_vector to = spx_vector_columns(r->field[X], p % axes, 1);
+        SPX_TRY(sprax_vector_add(weight[p], &from, p >= axes, &to));
+    }
+    return SPRAX_OK;
+}
+
 static sprax_status start(const recovery *r)
 {
     enum { SMOOTHINGS = 2 };
     sprax_vector *const *f = r->field;
-    SPX_TRY(fill_noise(f[X]));
-    SPX_TRY(centre(f[X]));
+    SPX_TRY(fill_noise(f[Z]));
     for (int k = 0; k < SMOOTHINGS; k++) {
-        long double length = 0;
+        SPX_TRY(sprax_vector_assign(1, f[Z], f[X]));
+        SPX_TRY(spx_field_take_off_mean(f[X]));
         SPX_TRY(sprax_matrix_multiply(r->cycle, f[X], f[Z]));
-        SPX_TRY(centre(f[Z]));
-        SPX_TRY(sprax_vector_norm(f[Z], SPRAX_NORM_2, &length));
-        SPX_TRY(sprax_vector_assign(length > 0 ? 1 / length : 0, f[Z], f[X]));
     }
-    return strain(r, f[X], f[MX]);
+    SPX_TRY(spx_strain_centre(&r->strain, f[Z]));
+    SPX_TRY(mix_columns(r));
+    return spx_strain_apply(&r->strain, f[X], f[MX]);
 }
 
 /* A failure sticks in `status`. */
@@ -259,11 +120,11 @@ static sprax_status descend(const recovery *r, double *rho)
     sprax_vector *const *f = r->field;
     const double earlier = *rho;
     sprax_status status = sprax_matrix_multiply(r->cycle, f[MX], f[Z]);
-    if (status == SPRAX_OK) status = centre(f[Z]);
+    if (status == SPRAX_OK) status = spx_strain_centre(&r->strain, f[Z]);
     const double slope = dot(r, MX, Z, &status);
     if (status != SPRAX_OK) return status;
     SPX_TRY(sprax_vector_add(1, f[Z], earlier != 0 ? slope / earlier : 0, f[P]));
-    status = strain(r, f[P], f[MP]);
+    status = spx_strain_apply(&r->strain, f[P], f[MP]);
     const double alpha = slope / dot(r, P, MP, &status);
     *rho = isfinite(alpha) && alpha > 0 ? slope : 0;
     if (status != SPRAX_OK || *rho == 0) return status;
@@ -271,11 +132,11 @@ static sprax_status descend(const recovery *r, double *rho)
     return sprax_vector_add(-alpha, f[MP], 1, f[MX]);
 }
 
-/* An arbitrary field has a quotient near 1 - 1 / axes. Cutting the supports is inexact, so that of
- * the positions may lie a little below 0. */
+/* An arbitrary field has a quotient near 1 - 1 / axes. Cutting several supports is inexact, so
+ * that of the positions may lie a little below 0. */
 static sprax_status search(const recovery *r, bool *found)
 {
-    const double accurate = 0.005, useful = 0.1, stalled = 0.95;
+    const double accurate = 0.003, useful = 0.1, stalled = 0.98;
     sprax_vector *const *f = r->field;
     sprax_status status = start(r);
     double rho = 0, quotient = HUGE_VAL;
@@ -283,7 +144,7 @@ static sprax_status search(const recovery *r, bool *found)
         const double before = quotient;
         status = spx_poll_interrupt();
         if (status == SPRAX_OK) status = descend(r, &rho);
-        if (status == SPRAX_OK) status = sprax_matrix_multiply(r->laplacian, f[X], f[Z]);
+        if (status == SPRAX_OK) status = sprax_matrix_multiply(r->strain.laplacian, f[X], f[Z]);
         quotient = dot(r, X, MX, &status) / dot(r, X, Z, &status);
         if (rho == 0 || !(quotient > accurate && quotient < stalled * before)) break;
     }
@@ -291,22 +152,20 @@ static sprax_status search(const recovery *r, bool *found)
     return status;
 }
 
-static sprax_status prepare(const sprax_problem *problem, recovery *r)
+static sprax_status prepare(recovery *r)
 {
-    if (problem->a->type == SPRAX_DOUBLE) {
-        r->a = spx_matrix_retain(problem->a);
-    } else {
-        SPX_TRY(spx_matrix_retyped(problem->a, SPRAX_DOUBLE, r->scale, problem->options, &r->a));
-        r->scale = 1;
-    }
-    r->support = spx_alloc_zeroed(r->a->rows.local * r->axes, sizeof *r->support);
-    if (!r->support) return SPRAX_ERROR_MEMORY;
-    SPX_TRY(make_laplacian(problem->options, r));
-    SPX_TRY(spx_matrix_prepare(r->a, SPRAX_NO_TRANSPOSE, 4 * (int64_t)LIKELY_STEPS, true));
-    SPX_TRY(spx_matrix_input(r->a, SPRAX_NO_TRANSPOSE, &r->motion));
-    SPX_TRY(spx_matrix_output(r->a, SPRAX_NO_TRANSPOSE, &r->force));
+    sprax_matrix *laplacian = r->strain.laplacian;
+    const int axes = r->strain.axes;
+    const sprax_problem scalar = {
+        .a = laplacian, .options = laplacian->options, .hermitian = true, .symmetric = true};
+    SPX_TRY(sprax_options_parse(
+        laplacian->options,
+        "amg_block_size=1 amg_degree=1 amg_coarsest=auto amg_coarsest_rows=150"));
+    SPX_TRY(spx_preconditioner_create(&spx_amg, &scalar, &r->cycle));
+    SPX_TRY(spx_matrix_prepare(laplacian, SPRAX_NO_TRANSPOSE, (int64_t)axes * LIKELY_STEPS, true));
+    SPX_TRY(spx_matrix_prepare(r->strain.a, SPRAX_NO_TRANSPOSE, 4 * (int64_t)LIKELY_STEPS, true));
     for (int k = 0; k < FIELDS; k++)
-        SPX_TRY(spx_vector_allocate(SPRAX_DOUBLE, r->laplacian->rows, r->axes, &r->field[k]));
+        SPX_TRY(spx_vector_allocate(SPRAX_DOUBLE, laplacian->rows, axes, &r->field[k]));
     return SPRAX_OK;
 }
 
@@ -314,22 +173,20 @@ sprax_status spx_recover_positions(const sprax_problem *problem, int axes, long 
                                    sprax_vector **positions)
 {
     *positions = NULL;
-    if (axes < 2 || axes > 3 || !problem->hermitian || sprax_type_is_complex(problem->a->type))
+    if (axes < 2 || axes > SPX_MOST_AXES || !problem->hermitian ||
+        sprax_type_is_complex(problem->a->type))
         return SPRAX_OK;
-    recovery r = {.axes = axes, .scale = (double)scale};
+    recovery r = {0};
     bool found = false;
-    sprax_status status = prepare(problem, &r);
+    sprax_status status = spx_strain_create(problem, axes, scale, &r.strain);
+    if (status == SPRAX_OK) status = prepare(&r);
     if (status == SPRAX_OK) status = search(&r, &found);
     if (status == SPRAX_OK && found) {
         *positions = r.field[X];
         r.field[X] = NULL;
     }
     for (int k = 0; k < FIELDS; k++) sprax_vector_destroy(&r.field[k]);
-    spx_free(r.support);
-    sprax_vector_destroy(&r.motion);
-    sprax_vector_destroy(&r.force);
     sprax_matrix_destroy(&r.cycle);
-    sprax_matrix_destroy(&r.laplacian);
-    sprax_matrix_destroy(&r.a);
+    spx_strain_free(&r.strain);
     return status;
 }
