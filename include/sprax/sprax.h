@@ -4,6 +4,7 @@
 
 #include <sprax/context.h>
 #include <sprax/core.h>
+#include <sprax/fit.h>
 #include <sprax/gallery.h>
 #include <sprax/io.h>
 #include <sprax/matrix.h>

@@ -19,13 +19,27 @@ typedef struct {
     const char *cell[SPX_CSV_COLUMNS];
 } spx_csv_line;
 
-/* Moves to the next line that is not blank. It overwrites the text. */
+/* Moves to the next line with a cell that is not empty. Blanks around a cell are dropped, and a line
+ * may end in CR, LF or both. It overwrites the text. */
 sprax_status spx_csv_next(spx_csv_line *line);
+
+/* Hands `take` each line below the header, of which there must be one, and puts "PATH:LINE: " before
+ * the message of a failure. The path "-" is standard input. */
+typedef sprax_status (*spx_csv_taker)(void *data, const spx_csv_line *header,
+                                      const spx_csv_line *line);
+sprax_status spx_csv_read(const char *path, spx_csv_taker take, void *data);
+
+/* The index of the column with this heading, or -1. */
+int spx_csv_column(const spx_csv_line *header, const char *heading);
 
 /* The cell under this heading, or "". */
 const char *spx_csv_cell(const spx_csv_line *header, const spx_csv_line *line, const char *heading);
 
 /* The same as a number, or NaN. */
 double spx_csv_number(const spx_csv_line *header, const spx_csv_line *line, const char *heading);
+
+/* The same, refusing anything but a finite number. */
+sprax_status spx_csv_need_number(const spx_csv_line *header, const spx_csv_line *line,
+                                 const char *heading, double *value);
 
 #endif

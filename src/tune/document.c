@@ -26,16 +26,17 @@ static sprax_status read_stream(FILE *file, int64_t limit, char **text)
             return sprax_fail(SPRAX_ERROR_INPUT, "larger than the limit of %d MiB",
                               (int)(limit >> 20));
     }
+    if (strncmp(*text, "\xEF\xBB\xBF", 3) == 0) memmove(*text, *text + 3, length - 2);
     return SPRAX_OK;
 }
 
 sprax_status spx_read_text(const char *path, int64_t limit, char **text)
 {
     *text = NULL;
-    FILE *file = fopen(path, "re");
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
     if (!file) return sprax_fail(SPRAX_ERROR_INPUT, "%s: %s", path, strerror(errno));
     const sprax_status status = read_stream(file, limit, text);
-    fclose(file);
+    if (file != stdin) fclose(file);
     if (status == SPRAX_OK) return status;
     sprax_text_destroy(text);
     return spx_fail_within(status, "%s", path);

@@ -7,7 +7,8 @@
 /* A JSON value. Every function here takes NULL for one that is missing. */
 typedef struct cJSON spx_node;
 
-/* A whole text file of at most `limit` bytes, for spx_free. Messages name the file. */
+/* A whole text file of at most `limit` bytes, without its byte-order mark, for spx_free. The path
+ * "-" is standard input. Messages name the file. */
 sprax_status spx_read_text(const char *path, int64_t limit, char **text);
 
 /* `path` is for messages. */
