@@ -38,7 +38,7 @@ typedef struct cli_command {
 } cli_command;
 
 extern const cli_command cli_solve, cli_multiply, cli_convert, cli_list, cli_pagerank;
-extern const cli_command cli_info, cli_bench, cli_calibrate;
+extern const cli_command cli_info, cli_bench, cli_calibrate, cli_fit;
 
 /* arguments.c */
 

@@ -17,7 +17,8 @@ SPRAX_API sprax_status sprax_fit_create(const char *terms, sprax_fit_measure mea
                                         sprax_fit **fit);
 SPRAX_API void sprax_fit_destroy(sprax_fit **fit);
 
-/* NULL past the last. Variables come in order of first use, and `values` below follow that order. */
+/* NULL past the last. Variables come in order of first use, and `values` below follow that order.
+ */
 SPRAX_API const char *sprax_fit_term(const sprax_fit *fit, int index);
 SPRAX_API const char *sprax_fit_variable(const sprax_fit *fit, int index);
 

@@ -9,8 +9,8 @@
 #include <sprax/io.h>
 #include <sprax/matrix.h>
 #include <sprax/options.h>
-#include <sprax/partition.h>
 #include <sprax/pagerank.h>
+#include <sprax/partition.h>
 #include <sprax/plot.h>
 #include <sprax/ranks.h>
 #include <sprax/solver.h>

@@ -11,6 +11,7 @@ True
 from . import _core
 from ._device import DeviceArray, Traffic, to_device, traffic
 from ._files import read, read_system, read_vector, write
+from ._fit import Estimate, Fit
 from ._matrix import Matrix, Preconditioner, gallery
 from ._operator import MatrixFree, Operator
 from ._options import Option, formats, load_plugin, methods, options, preconditioners
@@ -23,6 +24,8 @@ built_with: tuple[str, ...] = tuple(_core.built_with.replace(",", " ").split())
 
 __all__ = [
     "DeviceArray",
+    "Estimate",
+    "Fit",
     "Matrix",
     "MatrixFree",
     "NotConverged",

@@ -19,12 +19,12 @@ typedef struct {
     const char *cell[SPX_CSV_COLUMNS];
 } spx_csv_line;
 
-/* Moves to the next line with a cell that is not empty. Blanks around a cell are dropped, and a line
- * may end in CR, LF or both. It overwrites the text. */
+/* Moves to the next line with a cell that is not empty. Blanks around a cell are dropped, and a
+ * line may end in CR, LF or both. It overwrites the text. */
 sprax_status spx_csv_next(spx_csv_line *line);
 
-/* Hands `take` each line below the header, of which there must be one, and puts "PATH:LINE: " before
- * the message of a failure. The path "-" is standard input. */
+/* Hands `take` each line below the header, of which there must be one, and puts "PATH:LINE: "
+ * before the message of a failure. The path "-" is standard input. */
 typedef sprax_status (*spx_csv_taker)(void *data, const spx_csv_line *header,
                                       const spx_csv_line *line);
 sprax_status spx_csv_read(const char *path, spx_csv_taker take, void *data);

@@ -1,5 +1,6 @@
-/* Template-based modelling (Jeannot 2007). His slides keep every run and solve afresh. Here each run
- * is rotated into a triangle, which has the same gradients and so the same non-negative solution. */
+/* Template-based modelling (Jeannot 2007). His slides keep every run and solve afresh. Here each
+ * run is rotated into a triangle, which has the same gradients and so the same non-negative
+ * solution. */
 #include "tune/template/template.h"
 
 #include "base/memory.h"
