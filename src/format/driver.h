@@ -17,10 +17,10 @@ struct spx_storage {
     sprax_schedule schedule;
     int64_t chunk; /* rows, a multiple of the granule */
     bool bundles_pay;
-    void *work;    /* made by the first stream: a chunk a part, or all of y for `multiply` */
+    void *work; /* made by the first stream: a chunk a part, or all of y for `multiply` */
+    void *held; /* all of y, of which a stream in two goes touches the chunks that it holds back */
     void *bundles; /* made by the first bundle: a chunk of it a part, then all of x */
     int64_t boundary[SPX_MAX_THREADS + 1];
-    int64_t reached[SPX_MAX_THREADS]; /* by each part of a stream */
 };
 
 /* The rows between the chunks of two parts, which share no cache line. */

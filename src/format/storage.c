@@ -8,6 +8,7 @@
 #include "format/plain.h"
 #include "format/reorder.h"
 #include "format/schedule.h"
+#include "kernel/csr_kernels.h"
 
 /* A chunk of A x, with the few vectors that a sink reads beside it, stays in the first-level cache.
  * A chunk of the matrix stays in the second while each of several vectors passes over it. */
@@ -18,13 +19,13 @@ enum { CHUNK_RESULT_BYTES = 8 << 10, CHUNK_MATRIX_BYTES = 128 << 10 };
 enum { LEAST_BUNDLE = 3, LEAST_BUNDLED_ENTRIES = 4 };
 
 typedef struct {
-    spx_storage *storage;
+    const spx_storage *storage;
     int64_t columns;
     const void *x;
     void *y;
     spx_row_sink sink;
     void *data;
-    const bool *stop; /* by part, or NULL */
+    const spx_late_rows *late;
 } product;
 
 static sprax_status storage_start(const sprax_csr *a, const sprax_format *format, const char *name,
@@ -98,6 +99,7 @@ void spx_storage_destroy(spx_storage **storage)
     if (!s) return;
     if (s->self) s->format->destroy(s->self);
     spx_free(s->work);
+    spx_free(s->held);
     spx_free(s->bundles);
     spx_free(s);
     *storage = NULL;
@@ -132,7 +134,7 @@ static void multiply_shares(void *data, spx_part part)
                                 spx_element(s->type, job->y, c * s->rows + i));
 }
 
-static void multiply_apart(spx_storage *s, int columns, const void *x, void *y)
+static void multiply_apart(const spx_storage *s, int columns, const void *x, void *y)
 {
     if (s->format->rows)
         spx_run_shares(s, multiply_shares, &(product){s, columns, x, .y = y});
@@ -157,21 +159,36 @@ sprax_status spx_storage_multiply(spx_storage *storage, int64_t columns, const v
     return SPRAX_OK;
 }
 
+static bool is_late(const spx_late_rows *late, int64_t begin, int64_t end)
+{
+    const int64_t k = spx_first_column_from(late->row, 0, late->count, begin);
+    return k < late->count && late->row[k] < end;
+}
+
 static void stream_shares(void *data, spx_part part)
 {
     const product *job = data;
-    spx_storage *s = job->storage;
+    const spx_storage *s = job->storage;
     void *ax = spx_element(s->type, s->work, part.index * spx_chunk_stride(s));
-    for (int64_t p = part.begin; p < part.end; p++) {
-        int64_t i = s->reached[p];
-        while (i < s->boundary[p + 1] && !(job->stop && job->stop[part.index])) {
+    for (int64_t p = part.begin; p < part.end; p++)
+        for (int64_t i = s->boundary[p]; i < s->boundary[p + 1]; i += s->chunk) {
             const int64_t end = spx_min(i + s->chunk, s->boundary[p + 1]);
-            s->format->rows(s->self, i, end, job->x, ax);
-            job->sink(job->data, part.index, i, end, ax);
-            i = end;
+            const bool held = is_late(job->late, i, end);
+            s->format->rows(s->self, i, end, job->x, held ? spx_element(s->type, s->held, i) : ax);
+            if (!held) job->sink(job->data, part.index, i, end, ax);
         }
-        s->reached[p] = i;
-    }
+}
+
+static void drain_held(void *data, spx_part part)
+{
+    const product *job = data;
+    const spx_storage *s = job->storage;
+    for (int64_t p = part.begin; p < part.end; p++)
+        for (int64_t i = s->boundary[p]; i < s->boundary[p + 1]; i += s->chunk) {
+            const int64_t end = spx_min(i + s->chunk, s->boundary[p + 1]);
+            if (is_late(job->late, i, end))
+                job->sink(job->data, part.index, i, end, spx_element(s->type, s->held, i));
+        }
 }
 
 static void drain_work(void *data, spx_part part)
@@ -192,33 +209,37 @@ sprax_status spx_storage_reserve(spx_storage *storage)
     return s->work ? SPRAX_OK : SPRAX_ERROR_MEMORY;
 }
 
-void spx_storage_stream_until(spx_storage *storage, const void *x, spx_row_sink sink, void *data,
-                              const bool *stop)
+sprax_status spx_storage_reserve_held(spx_storage *storage)
 {
     spx_storage *s = storage;
-    for (int p = 0; p < s->schedule.parts; p++) s->reached[p] = s->boundary[p];
-    if (s->format->rows)
-        spx_run_shares(s, stream_shares, &(product){s, 1, x, NULL, sink, data, stop});
-    else
-        s->format->multiply(s->self, x, s->work);
+    if (!s->held) s->held = spx_alloc(s->format->rows ? s->rows : 0, sprax_type_size(s->type));
+    return s->held ? spx_storage_reserve(s) : SPRAX_ERROR_MEMORY;
 }
 
-void spx_storage_stream_rest(spx_storage *storage, const void *x, spx_row_sink sink, void *data)
+void spx_storage_stream_first(const spx_storage *storage, const void *x, const spx_late_rows *late,
+                              spx_row_sink sink, void *data)
 {
-    spx_storage *s = storage;
-    product job = {s, 1, x, NULL, sink, data, NULL};
-    bool stopped = false;
-    for (int p = 0; p < s->schedule.parts; p++) stopped |= s->reached[p] < s->boundary[p + 1];
-    if (!s->format->rows)
-        spx_parallel_for(spx_parts_for(s->rows), s->rows, drain_work, &job);
-    else if (stopped)
-        spx_run_shares(s, stream_shares, &job);
+    if (storage->format->rows)
+        spx_run_shares(storage, stream_shares, &(product){storage, 1, x, NULL, sink, data, late});
+    else
+        storage->format->multiply(storage->self, x, storage->work);
+}
+
+void spx_storage_stream_rest(const spx_storage *storage, const spx_late_rows *late,
+                             spx_row_sink sink, void *data)
+{
+    product job = {storage, 1, NULL, NULL, sink, data, late};
+    if (!storage->format->rows)
+        spx_parallel_for(spx_parts_for(storage->rows), storage->rows, drain_work, &job);
+    else if (late->count > 0)
+        spx_run_shares(storage, drain_held, &job);
 }
 
 sprax_status spx_storage_stream(spx_storage *storage, const void *x, spx_row_sink sink, void *data)
 {
+    static const spx_late_rows none = {0};
     SPX_TRY(spx_storage_reserve(storage));
-    spx_storage_stream_until(storage, x, sink, data, NULL);
-    spx_storage_stream_rest(storage, x, sink, data);
+    spx_storage_stream_first(storage, x, &none, sink, data);
+    spx_storage_stream_rest(storage, &none, sink, data);
     return SPRAX_OK;
 }

@@ -50,10 +50,20 @@ sprax_status spx_storage_stream(spx_storage *storage, const void *x, spx_row_sin
 /* Takes the memory that the first stream would, after which none can fail. */
 sprax_status spx_storage_reserve(spx_storage *storage);
 
-/* A stream in two goes, on a storage that has that memory. In the first, each part stops once the
- * sink has set stop[part]; a format that computes no chunks hands over nothing yet. */
-void spx_storage_stream_until(spx_storage *storage, const void *x, spx_row_sink sink, void *data,
-                              const bool *stop);
-void spx_storage_stream_rest(spx_storage *storage, const void *x, spx_row_sink sink, void *data);
+/* Rows whose results the sink cannot take yet. */
+typedef struct {
+    int64_t count;
+    const int32_t *row; /* ascending */
+
+} spx_late_rows;
+
+/* A stream in two goes. The first holds back the chunks that have late rows, or all of them in a
+ * format that computes no chunks. The second hands over the rest, in buffers that its sink may
+ * change. Neither can fail once their memory is taken. */
+sprax_status spx_storage_reserve_held(spx_storage *storage);
+void spx_storage_stream_first(const spx_storage *storage, const void *x, const spx_late_rows *late,
+                              spx_row_sink sink, void *data);
+void spx_storage_stream_rest(const spx_storage *storage, const spx_late_rows *late,
+                             spx_row_sink sink, void *data);
 
 #endif

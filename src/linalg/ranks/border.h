@@ -20,7 +20,7 @@ typedef struct spx_border {
     const void *arrived; /* in the last product */
     bool outdated;       /* by new values */
     bool alone;          /* for a timing: nothing is sent or awaited */
-    struct spx_holding *holding;
+
     struct spx_device_link *link; /* NULL where this rank multiplies on the host */
 } spx_border;
 

@@ -2,29 +2,14 @@
  * (Brandes and others 2017, section 2.4). Each row is its local sum plus its term, in that order.
  *
  * We depart in staying fused with a sink. Chunks with no boundary row go straight to it, and the
- * others are held back. A part that holds many stops there, since they would leave the cache: by
- * then the exchange has had time, and the remaining chunks get their terms as they are computed. */
-#include "base/memory.h"
+ * others are held back until the local product is done. Finishing the exchange any sooner saves
+ * nothing, and stalls the rank until its neighbours next call MPI. */
 #include "base/parallel.h"
 #include "base/status.h"
 #include "comm/spans.h"
 #include "kernel/csr_kernels.h"
 #include "linalg/ranks/border.h"
 #include "linalg/ranks/border_kernels.h"
-
-enum { MOST_HELD = 32 }; /* chunks: 256 KB at most */
-
-typedef struct {
-    int count;
-    int64_t begin[MOST_HELD], end[MOST_HELD];
-} held_chunks;
-
-/* One block: this, the parts' lists, and room for the whole product, of which little is touched. */
-typedef struct spx_holding {
-    int parts;
-    void *values;
-    held_chunks held[];
-} holding;
 
 /* A product under way. The storages are found first, so that nothing fails in mid-exchange. */
 typedef struct {
@@ -36,7 +21,7 @@ typedef struct {
     void *y;
     spx_row_sink sink;
     void *data;
-    bool full[SPX_MAX_THREADS];
+
 } product;
 
 static sprax_status part_storage(const sprax_matrix *part, int64_t products, spx_storage **storage)
@@ -149,24 +134,6 @@ static int64_t first_boundary_from(const spx_border *b, int64_t low, int64_t row
     return spx_first_column_from(b->row, low, b->count, row);
 }
 
-static void pass_or_hold(void *data, int part, int64_t begin, int64_t end, const void *ax)
-{
-    product *p = data;
-    const spx_border *b = p->border;
-    const int64_t k = first_boundary_from(b, 0, begin);
-    if (k == b->count || b->row[k] >= end) {
-        p->sink(p->data, part, begin, end, ax);
-        return;
-    }
-    held_chunks *held = &b->holding->held[part];
-    memcpy(spx_element(p->type, b->holding->values, begin), ax,
-           (size_t)(end - begin) * sprax_type_size(p->type));
-    held->begin[held->count] = begin;
-    held->end[held->count++] = end;
-    if (held->count == MOST_HELD) p->full[part] = true;
-}
-
-/* The chunk is in a work buffer, either the storage's or ours. */
 static void complete(void *data, int part, int64_t begin, int64_t end, const void *ax)
 {
     const product *p = data;
@@ -176,44 +143,13 @@ static void complete(void *data, int part, int64_t begin, int64_t end, const voi
     p->sink(p->data, part, begin, end, ax);
 }
 
-static void release(void *data, spx_part part)
-{
-    const product *p = data;
-    const holding *h = p->border->holding;
-    for (int64_t own = part.begin; own < part.end; own++) {
-        const held_chunks *held = &h->held[own];
-        for (int k = 0; k < held->count; k++)
-            complete(data, (int)own, held->begin[k], held->end[k],
-                     spx_element(p->type, h->values, held->begin[k]));
-    }
-}
-
-static sprax_status clear_holding(sprax_type type, int64_t rows, spx_border *b)
-{
-    enum { CACHE_LINE = 64 };
-    const int parts = spx_threads();
-    if (!b->holding || b->holding->parts < parts) {
-        const size_t lists = sizeof(holding) + (size_t)parts * sizeof(held_chunks);
-        const size_t head = (lists / CACHE_LINE + 1) * CACHE_LINE;
-        spx_free(b->holding);
-        b->holding = spx_alloc(1, head + (size_t)rows * sprax_type_size(type));
-        if (!b->holding) return SPRAX_ERROR_MEMORY;
-        b->holding->parts = parts;
-        b->holding->values = (char *)b->holding + head;
-    }
-    for (int part = 0; part < b->holding->parts; part++) b->holding->held[part].count = 0;
-    return SPRAX_OK;
-}
-
 static sprax_status stream(product *p, const void *x)
 {
+    const spx_late_rows late = {p->border->count, p->border->row};
     SPX_TRY(send(p, x));
-    spx_storage_stream_until(p->local, x, pass_or_hold, p, p->full);
+    spx_storage_stream_first(p->local, x, &late, p->sink, p->data);
     SPX_TRY(receive(p));
-    int parts = p->border->holding->parts;
-    while (parts > 0 && p->border->holding->held[parts - 1].count == 0) parts--;
-    if (parts > 0) spx_parallel_for(parts, parts, release, p);
-    spx_storage_stream_rest(p->local, x, complete, p);
+    spx_storage_stream_rest(p->local, &late, complete, p);
     return SPRAX_OK;
 }
 
@@ -223,8 +159,7 @@ sprax_status spx_shared_stream(const sprax_matrix *a, sprax_transpose op, const 
     product p = {.sink = sink, .data = data};
     spx_accesses open = {0};
     SPX_TRY(set_up(a, op, 1, &p));
-    SPX_TRY(spx_storage_reserve(p.local));
-    SPX_TRY(clear_holding(a->type, (op == SPRAX_NO_TRANSPOSE ? a->rows : a->cols).local, p.border));
+    SPX_TRY(spx_storage_reserve_held(p.local));
     const void *from = spx_open(&open, x, SPRAX_READ);
     if (open.status == SPRAX_OK) open.status = stream(&p, from);
     return spx_close(&open);
