@@ -28,8 +28,9 @@ mergeInto(LibraryManager.library, {
   emscripten_num_logical_cores: function () {
     return Module.threads || 1;
   },
-  emscripten_get_heap_max__proxy: "sync",
+  // Other threads ask from within malloc, where they must not wait for this one. The memory's own
+  // maximum holds them to the limit.
   emscripten_get_heap_max: function () {
-    return Module.memoryLimit;
+    return Module.memoryLimit || 2 ** 32 - 2 ** 16;
   },
 });
