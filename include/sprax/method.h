@@ -92,8 +92,8 @@ SPRAX_API sprax_number sprax_step_dot(sprax_iteration *it, const sprax_vector *x
 SPRAX_API sprax_number sprax_step_bilinear(sprax_iteration *it, const sprax_vector *x,
                                            const sprax_vector *y);
 
-/* Runs the queued steps, and lets their sums travel among the ranks while the steps that follow
- * run, until one of them is needed. It changes no result. */
+/* Lets the sums that are queued, if they are at most 4, travel among the ranks while the steps that
+ * follow run, until one of them is needed. It changes no result. */
 SPRAX_API void sprax_step_start_sums(sprax_iteration *it);
 
 /* ||x||, on the host. */

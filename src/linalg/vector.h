@@ -68,6 +68,9 @@ sprax_status spx_close(spx_accesses *open);
 sprax_status spx_vector_gather(const int32_t *order, const sprax_vector *x, sprax_vector *y);
 sprax_status spx_vector_scatter(const int32_t *order, const sprax_vector *x, sprax_vector *y);
 
+/* x_i = 1 / the real part of x_i, in one column. It is slow, and meant for set-up. */
+sprax_status spx_vector_invert(sprax_vector *x);
+
 /* y = conj(x); y may be x. */
 sprax_status spx_vector_conjugate(const sprax_vector *x, sprax_vector *y);
 

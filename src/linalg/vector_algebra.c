@@ -235,3 +235,12 @@ sprax_status spx_vector_check_finite(const sprax_vector *x, const char *name)
                       name, x->rows.map ? sprax_distribution_to_global(x->rows.map, row) : row,
                       bad / x->rows.local);
 }
+
+sprax_status spx_vector_invert(sprax_vector *x)
+{
+    spx_accesses open = {0};
+    void *values = spx_open(&open, x, SPRAX_WRITE);
+    for (int64_t i = 0; values && i < x->rows.local; i++)
+        spx_scalar_store(x->type, 1 / creall(spx_scalar_load(x->type, values, i)), values, i);
+    return spx_close(&open);
+}

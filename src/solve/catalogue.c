@@ -13,9 +13,12 @@ const char *sprax_catalogue_name(sprax_catalogue which, int index)
     return name ? *name : NULL;
 }
 
-static sprax_status create(const sprax_matrix *a, const sprax_preconditioner *kind,
-                           const sprax_options *options, sprax_matrix **m)
+static sprax_status create(const sprax_matrix *a, const char *name, const sprax_options *options,
+                           sprax_matrix **m)
 {
+    if (options) SPX_TRY(spx_plugins_load(options));
+    const sprax_preconditioner *kind = spx_registry_find(spx_preconditioners(), name);
+    if (!kind) return spx_registry_fail(spx_preconditioners(), name);
     spx_survey survey;
     SPX_TRY(spx_survey_matrix(a, &survey));
     SPX_TRY(spx_survey_confirm(a, &survey));
@@ -31,11 +34,10 @@ sprax_status sprax_preconditioner_create(const sprax_matrix *a, const char *name
 {
     if (m) *m = NULL;
     if (!a || !name || !m) return spx_fail_null(!a ? "a" : (name ? "m" : "name"));
-    if (options) SPX_TRY(spx_plugins_load(options));
-    const sprax_preconditioner *kind = spx_registry_find(spx_preconditioners(), name);
-    if (!kind) return spx_registry_fail(spx_preconditioners(), name);
+    spx_collective_begin(a->rows.comm);
     const spx_scope outer = spx_scope_enter(options);
-    const sprax_status status = create(a, kind, options, m);
+    const sprax_status status = spx_collective_end(a->rows.comm, create(a, name, options, m));
     spx_scope_leave(outer);
+    if (status != SPRAX_OK) sprax_matrix_destroy(m);
     return status;
 }

@@ -183,6 +183,13 @@ bool spx_criterion_needs(const spx_criterion *criterion, sprax_norm norm)
     return false;
 }
 
+bool spx_criterion_is_timed(const spx_criterion *criterion)
+{
+    for (int i = 0; i < criterion->count; i++)
+        if (criterion->node[i].kind == TIME) return true;
+    return false;
+}
+
 static bool is_bounded(const node *all, const node *n)
 {
     if (n->kind == AND) return is_bounded(all, all + n->left) && is_bounded(all, all + n->right);

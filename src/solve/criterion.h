@@ -12,6 +12,8 @@ void spx_criterion_destroy(spx_criterion **criterion);
 /* Whether it looks at the residual in this norm. */
 bool spx_criterion_needs(const spx_criterion *criterion, sprax_norm norm);
 
+bool spx_criterion_is_timed(const spx_criterion *criterion);
+
 /* Whether it asks for an amount of work: it seeks no residual, and a count or a time limit is sure
  * to meet it. */
 bool spx_criterion_fixes_work(const spx_criterion *criterion);

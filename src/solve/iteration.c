@@ -218,6 +218,11 @@ bool sprax_iteration_next(sprax_iteration *it, long double residual)
     return !it->over;
 }
 
+void spx_iteration_abort_on(sprax_iteration *it, sprax_status status)
+{
+    if (it->status == SPRAX_OK) it->status = status;
+}
+
 /* Completes it->x with what the method has deferred, even after a breakdown. */
 static void complete(sprax_iteration *it)
 {

@@ -35,6 +35,10 @@ typedef struct {
 sprax_status spx_iteration_run(sprax_iteration *iteration, const spx_run *run,
                                const sprax_vector *b, sprax_vector *x, spx_run_outcome *outcome);
 
+/* From within the watch: a failure ends the run with that status and with no further step, since
+ * the other ranks would not take it. SPRAX_OK does nothing. */
+void spx_iteration_abort_on(sprax_iteration *iteration, sprax_status status);
+
 /* From within the watch: copies the current iterate, which some methods must form first. */
 sprax_status spx_iteration_current(sprax_iteration *iteration, sprax_vector *x);
 

@@ -8,6 +8,9 @@ static spx_registry preconditioners = {
         (const void *const[]){
 #define PRECONDITIONER(table) &(table),
 #include "solve/preconditioners.def"
+#include "solve/ranks/gathered.h"
+#include "solve/ranks/rows.h"
+#include "solve/ranks/schwarz.h"
 #undef PRECONDITIONER
             NULL},
 };
@@ -55,18 +58,17 @@ sprax_status spx_preconditioner_wrap(const sprax_preconditioner *kind, const spr
                                      spx_preconditioner_maker make, void *data, sprax_matrix **m)
 {
     const sprax_matrix *a = problem->a;
-    const sprax_csr *csr = NULL;
+
     *m = NULL;
-    if (!kind->matrix_free) SPX_TRY(spx_matrix_need_csr(a, kind->name, &csr));
+    if (!kind->matrix_free) SPX_TRY(spx_matrix_need_entries(a, kind->name));
     instance *own = spx_alloc(1, sizeof *own);
     if (!own) return SPRAX_ERROR_MEMORY;
     *own = (instance){kind, NULL, spx_matrix_retain(a), a->version};
 
-    /* For least squares, jacobi scales the unknowns, where the others map b to x. */
-    const int64_t inputs = kind == &spx_jacobi ? a->cols.global : a->rows.global;
-    const sprax_operator op = {a->type, a->cols.global,       inputs, apply, destroy,
-                               own,     .can_transpose = true};
-    sprax_status status = sprax_matrix_from_operator(&op, problem->options, m);
+    const sprax_operator op = {a->type, .apply = apply, .destroy = destroy, .data = own,
+                               .can_transpose = true};
+    sprax_status status = spx_matrix_from_operator(
+        &op, a->cols, kind->scales_columns ? a->cols : a->rows, problem->options, m);
     if (status != SPRAX_OK) {
         destroy(own);
         return status;
@@ -85,7 +87,21 @@ sprax_status spx_preconditioner_wrap(const sprax_preconditioner *kind, const spr
 sprax_status spx_preconditioner_create(const sprax_preconditioner *kind,
                                        const sprax_problem *problem, sprax_matrix **m)
 {
-    return spx_preconditioner_wrap(kind, problem, NULL, NULL, m);
+    if (!problem->a->shared || kind->across_ranks || kind->matrix_free)
+        return spx_preconditioner_wrap(kind, problem, NULL, NULL, m);
+    return kind->factorises ? spx_gathered_create_with(kind, problem, m)
+                            : spx_schwarz_create_with(kind, problem, m);
+}
+
+sprax_status spx_preconditioner_create_after(const sprax_preconditioner *kind,
+                                             const sprax_matrix *earlier,
+                                             const sprax_problem *problem, sprax_matrix **m)
+{
+    const sprax_preconditioner *its_kind = NULL;
+    void *before = spx_preconditioner_self(earlier, &its_kind);
+    if (its_kind != kind || !kind->create_after || (problem->a->shared && !kind->across_ranks))
+        return spx_preconditioner_create(kind, problem, m);
+    return spx_preconditioner_wrap(kind, problem, kind->create_after, before, m);
 }
 
 sprax_status spx_preconditioner_refresh(sprax_matrix *m, const sprax_problem *problem)
@@ -116,7 +132,7 @@ void *spx_preconditioner_self(const sprax_matrix *m, const sprax_preconditioner 
 bool spx_preconditioner_outlives_caller(const sprax_matrix *m)
 {
     const instance *own = m && m->free_form.apply == apply ? m->free_form.data : NULL;
-    return own && spx_matrix_csr(own->a) && !own->a->entries.borrows_value &&
+    return own && spx_local_csr(own->a) && !own->a->entries.borrows_value &&
            own->version == own->a->version;
 }
 

@@ -13,9 +13,15 @@
 spx_registry *spx_preconditioners(void);
 
 /* The operator that applies it. It keeps `problem->a` alive, and has its own copy of the options.
- */
+ * On a shared matrix it is collective, and a failure may be one rank's alone. */
 sprax_status spx_preconditioner_create(const sprax_preconditioner *kind,
                                        const sprax_problem *problem, sprax_matrix **m);
+
+/* The same for a matrix that follows the one `earlier` was made for, perhaps with another size.
+ * `earlier` may be NULL, or any other preconditioner. */
+sprax_status spx_preconditioner_create_after(const sprax_preconditioner *kind,
+                                             const sprax_matrix *earlier,
+                                             const sprax_problem *problem, sprax_matrix **m);
 
 /* The same with `make` in place of the table's `create`. If it leaves *self NULL, so is *m. */
 typedef sprax_status (*spx_preconditioner_maker)(const sprax_problem *problem, void *data,

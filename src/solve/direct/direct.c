@@ -7,6 +7,7 @@
 #include "format/csr.h"
 #include "solve/direct/routes.h"
 #include "solve/preconditioner.h"
+#include "solve/ranks/gathered.h"
 
 #include <float.h>
 #include <math.h>
@@ -159,12 +160,31 @@ static bool deserves_ordering(const sprax_csr *a, double most_operations)
     return (entries <= moderate && most_operations >= generous * entries) || spx_band_suits(a);
 }
 
+static sprax_status create_whole(const sprax_problem *whole, void *data, sprax_matrix **m)
+{
+    request *asked = data;
+    return spx_direct_create_within(whole, asked->most_operations, &asked->cost, m);
+}
+
+static sprax_status create_gathered(const sprax_problem *problem, double most_operations,
+                                    spx_direct_cost *cost, sprax_matrix **m)
+{
+    request asked = {.most_operations = most_operations};
+    SPX_TRY(spx_gathered_create(problem, create_whole, &asked, m));
+    *cost = asked.cost;
+    const sprax_status status =
+        spx_comm_broadcast(problem->a->rows.comm, SPX_GATHERING_RANK, sizeof *cost, cost);
+    if (status != SPRAX_OK) sprax_matrix_destroy(m);
+    return status;
+}
+
 sprax_status spx_direct_create_within(const sprax_problem *problem, double most_operations,
                                       spx_direct_cost *cost, sprax_matrix **m)
 {
     const double hopeless = 8 * most_operations;
     const sprax_csr *a = NULL;
     *m = NULL;
+    if (problem->a->shared) return create_gathered(problem, most_operations, cost, m);
     SPX_TRY(spx_matrix_need_csr(problem->a, "a factorisation", &a));
     if (!deserves_ordering(a, most_operations)) {
         SPX_TRY(spx_direct_estimate(a, problem->hermitian || problem->symmetric, hopeless, cost));
@@ -180,5 +200,5 @@ bool spx_direct_found_singular(const sprax_matrix *m)
 {
     const sprax_preconditioner *kind = NULL;
     const factorisation *f = spx_preconditioner_self(m, &kind);
-    return f && kind->apply == apply && f->factors->report.singular;
+    return f && kind->apply == apply ? f->factors->report.singular : spx_gathered_found_singular(m);
 }

@@ -11,7 +11,8 @@ typedef struct {
 
 /* The `direct` preconditioner, unless it would cost more than `most_operations` or not fit in
  * memory: then *m is NULL and the status is SPRAX_OK. The analysis that predicts the cost is the
- * factorisation's own, so saying yes wastes nothing. */
+ * factorisation's own, so saying yes wastes nothing. A shared matrix is gathered on one rank for
+ * it. */
 sprax_status spx_direct_create_within(const sprax_problem *problem, double most_operations,
                                       spx_direct_cost *cost, sprax_matrix **m);
 

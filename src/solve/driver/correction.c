@@ -77,7 +77,7 @@ sprax_status spx_column_correct(spx_column_solve *s, long double *gained)
         corrector, watch->judge, (spx_run){column->request->op, left, spx_watch_iteration, watch},
         s->r, s->d, &outcome);
     watch->running = false;
-    SPX_TRY(status != SPRAX_OK ? status : watch->status);
+    SPX_TRY(status);
     if (watch->halt == SPX_GO_ON)
         watch->halt = outcome.iterations < left ? SPX_BROKE_DOWN : SPX_LIMIT;
 

@@ -4,7 +4,7 @@
 #include "base/status.h"
 #include "solve/driver/weighted.h"
 #include "solve/preconditioner.h"
-#include "solve/schur/schur.h"
+#include "solve/ranks/gathered.h"
 
 #include <math.h>
 
@@ -63,22 +63,23 @@ static sprax_status build_preconditioner(spx_given *system, bool refresh, spx_co
 {
     const spx_route *route = &c->route;
     sprax_problem problem;
-    if (spx_route_factorises(route)) SPX_TRY(spx_survey_confirm(system->a, &system->survey));
+
     sprax_status status = spx_working_problem(system, &c->working, c->options, &problem);
     if (status == SPRAX_OK && refresh)
         status = spx_preconditioner_refresh(c->m, &problem);
     else if (status == SPRAX_OK && route->most_operations > 0)
         status = spx_direct_create_within(&problem, route->most_operations, &c->cost, &c->m);
-    else if (status == SPRAX_OK && route->preconditioner == &spx_schur)
-        status = spx_schur_create_after(system->earlier, &problem, &c->m);
+    else if (status == SPRAX_OK && route->gathered && problem.a->shared)
+        status = spx_gathered_create_with(route->preconditioner, &problem, &c->m);
     else if (status == SPRAX_OK)
-        status = spx_preconditioner_create(route->preconditioner, &problem, &c->m);
+        status = spx_preconditioner_create_after(route->preconditioner, system->earlier, &problem,
+                                                 &c->m);
     sprax_matrix_destroy(&system->earlier);
-    spx_working_release(&c->working, &problem);
+    spx_working_release(system, &problem);
     return status;
 }
 
-sprax_status spx_corrector_set_up(spx_given *system, const spx_route *route, spx_corrector *c)
+sprax_status spx_corrector_begin(spx_given *system, const spx_route *route, spx_corrector *c)
 {
     const bool iterates = route->method && !spx_route_factorises(route);
     const sprax_matrix *before = c->working.a;
@@ -89,11 +90,17 @@ sprax_status spx_corrector_set_up(spx_given *system, const spx_route *route, spx
     c->route = *route;
     c->m = system->preconditioner ? spx_matrix_retain(system->preconditioner) : kept;
     SPX_TRY(take_options(system, c));
+    if (spx_route_factorises(route)) SPX_TRY(spx_survey_confirm(system->a, &system->survey));
     SPX_TRY(spx_working_prepare(system, iterates ? planned_products(c->options, ORDER_PRODUCTS) : 0,
                                 &c->working));
     if (c->working.a != before) c->products = 0;
-    if (route->preconditioner && !c->m) SPX_TRY(build_preconditioner(system, false, c));
-    c->ready = c->m || !route->preconditioner;
+    return SPRAX_OK;
+}
+
+sprax_status spx_corrector_build(spx_given *system, spx_corrector *c)
+{
+    if (c->route.preconditioner && !c->m) SPX_TRY(build_preconditioner(system, false, c));
+    c->ready = c->m || !c->route.preconditioner;
     return SPRAX_OK;
 }
 
@@ -110,7 +117,10 @@ sprax_status spx_corrector_refresh(spx_given *system, bool same_pattern, spx_cor
     drop_iteration(c);
     if (!c->route.preconditioner) return SPRAX_OK;
     if (!same_pattern) sprax_matrix_destroy(&c->m);
-    const sprax_status status = build_preconditioner(system, same_pattern, c);
+    if (spx_route_factorises(&c->route)) SPX_TRY(spx_survey_confirm(system->a, &system->survey));
+    SPX_TRY(spx_comm_check(system->a->rows.comm));
+    const sprax_status status =
+        spx_comm_agree(system->a->rows.comm, build_preconditioner(system, same_pattern, c));
     if (status != SPRAX_OK || !c->m) spx_corrector_drop_route(c);
     return status;
 }
@@ -127,9 +137,8 @@ static bool takes_weights(const spx_corrector *c)
 static sprax_status make_weighted_iteration(spx_corrector *c, const sprax_vector *weights)
 {
     const spx_working *working = &c->working;
-    SPX_TRY(spx_vector_like(weights, &c->weights));
-    SPX_TRY(working->order ? spx_vector_gather(working->order, weights, c->weights)
-                           : sprax_vector_assign(1, weights, c->weights));
+    SPX_TRY(spx_vector_like(working->b ? working->b : weights, &c->weights));
+    SPX_TRY(spx_working_enter(working, weights, c->weights));
     SPX_TRY(spx_weighted_operator(working->a, c->op, c->weights, false, &c->weighted_a));
     SPX_TRY(spx_weighted_operator(c->m, c->op, c->weights, true, &c->weighted_m));
     return spx_iteration_create(c->route.method->name, c->weighted_a, c->weighted_m, c->options,
@@ -140,8 +149,9 @@ static sprax_status make_iteration(spx_corrector *c, const spx_judge *judge, spr
 {
     if (c->iteration && c->op == op) return SPRAX_OK;
     /* The columns of a rectangular A are not those of its transpose. */
+    const sprax_preconditioner *kind = c->route.preconditioner;
     const bool misfit =
-        judge->least_squares && op != SPRAX_NO_TRANSPOSE && c->route.preconditioner == &spx_jacobi;
+        judge->least_squares && op != SPRAX_NO_TRANSPOSE && kind && kind->scales_columns;
     const sprax_matrix *m = misfit ? NULL : c->m;
     if (m && judge->spare->rows.global < judge->gradient->rows.global)
         return sprax_fail(
@@ -175,7 +185,6 @@ typedef struct {
     spx_corrector *corrector;
     spx_run run;
     long double first;
-    sprax_status status;
 } relay;
 
 static bool relay_watch(void *data, double residual)
@@ -186,15 +195,15 @@ static bool relay_watch(void *data, double residual)
     c->products++;
     /* A run that has gone on for so long may well go on for longer. */
     if (c->products >= LONG_RUN && (c->products & (c->products - 1)) == 0)
-        to->status = plan_products(c, PRODUCTS_GROWTH * c->products);
-    return to->status == SPRAX_OK;
+        spx_iteration_abort_on(c->iteration, plan_products(c, PRODUCTS_GROWTH * c->products));
+    return true;
 }
 
 static sprax_status iterate(spx_corrector *c, const spx_judge *judge, spx_run run,
                             const sprax_vector *b, long double b_norm, sprax_vector *x,
                             spx_run_outcome *outcome)
 {
-    relay to = {c, run, b_norm, SPRAX_OK};
+    relay to = {c, run, b_norm};
     if (judge->least_squares)
         SPX_TRY(
             spx_gradient_norm(c->working.a, run.op, b, judge->spare, judge->gradient, &to.first));
@@ -203,14 +212,13 @@ static sprax_status iterate(spx_corrector *c, const spx_judge *judge, spx_run ru
         SPX_TRY(plan_products(c, planned_products(c->options, first_products(&c->route))));
     const spx_run relayed = {c->weights ? SPRAX_NO_TRANSPOSE : run.op, run.max_iterations,
                              relay_watch, &to};
-    SPX_TRY(spx_iteration_run(c->iteration, &relayed, b, x, outcome));
-    return to.status;
+    return spx_iteration_run(c->iteration, &relayed, b, x, outcome);
 }
 
 /* From the working system's x, which may be d itself. */
 static sprax_status to_caller(const spx_corrector *c, const sprax_vector *x, sprax_vector *d)
 {
-    if (c->working.order) SPX_TRY(spx_vector_scatter(c->working.order, x, d));
+    if (x != d) SPX_TRY(spx_working_leave(&c->working, x, d));
     return sprax_vector_assign(c->to_caller, d, d);
 }
 
@@ -218,11 +226,11 @@ sprax_status spx_corrector_run(spx_corrector *c, const spx_judge *judge, spx_run
                                sprax_vector *r, sprax_vector *d, spx_run_outcome *outcome)
 {
     const spx_working *working = &c->working;
-    sprax_vector *b = working->order ? working->b : r, *x = working->order ? working->x : d;
+    sprax_vector *b = working->b ? working->b : r, *x = working->x ? working->x : d;
     long double norm = 0;
     *outcome = (spx_run_outcome){0};
     if (c->route.method) SPX_TRY(make_iteration(c, judge, run.op));
-    if (working->order) SPX_TRY(spx_vector_gather(working->order, r, b));
+    if (b != r) SPX_TRY(spx_working_enter(working, r, b));
     if (c->weights) SPX_TRY(sprax_vector_multiply(c->weights, b, b));
     SPX_TRY(sprax_vector_norm(b, SPRAX_NORM_2, &norm));
     if (norm == 0 || !isfinite(norm)) return sprax_vector_fill(0, d);
@@ -238,7 +246,7 @@ sprax_status spx_corrector_run(spx_corrector *c, const spx_judge *judge, spx_run
 sprax_status spx_corrector_current(spx_corrector *c, sprax_vector *d)
 {
     sprax_vector *x = NULL;
-    sprax_status status = c->working.order ? spx_vector_like(d, &x) : SPRAX_OK;
+    sprax_status status = c->working.x ? spx_vector_like(c->working.x, &x) : SPRAX_OK;
     if (status == SPRAX_OK) status = spx_iteration_current(c->iteration, x ? x : d);
     if (status == SPRAX_OK) status = to_caller(c, x ? x : d, d);
     sprax_vector_destroy(&x);

@@ -25,9 +25,12 @@ typedef struct {
     long double to_caller; /* multiplies the running iteration's x */
 } spx_corrector;
 
-/* Replaces the route. If its factorisation is declined, `ready` stays false. */
-sprax_status spx_corrector_set_up(spx_given *system, const spx_route *route,
-                                  spx_corrector *corrector);
+/* Replaces the route, and makes the working matrix for it. */
+sprax_status spx_corrector_begin(spx_given *system, const spx_route *route,
+                                 spx_corrector *corrector);
+
+/* Builds its preconditioner. If a factorisation is declined, `ready` stays false. */
+sprax_status spx_corrector_build(spx_given *system, spx_corrector *corrector);
 
 /* Moves to the system's new values. The preconditioner is kept, or follows them. */
 sprax_status spx_corrector_follow(const spx_given *system, spx_corrector *corrector);

@@ -1,6 +1,8 @@
 #include "solve/driver/judge.h"
+#include "base/memory.h"
 #include "base/parallel.h"
 #include "base/status.h"
+#include "solve/ranks/rows.h"
 
 #include <math.h>
 
@@ -19,13 +21,13 @@ typedef struct {
 static void weigh_part(void *data, spx_part part)
 {
     const weighing *job = data;
-    job->kernels->weigh(spx_matrix_csr(job->judge->a), part.begin, part.end, job->judge->largest,
-                        job->weight);
+    job->kernels->weigh(spx_local_csr(job->judge->a), spx_halo_csr(job->judge->a), part.begin,
+                        part.end, job->judge->largest, job->weight);
 }
 
 static sprax_status weigh_rows(spx_judge *judge)
 {
-    const sprax_csr *a = spx_matrix_csr(judge->a);
+    const sprax_csr *a = spx_local_csr(judge->a);
     spx_accesses open = {0};
     SPX_TRY(spx_vector_like(judge->spare, &judge->weights));
     weighing job = {spx_kernels(&spx_survey_group, a->type), judge,
@@ -45,7 +47,7 @@ static sprax_status set_up(const sprax_matrix *a, const spx_survey *survey, spra
     } else {
         SPX_TRY(sprax_matrix_copy(a, op, a->type, a->options, &judge->a));
         SPX_TRY(sprax_matrix_set_format(judge->a, "auto"));
-        tally = spx_tally_rows(spx_matrix_csr(judge->a));
+        SPX_TRY(spx_tally_matrix(judge->a, &tally));
     }
     judge->least_squares = !survey->square;
     judge->largest = tally.largest;
@@ -158,22 +160,35 @@ static void audit_part(void *data, spx_part part)
     job->by_part[part.index] = job->kernels->audit(&job->audit, part.begin, part.end);
 }
 
+static sprax_status fetch_ghosts(const sprax_matrix *a, const void *x, void **ghosts)
+{
+    const size_t size = sprax_type_size(a->type);
+    *ghosts = spx_alloc(spx_halo_csr(a)->cols, size);
+    return *ghosts ? spx_exchange_fetch(a->shared->exchange, size, x, *ghosts) : SPRAX_ERROR_MEMORY;
+}
+
 /* The residual again, in more precision, with the norms of it and of its rounding level. */
 static sprax_status audit(const spx_judge *judge, const spx_goal *goal, const sprax_vector *x,
                           bool drop_noise, sprax_vector *r, spx_audit_sums *norms)
 {
-    const sprax_csr *a = spx_matrix_csr(judge->a);
+    const sprax_csr *a = spx_local_csr(judge->a);
     const int parts = spx_parts_for(spx_csr_entries(a));
     spx_audit_sums by_part[SPX_MAX_THREADS] = {0};
     spx_accesses open = {0};
-    auditing job = {spx_kernels(&spx_survey_group, a->type),
-                    {.a = a, .scale = 1 / goal->size, .drop_noise = drop_noise},
-                    by_part};
+    auditing job = {
+        spx_kernels(&spx_survey_group, a->type),
+        {.a = a, .halo = spx_halo_csr(judge->a), .scale = 1 / goal->size, .drop_noise = drop_noise},
+        by_part};
     job.audit.r = spx_open(&open, r, SPRAX_WRITE_ONLY);
     job.audit.x = spx_open(&open, x, SPRAX_READ);
     job.audit.b = spx_open(&open, goal->b, SPRAX_READ);
     job.audit.weight = judge->weights ? spx_open(&open, judge->weights, SPRAX_READ) : NULL;
+    void *ghosts = NULL;
+    if (open.status == SPRAX_OK && job.audit.halo)
+        open.status = fetch_ghosts(judge->a, job.audit.x, &ghosts);
+    job.audit.ghosts = ghosts;
     if (open.status == SPRAX_OK) spx_parallel_rows(parts, a->rows, a->start, audit_part, &job);
+    spx_free(ghosts);
     SPX_TRY(spx_close(&open));
 
     long double sums[5] = {0};
@@ -226,7 +241,7 @@ sprax_status spx_judge_solution(const spx_judge *judge, const spx_goal *goal, co
     const bool noisy = epsilon * level > tolerable_noise * fmaxl(goal->target, residual);
     const bool hidden_rows = residual <= goal->target && !verdict->converged;
     if (!isfinite(verdict->merit) || (!noisy && !hidden_rows)) return SPRAX_OK;
-    if (!spx_matrix_csr(judge->a)) {
+    if (!spx_local_csr(judge->a)) {
         *verdict = conclude(judge, goal, residual, 0, rounding * level, 0);
         return SPRAX_OK;
     }
@@ -247,7 +262,7 @@ sprax_status spx_judge_inconsistent(const spx_judge *judge, const sprax_vector *
 {
     long double size = 0, gradient = 0;
     *is = false;
-    if (!spx_matrix_csr(judge->a) || judge->least_squares) return SPRAX_OK;
+    if (!spx_local_csr(judge->a) || judge->least_squares) return SPRAX_OK;
     SPX_TRY(sprax_vector_norm(r, SPRAX_NORM_2, &size));
     SPX_TRY(gradient_norm(judge, r, &gradient));
     *is = !judge->weights && gradient <= sqrt(spx_type_epsilon(r->type)) * judge->largest * size;

@@ -8,6 +8,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 /* A refresh takes about as long as this many iterations with the preconditioner. */
 enum { REFRESH_ITERATIONS = 8 };
@@ -17,7 +18,8 @@ static void forget_values(sprax_solver *solver)
     for (int op = SPRAX_NO_TRANSPOSE; op <= SPRAX_ADJOINT; op++)
         spx_judge_clear(&solver->judge[op]);
     spx_null_space_destroy(&solver->constant);
-    if (solver->null_space && solver->null_space->part) spx_null_space_destroy(&solver->null_space);
+    if (solver->null_space && solver->null_space->parts.part)
+        spx_null_space_destroy(&solver->null_space);
     solver->journal.count = 0;
 }
 
@@ -49,6 +51,11 @@ static sprax_status check_hints(const spx_given *system)
                           rows, names[which], n);
     }
     const sprax_matrix *m = system->preconditioner;
+    if (m && m->rows.global == n && m->cols.global == n &&
+        !(spx_extents_match(m->rows, system->a->cols) &&
+          spx_extents_match(m->cols, system->a->cols)))
+        return sprax_fail(SPRAX_ERROR_INPUT,
+                          "the preconditioner must be on the distribution of the unknowns");
     if (!m || (m->rows.global == n && m->cols.global == n && m->type == system->a->type))
         return SPRAX_OK;
     return sprax_fail(SPRAX_ERROR_INPUT,
@@ -62,6 +69,8 @@ static sprax_status survey(sprax_solver *solver)
     system->version = system->a->version;
     system->pattern_version = system->a->pattern_version;
     SPX_TRY(spx_device_for(system->options, system->a->type, &system->device));
+    system->on_device = system->device != NULL;
+    SPX_TRY(spx_comm_any(system->a->rows.comm, &system->on_device));
     SPX_TRY(spx_survey_matrix(system->a, &system->survey));
     SPX_TRY(spx_survey_constraints(system->a, &system->survey));
     const sprax_vector *declared = system->hint[SPRAX_NULL_SPACE];
@@ -78,7 +87,7 @@ sprax_status spx_solver_seek_parts(sprax_solver *solver)
 {
     const spx_survey *seen = &solver->system.survey;
     spx_null_space *parts = NULL;
-    if (solver->constant && solver->constant->part) return SPRAX_OK;
+    if (solver->constant && solver->constant->parts.part) return SPRAX_OK;
     if (seen->tally.zero_sum == 0 || !(seen->mirror.hermitian || seen->mirror.symmetric))
         return SPRAX_OK;
     SPX_TRY(spx_null_space_of_parts(solver->system.a, &parts));
@@ -94,7 +103,7 @@ static sprax_status start_afresh(sprax_solver *solver)
     SPX_TRY(check_hints(system));
     SPX_TRY(survey(solver));
     SPX_TRY(spx_strategy_choose(&system->survey, system->options, system->preconditioner != NULL,
-                                system->device != NULL, &solver->strategy));
+                                system->on_device, &solver->strategy));
     solver->surveyed = true;
     return SPRAX_OK;
 }
@@ -105,7 +114,7 @@ sprax_status spx_solver_refresh(sprax_solver *solver, const char *why)
     const sprax_status status =
         spx_corrector_refresh(&solver->system, solver->staleness.same_pattern, &solver->corrector);
     solver->staleness = (spx_staleness){0};
-    if (!solver->corrector.ready) {
+    if (status != SPRAX_OK || !solver->corrector.ready) {
         spx_solver_rewind(solver);
         solver->journal.update = "the routes were tried afresh";
         return status == SPRAX_ERROR_NUMERIC ? SPRAX_OK : status;
@@ -174,17 +183,32 @@ static sprax_status follow(sprax_solver *solver, bool same_pattern, bool intact)
     return spx_solver_refresh(solver, "it served the earlier matrix");
 }
 
+/* Of this rank's rows. */
+static bool same_pattern_here(const sprax_matrix *a, const sprax_matrix *b)
+{
+    if (!spx_local_csr(a) || !spx_local_csr(b)) return false;
+    if (a == b) return true;
+    if (!spx_assembled_same_pattern(&spx_matrix_local(a)->entries, &spx_matrix_local(b)->entries))
+        return false;
+    if (!a->shared) return true;
+    const spx_assembled first = {.csr = a->shared->halo}, second = {.csr = b->shared->halo};
+    return spx_assembled_same_pattern(&first, &second) &&
+           memcmp(a->shared->ghost, b->shared->ghost, (size_t)first.csr.cols * sizeof(int64_t)) ==
+               0;
+}
+
 sprax_status spx_solver_follow(sprax_solver *solver, const sprax_matrix *a)
 {
     spx_given *system = &solver->system;
     sprax_matrix *old = system->a;
-    const bool have_entries = spx_matrix_csr(old) && spx_matrix_csr(a);
-    const bool same_pattern = old->pattern_version == system->pattern_version && have_entries &&
-                              (a == old || spx_assembled_same_pattern(&old->entries, &a->entries));
+    bool same_pattern =
+        old->pattern_version == system->pattern_version && same_pattern_here(old, a);
     const bool intact = spx_preconditioner_outlives_caller(solver->corrector.m);
-    const bool comparable =
-        solver->surveyed && old->type == a->type && system->survey.rows == a->rows.global;
-    if (solver->corrector.m && solver->corrector.route.preconditioner == &spx_schur) {
+    const bool comparable = solver->surveyed && old->type == a->type &&
+                            system->survey.rows == a->rows.global &&
+                            spx_extents_match(old->rows, a->rows);
+    const sprax_preconditioner *kind = solver->corrector.route.preconditioner;
+    if (solver->corrector.m && kind && kind->create_after) {
         sprax_matrix_destroy(&system->earlier);
         system->earlier = spx_matrix_retain(solver->corrector.m);
     }
@@ -192,7 +216,8 @@ sprax_status spx_solver_follow(sprax_solver *solver, const sprax_matrix *a)
     sprax_matrix_destroy(&old);
     if (solver->surveyed && !comparable)
         solver->journal.update = "the matrix is of another size or kind, so all was built afresh";
-    const sprax_status status = comparable ? follow(solver, same_pattern, intact) : SPRAX_OK;
+    sprax_status status = spx_comm_all(a->rows.comm, &same_pattern);
+    if (status == SPRAX_OK && comparable) status = follow(solver, same_pattern, intact);
     if (status != SPRAX_OK || !comparable) spx_solver_forget(solver);
     return status;
 }

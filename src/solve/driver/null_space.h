@@ -3,10 +3,11 @@
 #define SPX_SOLVE_DRIVER_NULL_SPACE_H
 
 #include "linalg/matrix.h"
+#include "solve/driver/floating.h"
 
 typedef struct {
     sprax_vector *basis; /* or NULL, for parts */
-    int32_t *part;       /* of each row, or -1 */
+    spx_floating parts;
     int64_t dimension;
 } spx_null_space;
 

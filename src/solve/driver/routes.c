@@ -55,7 +55,11 @@ static sprax_status try_route(sprax_solver *solver, const spx_route *route)
 {
     spx_corrector *corrector = &solver->corrector;
     const double begun = spx_seconds();
-    const sprax_status status = spx_corrector_set_up(&solver->system, route, corrector);
+    const sprax_comm *comm = solver->system.a->rows.comm;
+    SPX_TRY(spx_corrector_begin(&solver->system, route, corrector));
+    SPX_TRY(spx_comm_check(comm));
+    const sprax_status status =
+        spx_comm_agree(comm, spx_corrector_build(&solver->system, corrector));
     spx_attempt *attempt = spx_solver_note_route(solver, route->why);
     attempt->set_up_seconds = spx_seconds() - begun;
     solver->staleness = (spx_staleness){0};
@@ -110,8 +114,8 @@ sprax_status spx_solver_next_route(sprax_solver *solver)
     if (!spx_surveys_alike(&believed, survey)) {
         spx_solver_rewind(solver);
         SPX_TRY(spx_strategy_choose(survey, solver->system.options,
-                                    solver->system.preconditioner != NULL,
-                                    solver->system.device != NULL, &solver->strategy));
+                                    solver->system.preconditioner != NULL, solver->system.on_device,
+                                    &solver->strategy));
     } else {
         solver->route++;
     }

@@ -1,5 +1,6 @@
 /* A solve as the caller sees it: checking its arguments, and taking its columns in turn. */
 #include "base/clock.h"
+#include "base/hash.h"
 #include "base/options.h"
 #include "base/scalar.h"
 #include "base/status.h"
@@ -27,6 +28,38 @@ static sprax_status take_limits(const sprax_solver *solver, spx_column *column)
     column->atol = spx_option_number(prevailing(solver, request, SPX_OPTION_ATOL), SPX_OPTION_ATOL);
     if (isnan(column->rtol)) column->rtol = single ? 1e-5 : 1e-8;
     return SPRAX_OK;
+}
+
+static uint64_t hash_text(uint64_t hash, const char *text)
+{
+    for (; *text; text++) hash = spx_scramble(hash ^ (unsigned char)*text);
+    return spx_scramble(hash);
+}
+
+/* Ranks that asked for different things would wait for each other for ever. */
+static sprax_status compare_requests(const sprax_solver *solver, spx_column *column)
+{
+    const sprax_request *request = column->request;
+    const sprax_options *options = solver->system.options;
+    char numbers[160];
+    column->monitored = request->monitor != NULL;
+    if (!spx_extent_is_shared(solver->system.a->rows)) return SPRAX_OK;
+    spx_format(numbers, sizeof numbers, "%d %d %d %lld %lld %a %La", (int)request->op,
+               request->use_guess, (int)column->b->type, (long long)column->b->columns,
+               (long long)column->max_iterations, column->rtol, column->atol);
+    uint64_t hash = hash_text(0, numbers);
+    hash = hash_text(
+        hash, spx_option_text(prevailing(solver, request, SPX_OPTION_STOP), SPX_OPTION_STOP));
+    hash = hash_text(hash, spx_option_text(options, SPX_OPTION_METHOD));
+    hash = hash_text(hash, spx_option_text(options, SPX_OPTION_PRECONDITIONER));
+    hash = hash_text(hash, spx_option_text(options, SPX_OPTION_DIRECT));
+    const int64_t own = (int64_t)(hash >> 12);
+    int64_t most[] = {own, -own, column->monitored};
+    SPX_TRY(spx_comm_reduce_integers(solver->system.a->rows.comm, SPRAX_MAX, 3, most));
+    column->monitored = most[2] != 0;
+    if (most[0] == -most[1]) return SPRAX_OK;
+    return sprax_fail(SPRAX_ERROR_INPUT, "the ranks ask for different solves: give each the same "
+                                         "method, preconditioner, limits and request");
 }
 
 /* Each part gets its share of the whole's target. Where rows differ widely in scale, one part's
@@ -172,6 +205,7 @@ static sprax_status solve_columns(sprax_solver *solver, spx_column *all, sprax_r
     SPX_TRY(spx_vector_check_finite(all->b, "b"));
     if (request->use_guess) SPX_TRY(spx_vector_check_finite(all->x, "the guess"));
     SPX_TRY(take_limits(solver, all));
+    SPX_TRY(compare_requests(solver, all));
     SPX_TRY(spx_solver_catch_up(solver));
 
     if (all->b->columns == 0)
@@ -180,26 +214,30 @@ static sprax_status solve_columns(sprax_solver *solver, spx_column *all, sprax_r
     for (int64_t first = 0, count = 1; first < all->b->columns; first += count) {
         const bool proven = result->converged && result->iterations > 0;
         count = proven ? spx_together_width(solver, all, all->b->columns - first) : 1;
+        SPX_TRY(spx_comm_reduce_integers(all->b->rows.comm, SPRAX_MAX, 1, &count));
         SPX_TRY(solve_batch(solver, all, first, count, result));
     }
-    return SPRAX_OK;
+    /* The fullest rank's format, device and time stand for all. */
+    const spx_extent rows = solver->system.a->rows;
+    result->seconds = spx_seconds() - all->begun;
+    return spx_comm_broadcast(rows.comm, spx_fullest_rank(rows), sizeof *result, result);
 }
 
 sprax_status sprax_solver_solve(sprax_solver *solver, const sprax_vector *b,
                                 const sprax_request *request, sprax_vector *x, sprax_result *result)
 {
     static const sprax_request plain = {0};
-    if (!solver || !result) return spx_fail_null(solver ? "result" : "solver");
-    *result = (sprax_result){0};
+    if (result) *result = (sprax_result){0};
     spx_column column = {
         .b = b, .x = x, .request = request ? request : &plain, .begun = spx_seconds()};
     spx_solver_call call;
     SPX_TRY(spx_solver_enter(solver, &call));
-    const sprax_status status = solve_columns(solver, &column, result);
+    const sprax_status status = spx_solver_leave(
+        solver, &call, result ? solve_columns(solver, &column, result) : spx_fail_null("result"));
     spx_criterion_destroy(&column.criterion);
-    spx_solver_leave(solver, &call);
-    if (status != SPRAX_OK) *result = (sprax_result){.reason = SPRAX_REASON_BREAKDOWN};
-    result->seconds = spx_seconds() - column.begun;
+    if (result && status != SPRAX_OK)
+        *result = (sprax_result){.reason = SPRAX_REASON_BREAKDOWN,
+                                 .seconds = spx_seconds() - column.begun};
     return status;
 }
 

@@ -37,14 +37,16 @@ struct sprax_solver {
     spx_journal journal;
 };
 
-/* solver.c: takes the solver's lock and applies its matrix's options and then its own. */
+/* solver.c: takes the solver's lock and applies its matrix's options and then its own. Leaving
+ * gives every rank the same status. */
 typedef struct {
     spx_scope outer, of_matrix;
     sprax_matrix *a; /* held against updates */
 } spx_solver_call;
 
 sprax_status spx_solver_enter(sprax_solver *solver, spx_solver_call *call);
-void spx_solver_leave(sprax_solver *solver, const spx_solver_call *call);
+sprax_status spx_solver_leave(sprax_solver *solver, const spx_solver_call *call,
+                              sprax_status status);
 
 /* lifecycle.c: surveys the matrix and chooses routes, or follows an update made in place. */
 sprax_status spx_solver_catch_up(sprax_solver *solver);
@@ -85,6 +87,7 @@ typedef struct spx_column {
     long double atol;
     int64_t max_iterations;   /* -1 for no limit */
     spx_criterion *criterion; /* or NULL */
+    bool monitored;           /* on any rank */
     bool cancelled;           /* already: x is only judged */
     bool from_batch;          /* the guess is the solver's own, so it must beat x = 0 */
     /* Where x is the real or imaginary part of the caller's column: both parts. Else NULL. */
@@ -106,7 +109,8 @@ typedef struct {
 sprax_status spx_solve_column(sprax_solver *solver, const spx_column *column,
                               spx_column_outcome *outcome);
 
-/* together.c: how many of `wanted` further columns the current route solves faster at once. */
+/* together.c: how many of `wanted` further columns the current route solves faster at once, as this
+ * rank sees it. */
 int64_t spx_together_width(const sprax_solver *solver, const spx_column *column, int64_t wanted);
 
 /* Writes guesses to the columns of x, which as a rule have converged already. `like` is the count

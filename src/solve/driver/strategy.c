@@ -14,7 +14,8 @@ enum {
     SMALL_DIFFUSION = 40000, /* multigrid overtakes a factorisation on diffusion problems */
     SWEPT = 100000,          /* factors with no fill are worth a try before complete ones */
     SMALL_SADDLE = 500000, /* cheap factors are worth looking for before a saddle point's blocks */
-    LARGE = 600000         /* ... and on systems of equations, such as elasticity */
+    LARGE = 600000,        /* ... and on systems of equations, such as elasticity */
+    GATHERED = 2000000 /* a larger shared matrix goes to one rank only when all else has failed */
 };
 
 /* Iterations still to come that make the next route the cheaper one. */
@@ -60,8 +61,14 @@ static void add(const chooser *c, const char *method, const char *preconditioner
     strategy->route[strategy->count++] = route;
 }
 
+static bool stays_apart(const spx_survey *survey)
+{
+    return survey->shared && survey->entries > GATHERED;
+}
+
 static void add_factors(const chooser *c, double operations_an_entry, const char *why)
 {
+    if (operations_an_entry > 0 && stays_apart(c->survey)) return;
     add(c, NULL, "direct",
         (spx_route){.most_operations = operations_an_entry * (double)(c->survey->entries + SMALL),
                     .patience = REFINED,
@@ -152,11 +159,14 @@ static void add_last_resorts(const chooser *c)
                                  !survey->mirror.hermitian && !survey->mirror.symmetric;
     if (10 * survey->tally.zero_diagonal < survey->rows || may_be_permuted)
         add(c, "gmres", "ilut",
-            (spx_route){.settings = "restart=100",
+            (spx_route){.settings = "restart=100 overlap=1",
+                        .gathered = !stays_apart(survey) &&
+                                    (survey->entries <= LARGE || !spx_survey_full_diagonal(survey)),
                         .patience = MULTIGRID,
                         .why = "an incomplete factorisation after matching suits most matrices"});
     add(c, "gmres", "ilut",
-        (spx_route){.settings = "restart=100 drop_tolerance=1e-8 max_fill=20",
+        (spx_route){.settings = "restart=100 drop_tolerance=1e-8 max_fill=20 overlap=2",
+                    .gathered = !stays_apart(survey),
                     .patience = INCOMPLETE,
                     .why = "with much fill, an incomplete factorisation suits nearly any matrix"});
     add_factors(c, 0, "nothing cheaper has worked");
@@ -271,7 +281,7 @@ static void choose_method(const chooser *c, const sprax_preconditioner *kind, co
         add(c, NULL, name, (spx_route){.patience = c->named ? 0 : REFINED, .why = why});
     } else if (!survey->square) {
         add(c, "lsmr", name, (spx_route){.why = why});
-    } else if (kind && (kind->varies || kind == &spx_schur)) {
+    } else if (kind && kind->varies) {
         add(c, "fgmres", name, (spx_route){.why = why});
     } else {
         const bool symmetric = spx_keeps_symmetry(kind);

@@ -14,6 +14,7 @@ typedef struct {
     int64_t patience;         /* see pace.h */
     bool same_preconditioner; /* as the route before it, so it need not be built again */
     const char *why;
+    bool gathered; /* a shared matrix goes to one rank for it, as for a factorisation */
 } spx_route;
 
 enum { SPX_MOST_ROUTES = 20 };

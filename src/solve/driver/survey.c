@@ -2,7 +2,10 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "solve/precond/rows_kernels.h"
+#include "base/status.h"
+#include "solve/driver/mirror.h"
+#include "solve/precond/columns.h"
+#include "solve/ranks/rows.h"
 #include "solve/schur/schur.h"
 
 #include <inttypes.h>
@@ -14,84 +17,110 @@ enum { MOST_ENTRIES_CHECKED = 200000, SAMPLED_ROWS = 600 };
 
 typedef struct {
     const spx_survey_kernels *kernels;
-    const sprax_csr *a;
+    const sprax_csr *a, *halo;
     spx_row_tally *by_part;
 } tallying;
 
 static void tally_part(void *data, spx_part part)
 {
     const tallying *job = data;
-    job->by_part[part.index] = job->kernels->tally(job->a, part.begin, part.end);
+    job->by_part[part.index] = job->kernels->tally(job->a, job->halo, part.begin, part.end);
+}
+
+static void add_tally(const spx_row_tally *more, spx_row_tally *total)
+{
+    total->largest = fmaxl(total->largest, more->largest);
+    total->smallest = fminl(total->smallest, more->smallest);
+    total->positive += more->positive;
+    total->negative += more->negative;
+    total->coupled_positive += more->coupled_positive;
+    total->coupled_negative += more->coupled_negative;
+    total->zero_diagonal += more->zero_diagonal;
+    total->dominant += more->dominant;
+    total->faint += more->faint;
+    total->balanced += more->balanced;
+    total->zero_sum += more->zero_sum;
+    total->repeated += more->repeated;
+    total->leakage += more->leakage;
+    total->off_diagonal += more->off_diagonal;
+}
+
+static spx_row_tally tally_parts(const sprax_csr *a, const sprax_csr *halo)
+{
+    spx_row_tally by_part[SPX_MAX_THREADS];
+    by_part[0] = (spx_row_tally){.smallest = INFINITY};
+    const int parts = spx_parts_for(spx_csr_entries(a));
+    tallying job = {spx_kernels(&spx_survey_group, a->type), a, halo, by_part};
+    spx_parallel_rows(parts, a->rows, a->start, tally_part, &job);
+    for (int part = 1; part < parts; part++) add_tally(&by_part[part], &by_part[0]);
+    return by_part[0];
 }
 
 spx_row_tally spx_tally_rows(const sprax_csr *a)
 {
-    spx_row_tally by_part[SPX_MAX_THREADS];
-    const int parts = spx_parts_for(spx_csr_entries(a));
-    tallying job = {spx_kernels(&spx_survey_group, a->type), a, by_part};
-    spx_parallel_rows(parts, a->rows, a->start, tally_part, &job);
-    spx_row_tally total = by_part[0];
-    for (const spx_row_tally *more = by_part + 1; more < by_part + parts; more++) {
-        total.largest = fmaxl(total.largest, more->largest);
-        total.smallest = fminl(total.smallest, more->smallest);
-        total.positive += more->positive;
-        total.negative += more->negative;
-        total.coupled_positive += more->coupled_positive;
-        total.coupled_negative += more->coupled_negative;
-        total.zero_diagonal += more->zero_diagonal;
-        total.dominant += more->dominant;
-        total.faint += more->faint;
-        total.balanced += more->balanced;
-        total.zero_sum += more->zero_sum;
-        total.repeated += more->repeated;
-        total.leakage += more->leakage;
-        total.off_diagonal += more->off_diagonal;
-    }
-    return total;
+    return tally_parts(a, NULL);
+}
+
+sprax_status spx_tally_matrix(const sprax_matrix *a, spx_row_tally *tally)
+{
+    spx_parcels all;
+    *tally = tally_parts(spx_local_csr(a), spx_halo_csr(a));
+    if (!a->shared) return SPRAX_OK;
+    SPX_TRY(spx_comm_gather(a->rows.comm, SPX_EVERY_RANK, sizeof *tally, 1, tally, &all));
+    const spx_row_tally *by_rank = all.items;
+    *tally = by_rank[0];
+    for (int64_t r = 1; r < all.count; r++) add_tally(&by_rank[r], tally);
+    spx_parcels_free(&all);
+    return SPRAX_OK;
 }
 
 sprax_status spx_survey_confirm(const sprax_matrix *a, spx_survey *survey)
 {
     if (!survey->sampled) return SPRAX_OK;
-    const spx_survey_kernels *kernels = spx_kernels(&spx_survey_group, a->type);
-    int64_t *cursor = spx_alloc(survey->rows, sizeof *cursor);
-    if (!cursor) return SPRAX_ERROR_MEMORY;
-    survey->mirror = kernels->check_mirror(spx_matrix_csr(a), cursor);
+    spx_mirror exact;
+    SPX_TRY(spx_find_mirror(a, 0, &exact));
+    survey->mirror = exact;
     survey->sampled = false;
-    spx_free(cursor);
     return SPRAX_OK;
 }
 
-static sprax_status compare_columns(const sprax_csr *a, spx_survey *survey)
+static sprax_status compare_columns(const sprax_matrix *a, spx_survey *survey)
 {
     enum { UNEVEN = 100 };
-    const spx_rows_kernels *kernels = spx_kernels(&spx_rows_group, a->type);
-    void *inverse = spx_alloc(a->cols, sprax_type_size(a->type));
+    double spread = 0;
+    void *inverse = spx_alloc(a->cols.local, sprax_type_size(a->type));
     if (!inverse) return SPRAX_ERROR_MEMORY;
-    survey->uneven_columns = kernels->invert_column_norms(a, inverse) > UNEVEN;
+    const sprax_status status = spx_invert_column_norms(a, inverse, &spread);
+    survey->uneven_columns = spread > UNEVEN;
     spx_free(inverse);
-    return SPRAX_OK;
+    return status;
 }
 
 sprax_status spx_survey_matrix(const sprax_matrix *a, spx_survey *survey)
 {
-    const sprax_csr *csr = spx_matrix_csr(a);
+    const sprax_csr *csr = spx_local_csr(a);
     *survey = (spx_survey){.has_entries = csr != NULL,
                            .square = a->rows.global == a->cols.global,
+                           .shared = spx_extent_is_shared(a->rows),
                            .rows = a->rows.global,
                            .entries = a->entry_count};
+    if (spx_extent_is_shared(a->rows) != spx_extent_is_shared(a->cols))
+        return sprax_fail(SPRAX_ERROR_INPUT, "a system's rows and columns must both be shared out, "
+                                             "or neither: use sprax_matrix_redistribute");
+    if (survey->square && !spx_extents_match(a->rows, a->cols))
+        return sprax_fail(SPRAX_ERROR_INPUT, "a square system needs its rows and columns on one "
+                                             "distribution: use sprax_matrix_redistribute");
     if (!csr) {
         const bool hermitian = a->free_form.is_hermitian;
         survey->mirror = (spx_mirror){hermitian && !sprax_type_is_complex(a->type), hermitian};
         return SPRAX_OK;
     }
-    survey->tally = spx_tally_rows(csr);
-    if (csr->rows > csr->cols) return compare_columns(csr, survey);
+    SPX_TRY(spx_tally_matrix(a, &survey->tally));
+    if (a->rows.global > a->cols.global) return compare_columns(a, survey);
     survey->sampled = survey->square;
     if (!survey->square || survey->entries <= MOST_ENTRIES_CHECKED)
         return spx_survey_confirm(a, survey);
-    const spx_survey_kernels *kernels = spx_kernels(&spx_survey_group, a->type);
-    survey->mirror = kernels->sample_mirror(csr, survey->rows / SAMPLED_ROWS | 1);
+    SPX_TRY(spx_find_mirror(a, survey->rows / SAMPLED_ROWS | 1, &survey->mirror));
     survey->sampled = survey->mirror.symmetric || survey->mirror.hermitian;
     return SPRAX_OK;
 }
@@ -100,7 +129,7 @@ sprax_status spx_survey_constraints(const sprax_matrix *a, spx_survey *survey)
 {
     /* A diagonal of one sign hides constraints only where it is faint, or if A is partly skew. */
     const bool mirrored = survey->mirror.symmetric || survey->mirror.hermitian;
-    if (!survey->has_entries || !survey->square) return SPRAX_OK;
+    if (!survey->has_entries || !survey->square || a->shared) return SPRAX_OK;
     if (spx_survey_one_sign(survey) && survey->tally.faint == 0 &&
         (mirrored || !spx_sample_is_skew(spx_matrix_csr(a))))
         return SPRAX_OK;

@@ -1,4 +1,4 @@
-/* What the solver sees in a matrix before it chooses a route. */
+/* What the solver sees in a matrix before it chooses a route. Every rank sees the same. */
 #ifndef SPX_SOLVE_DRIVER_SURVEY_H
 #define SPX_SOLVE_DRIVER_SURVEY_H
 
@@ -6,7 +6,7 @@
 #include "solve/driver/survey_kernels.h"
 
 typedef struct {
-    bool has_entries, square;
+    bool has_entries, square, shared;
     int64_t rows, entries;
     spx_row_tally tally;
     spx_mirror mirror;
@@ -24,6 +24,9 @@ sprax_status spx_survey_confirm(const sprax_matrix *a, spx_survey *survey);
 sprax_status spx_survey_constraints(const sprax_matrix *a, spx_survey *survey);
 
 spx_row_tally spx_tally_rows(const sprax_csr *a);
+
+/* The same for a matrix with entries, over all its ranks. */
+sprax_status spx_tally_matrix(const sprax_matrix *a, spx_row_tally *tally);
 
 /* Whether the rows differ so widely in scale that the residual's norm hides some of them. */
 bool spx_rows_differ_widely(const spx_row_tally *tally);

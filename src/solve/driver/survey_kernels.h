@@ -33,22 +33,24 @@ typedef struct {
 } spx_audit_sums;
 
 typedef struct {
-    const sprax_csr *a;
-    const void *x, *b;
-    const void *weight; /* by row, or NULL */
-    long double scale;  /* multiplies what is squared, so that the sums stay in range */
-    bool drop_noise;    /* store 0 for each r_i that is no more than rounding */
+    const sprax_csr *a, *halo;
+    const void *x, *ghosts, *b; /* the ghosts of x */
+    const void *weight;         /* by row, or NULL */
+    long double scale;          /* multiplies what is squared, so that the sums stay in range */
+    bool drop_noise;            /* store 0 for each r_i that is no more than rounding */
     void *r;
 } spx_audit;
 
+/* A `halo` holds the rest of the rows of a shared matrix, and is NULL on one process. */
 typedef struct {
-    spx_row_tally (*tally)(const sprax_csr *a, int64_t begin, int64_t end);
+    spx_row_tally (*tally)(const sprax_csr *a, const sprax_csr *halo, int64_t begin, int64_t end);
     /* Compares some entries of rows 0, step, 2 step, ... with their mirror images. */
     spx_mirror (*sample_mirror)(const sprax_csr *a, int64_t step);
     /* Compares all. `cursor` has room for a value a row. */
     spx_mirror (*check_mirror)(const sprax_csr *a, int64_t *cursor);
     /* 1 / the size of each row, taking that of a row of zeros to be `empty`. */
-    void (*weigh)(const sprax_csr *a, int64_t begin, int64_t end, long double empty, void *weight);
+    void (*weigh)(const sprax_csr *a, const sprax_csr *halo, int64_t begin, int64_t end,
+                  long double empty, void *weight);
     /* r = b - A x, accumulated in long double. */
     spx_audit_sums (*audit)(const spx_audit *job, int64_t begin, int64_t end);
 } spx_survey_kernels;

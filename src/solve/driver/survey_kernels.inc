@@ -31,28 +31,39 @@ static void tally_diagonal(scalar diagonal, real total, scalar sum, spx_row_tall
     tally->leakage += others < 100 * size ? (double)(rough_magnitude(sum) / size) : 100;
 }
 
-static spx_row_tally tally(const sprax_csr *a, int64_t begin, int64_t end)
+typedef struct {
+    int64_t left; /* entries before the diagonal */
+    real total, size;
+    scalar sum;
+} row_sums;
+
+static inline void add_entries(const sprax_csr *a, int64_t i, row_sums *row)
+{
+    const scalar *value = a->value;
+    for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
+        row->left += a->col[k] < i;
+        row->sum += value[k];
+        row->total += rough_magnitude(value[k]);
+        row->size = larger(row->size, rough_magnitude(value[k]));
+    }
+}
+
+static spx_row_tally tally(const sprax_csr *a, const sprax_csr *halo, int64_t begin, int64_t end)
 {
     const scalar *value = a->value;
     spx_row_tally tally = {0};
     real largest = 0, smallest = (real)INFINITY, earlier_total = 0;
     for (int64_t i = begin; i < end; i++) {
-        const int64_t first = a->start[i], last = a->start[i + 1];
-        int64_t left = 0;
-        real total = 0, size = 0;
-        scalar sum = 0;
-        for (int64_t k = first; k < last; k++) {
-            left += a->col[k] < i;
-            sum += value[k];
-            total += rough_magnitude(value[k]);
-            size = larger(size, rough_magnitude(value[k]));
-        }
-        const bool stored = first + left < last && a->col[first + left] == i;
-        tally_diagonal(stored ? value[first + left] : 0, total, sum, &tally);
-        tally.repeated += total == earlier_total;
-        earlier_total = total;
-        largest = larger(largest, size);
-        if (size > 0 && size < smallest) smallest = size;
+        row_sums row = {0};
+        add_entries(a, i, &row);
+        const int64_t k = a->start[i] + row.left;
+        if (halo) add_entries(halo, i, &row);
+        const bool stored = k < a->start[i + 1] && a->col[k] == i;
+        tally_diagonal(stored ? value[k] : 0, row.total, row.sum, &tally);
+        tally.repeated += row.total == earlier_total;
+        earlier_total = row.total;
+        largest = larger(largest, row.size);
+        if (row.size > 0 && row.size < smallest) smallest = row.size;
     }
     tally.largest = largest;
     tally.smallest = smallest;
@@ -123,43 +134,53 @@ static spx_mirror check_mirror(const sprax_csr *a, int64_t *cursor)
     return mirror;
 }
 
-static void weigh(const sprax_csr *a, int64_t begin, int64_t end, long double empty, void *weight)
+static void weigh(const sprax_csr *a, const sprax_csr *halo, int64_t begin, int64_t end,
+                  long double empty, void *weight)
 {
-    const scalar *value = a->value;
     const real least = REAL_FUNCTION(nextafter)(0, 1) / REAL_EPSILON; /* its inverse is finite */
     for (int64_t i = begin; i < end; i++) {
-        real size = 0;
-        for (int64_t k = a->start[i]; k < a->start[i + 1]; k++)
-            size = larger(size, rough_magnitude(value[k]));
-        ((scalar *)weight)[i] = 1 / larger(least, size > 0 ? size : (real)empty);
+        row_sums row = {0};
+        add_entries(a, i, &row);
+        if (halo) add_entries(halo, i, &row);
+        ((scalar *)weight)[i] = 1 / larger(least, row.size > 0 ? row.size : (real)empty);
+    }
+}
+
+typedef struct {
+    long double re, im; /* of the residual */
+    wide_real level;
+    scalar product;
+} row_audit;
+
+static inline void subtract_terms(const sprax_csr *a, int64_t i, const scalar *x, row_audit *row)
+{
+    const scalar *value = a->value;
+    for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
+        const scalar u = value[k], v = x[a->col[k]];
+        row->level += (wide_real)rough_magnitude(u) * rough_magnitude(v);
+        row->product += times(u, v);
+        row->re -= (long double)real_part(u) * real_part(v);
+        if (!SPX_COMPLEX) continue;
+        row->re += (long double)imaginary_part(u) * imaginary_part(v);
+        row->im -= (long double)real_part(u) * imaginary_part(v) +
+                   (long double)imaginary_part(u) * real_part(v);
     }
 }
 
 static spx_audit_sums audit(const spx_audit *job, int64_t begin, int64_t end)
 {
-    const sprax_csr *a = job->a;
-    const scalar *value = a->value, *x = job->x, *b = job->b, *weight = job->weight;
+    const scalar *b = job->b, *weight = job->weight;
     spx_audit_sums sums = {0};
     for (int64_t i = begin; i < end; i++) {
-        long double re = real_part(b[i]), im = imaginary_part(b[i]);
-        wide_real level = rough_magnitude(b[i]);
-        scalar product = 0;
-        for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
-            const scalar u = value[k], v = x[a->col[k]];
-            level += (wide_real)rough_magnitude(u) * rough_magnitude(v);
-            product += times(u, v);
-            re -= (long double)real_part(u) * real_part(v);
-            if (!SPX_COMPLEX) continue;
-            re += (long double)imaginary_part(u) * imaginary_part(v);
-            im -= (long double)real_part(u) * imaginary_part(v) +
-                  (long double)imaginary_part(u) * real_part(v);
-        }
-        const scalar r = make_scalar((real)re, (real)im);
-        const bool noise = job->drop_noise && rough_magnitude(r) <= REAL_EPSILON * level;
+        row_audit row = {real_part(b[i]), imaginary_part(b[i]), rough_magnitude(b[i]), 0};
+        subtract_terms(job->a, i, job->x, &row);
+        if (job->halo) subtract_terms(job->halo, i, job->ghosts, &row);
+        const scalar r = make_scalar((real)row.re, (real)row.im);
+        const bool noise = job->drop_noise && rough_magnitude(r) <= REAL_EPSILON * row.level;
         ((scalar *)job->r)[i] = noise ? 0 : r;
 
-        const long double size = job->scale * magnitude(r), floor = job->scale * level;
-        const long double textbook = job->scale * magnitude(b[i] - product);
+        const long double size = job->scale * magnitude(r), floor = job->scale * row.level;
+        const long double textbook = job->scale * magnitude(b[i] - row.product);
         const long double w = weight ? real_part(weight[i]) : 1;
         sums.residual += size * size;
         sums.textbook_residual += textbook * textbook;

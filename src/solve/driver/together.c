@@ -14,7 +14,7 @@ enum { WIDEST_FACTORS = 32, WIDEST_ITERATION = 8 };
 static bool matrix_dominates(const sprax_matrix *a, sprax_transpose op)
 {
     enum { LEAST_BYTES = 16 << 20, LEAST_VECTORS = 20 };
-    const spx_storage *storage = a->multiplier[op].storage;
+    const spx_storage *storage = spx_matrix_local(a)->multiplier[op].storage;
     const int64_t bytes = storage ? spx_storage_bytes(storage) : 0;
     return bytes > LEAST_BYTES &&
            bytes > LEAST_VECTORS * a->rows.local * (int64_t)sprax_type_size(a->type);
@@ -26,7 +26,7 @@ int64_t spx_together_width(const sprax_solver *solver, const spx_column *column,
     const spx_route *route = &corrector->route;
     const sprax_request *request = column->request;
     if (!corrector->ready || !solver->system.survey.square || solver->null_space ||
-        column->b->type != solver->system.a->type || request->use_guess || request->monitor ||
+        column->b->type != solver->system.a->type || request->use_guess || column->monitored ||
         column->rtol == 0 || column->max_iterations >= 0)
         return 1;
     if (!route->method)
@@ -39,9 +39,9 @@ int64_t spx_together_width(const sprax_solver *solver, const spx_column *column,
                : 1;
 }
 
-static sprax_vector reshaped(const sprax_vector *x, int64_t rows)
+static sprax_vector reshaped(const sprax_vector *x, spx_extent rows)
 {
-    return (sprax_vector){x->type, spx_extent_serial(rows), spx_vector_length(x) / rows, x->array,
+    return (sprax_vector){x->type, rows, x->rows.global * x->columns / rows.global, x->array,
                           x->first};
 }
 
@@ -49,38 +49,36 @@ static sprax_status apply_to_each(void *data, sprax_transpose op, const sprax_ve
                                   sprax_vector *y)
 {
     const sprax_matrix *a = data;
-    sprax_vector in = reshaped(x, a->rows.local), out = reshaped(y, a->rows.local);
+    sprax_vector in = reshaped(x, a->rows), out = reshaped(y, a->rows);
     return sprax_matrix_apply(a, op, 1, &in, 0, &out);
 }
 
-static sprax_status repeated(const sprax_matrix *a, int64_t n, sprax_matrix **blocks)
+static sprax_status repeated(const sprax_matrix *a, spx_extent rows, sprax_matrix **blocks)
 {
-    const sprax_operator op = {a->type, n, n, apply_to_each, NULL, (void *)a, true, false};
-    return sprax_matrix_from_operator(&op, a->options, blocks);
+    const sprax_operator op = {a->type, .apply = apply_to_each, .data = (void *)a,
+                               .can_transpose = true};
+    return spx_matrix_from_operator(&op, rows, rows, a->options, blocks);
 }
 
-typedef struct {
-    double target;
-    sprax_status status;
-} goal;
-
-static bool short_of_target(void *data, double residual)
+static bool short_of_target(void *target, double residual)
 {
-    goal *own = data;
-    own->status = spx_poll_interrupt();
-    return own->status == SPRAX_OK && residual > own->target;
+    return residual > *(const double *)target;
 }
 
 static sprax_status iterate(const spx_corrector *corrector, spx_run run, const sprax_vector *b,
                             sprax_vector *x, int64_t *iterations)
 {
-    const int64_t n = spx_vector_length(b);
-    sprax_vector long_b = reshaped(b, n), long_x = reshaped(x, n);
+    sprax_distribution *shared = NULL;
+    if (spx_extent_is_shared(b->rows))
+        SPX_TRY(sprax_distribution_sized(b->rows.comm, spx_vector_length(b), &shared));
+    const spx_extent rows =
+        shared ? spx_extent_of(shared) : spx_extent_serial(spx_vector_length(b));
+    sprax_vector long_b = reshaped(b, rows), long_x = reshaped(x, rows);
     sprax_matrix *a = NULL, *m = NULL;
     sprax_iteration *iteration = NULL;
     spx_run_outcome outcome = {0};
-    sprax_status status = repeated(corrector->working.a, n, &a);
-    if (status == SPRAX_OK && corrector->m) status = repeated(corrector->m, n, &m);
+    sprax_status status = repeated(corrector->working.a, rows, &a);
+    if (status == SPRAX_OK && corrector->m) status = repeated(corrector->m, rows, &m);
     if (status == SPRAX_OK)
         status = spx_iteration_create(corrector->route.method->name, a, m, corrector->options,
                                       &iteration);
@@ -88,8 +86,9 @@ static sprax_status iterate(const spx_corrector *corrector, spx_run run, const s
     spx_iteration_destroy(&iteration);
     sprax_matrix_destroy(&m);
     sprax_matrix_destroy(&a);
+    sprax_distribution_destroy(&shared);
     *iterations = outcome.iterations;
-    return status == SPRAX_OK ? ((const goal *)run.data)->status : status;
+    return status;
 }
 
 /* `b` and `x` are work space, in the working order. */
@@ -97,11 +96,10 @@ static sprax_status solve_scaled(const spx_corrector *corrector, const spx_colum
                                  int64_t like, sprax_vector *b, sprax_vector *x,
                                  int64_t *iterations)
 {
-    const int32_t *order = corrector->working.order;
+    const spx_working *working = &corrector->working;
     const sprax_transpose op = columns->request->op;
     long double norm[WIDEST_FACTORS] = {0};
-    SPX_TRY(order ? spx_vector_gather(order, columns->b, b)
-                  : sprax_vector_assign(1, columns->b, b));
+    SPX_TRY(spx_working_enter(working, columns->b, b));
     for (int64_t j = 0; j < b->columns; j++) {
         sprax_vector column = spx_vector_columns(b, j, 1);
         SPX_TRY(sprax_vector_norm(&column, SPRAX_NORM_2, &norm[j]));
@@ -109,15 +107,16 @@ static sprax_status solve_scaled(const spx_corrector *corrector, const spx_colum
     }
     const sprax_preconditioner *kind = NULL;
     void *factors = spx_preconditioner_self(corrector->m, &kind);
-    goal sought = {columns->rtol, SPRAX_OK};
+    double sought = columns->rtol;
     *iterations = 1;
     SPX_TRY(corrector->route.method
                 ? iterate(corrector, (spx_run){op, 2 * like, short_of_target, &sought}, b, x,
                           iterations)
                 : kind->apply(factors, op, b, x));
-    if (order) SPX_TRY(spx_vector_scatter(order, x, columns->x));
+    const bool rearranged = spx_working_is_rearranged(working);
+    if (rearranged) SPX_TRY(spx_working_leave(working, x, columns->x));
     for (int64_t j = 0; j < b->columns; j++) {
-        sprax_vector from = spx_vector_columns(order ? columns->x : x, j, 1),
+        sprax_vector from = spx_vector_columns(rearranged ? columns->x : x, j, 1),
                      to = spx_vector_columns(columns->x, j, 1);
         SPX_TRY(sprax_vector_assign(norm[j], &from, &to));
     }
@@ -128,8 +127,10 @@ sprax_status spx_solve_together(sprax_solver *solver, const spx_column *columns,
                                 int64_t *iterations)
 {
     sprax_vector *b = NULL, *x = NULL;
-    sprax_status status = spx_vector_like(columns->b, &b);
-    if (status == SPRAX_OK) status = spx_vector_like(columns->x, &x);
+    sprax_vector model = *columns->b;
+    model.rows = solver->corrector.working.a->rows;
+    sprax_status status = spx_vector_like(&model, &b);
+    if (status == SPRAX_OK) status = spx_vector_like(b, &x);
     if (status == SPRAX_OK)
         status = solve_scaled(&solver->corrector, columns, like, b, x, iterations);
     sprax_vector_destroy(&b);

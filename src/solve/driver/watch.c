@@ -11,9 +11,8 @@ static sprax_status current_iterate(const spx_watch *watch, sprax_vector *x)
     return sprax_vector_add(1, watch->column->x, 1, x);
 }
 
-static sprax_status give_solution(const sprax_progress *progress, sprax_vector *x)
+static sprax_status copy_solution(const spx_watch *watch, sprax_vector *x)
 {
-    const spx_watch *watch = (const spx_watch *)progress;
     const spx_column *column = watch->column;
     sprax_vector model = *column->x, *parts = NULL;
     if (column->parts) model.type = sprax_type_complex(model.type);
@@ -25,6 +24,15 @@ static sprax_status give_solution(const sprax_progress *progress, sprax_vector *
     sprax_status status = current_iterate(watch, &part);
     if (status == SPRAX_OK) status = spx_vector_join(parts, x);
     sprax_vector_destroy(&parts);
+    return status;
+}
+
+/* Among ranks a failure here leaves the others within a collective call, so it ends the solve. */
+static sprax_status give_solution(const sprax_progress *progress, sprax_vector *x)
+{
+    spx_watch *watch = (spx_watch *)progress;
+    const sprax_status status = copy_solution(watch, x);
+    if (status != SPRAX_OK && watch->solver->system.survey.shared) watch->status = status;
     return status;
 }
 
@@ -61,9 +69,11 @@ static sprax_status other_norms(const spx_watch *watch, spx_criterion_state *sta
 
 static sprax_status ask_criterion(const spx_watch *watch, long double residual, bool *met)
 {
-    spx_criterion_state state = {watch->progress.iteration,
-                                 spx_seconds() - watch->column->begun,
-                                 {[SPRAX_NORM_2] = residual}};
+    long double seconds = spx_seconds() - watch->column->begun;
+    if (spx_criterion_is_timed(watch->column->criterion))
+        SPX_TRY(spx_comm_reduce(watch->judge->a->rows.comm, SPRAX_MAX, 1, &seconds));
+    spx_criterion_state state = {
+        watch->progress.iteration, (double)seconds, {[SPRAX_NORM_2] = residual}};
     SPX_TRY(other_norms(watch, &state));
     if (watch->column->parts) { /* the other part may add as much again */
         state.residual[SPRAX_NORM_1] *= 2;
@@ -93,11 +103,14 @@ static sprax_status observe(spx_watch *watch, double estimate)
     if (watch->column->criterion)
         SPX_TRY(ask_criterion(watch, estimate * watch->verdict.residual, &met));
     if (met) watch->halt = SPX_CRITERION;
-    if (!request->monitor) return SPRAX_OK;
+    if (!watch->column->monitored) return SPRAX_OK;
     progress->seconds = spx_seconds() - watch->column->begun;
     progress->method = attempt->method;
     progress->preconditioner = attempt->preconditioner;
-    if (!request->monitor(request->monitor_data, progress)) watch->halt = SPX_CANCELLED;
+    bool cancelled = request->monitor && !request->monitor(request->monitor_data, progress);
+    SPX_TRY(watch->status);
+    SPX_TRY(spx_comm_any(watch->judge->a->rows.comm, &cancelled));
+    if (cancelled) watch->halt = SPX_CANCELLED;
     return SPRAX_OK;
 }
 
@@ -106,6 +119,7 @@ bool spx_watch_iteration(void *data, double estimate)
     spx_watch *watch = data;
     watch->halt = spx_pace_step(&watch->pace, estimate);
     watch->status = observe(watch, estimate);
+    spx_iteration_abort_on(watch->solver->corrector.iteration, watch->status);
     return watch->status == SPRAX_OK && watch->halt == SPX_GO_ON;
 }
 

@@ -1,9 +1,6 @@
 #include "solve/driver/weighted.h"
 #include "base/memory.h"
-#include "base/scalar.h"
 #include "base/status.h"
-
-#include <complex.h>
 
 typedef struct {
     sprax_matrix *a;
@@ -33,15 +30,6 @@ static void destroy(void *data)
     spx_free(own);
 }
 
-static sprax_status invert(sprax_vector *x)
-{
-    spx_accesses open = {0};
-    void *values = spx_open(&open, x, SPRAX_WRITE);
-    for (int64_t i = 0; values && i < x->rows.local; i++)
-        spx_scalar_store(x->type, 1 / creall(spx_scalar_load(x->type, values, i)), values, i);
-    return spx_close(&open);
-}
-
 sprax_status spx_weighted_operator(const sprax_matrix *a, sprax_transpose op,
                                    const sprax_vector *weights, bool on_right,
                                    sprax_matrix **weighted)
@@ -49,12 +37,12 @@ sprax_status spx_weighted_operator(const sprax_matrix *a, sprax_transpose op,
     weighted_product *own = spx_alloc(1, sizeof *own);
     if (!own) return SPRAX_ERROR_MEMORY;
     *own = (weighted_product){spx_matrix_retain(a), op, on_right, NULL, NULL};
-    const sprax_operator product = {a->type, a->rows.global, a->cols.global, apply, destroy,
-                                    own,     false,          false};
+    const sprax_operator product = {a->type, .apply = apply, .destroy = destroy, .data = own};
     sprax_status status = sprax_vector_clone(weights, &own->diagonal);
     if (status == SPRAX_OK) status = spx_vector_like(weights, &own->between);
-    if (status == SPRAX_OK && on_right) status = invert(own->diagonal);
-    if (status == SPRAX_OK) status = sprax_matrix_from_operator(&product, a->options, weighted);
+    if (status == SPRAX_OK && on_right) status = spx_vector_invert(own->diagonal);
+    if (status == SPRAX_OK)
+        status = spx_matrix_from_operator(&product, a->rows, a->cols, a->options, weighted);
     if (status != SPRAX_OK) destroy(own);
     return status;
 }

@@ -16,6 +16,14 @@ typedef struct {
     int64_t first[SPX_BANKS]; /* the slot that each bank begins with */
 } spx_banks;
 
+/* The sums that are under way among the ranks: see sprax_step_start_sums. */
+typedef struct {
+
+    int count;
+    int64_t slot[SPRAX_PACKET_VALUES / 2];
+    sprax_scalar sum[SPRAX_PACKET_VALUES / 2];
+} spx_travelling;
+
 /* A work vector or a block of host memory. A run takes them in the order of the run before. */
 typedef struct {
     sprax_vector *vector;
@@ -44,6 +52,7 @@ struct sprax_iteration {
     const sprax_context *device; /* where the steps run, or NULL for the host */
     bool banked; /* numbers stay there too; across ranks they are the host's, as on every rank */
     spx_banks banks;
+    spx_travelling travelling;
 
     /* One run */
     spx_run run;

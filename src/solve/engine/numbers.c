@@ -55,7 +55,8 @@ sprax_scalar spx_engine_coefficient(sprax_iteration *it, sprax_number a)
 static sprax_number new_number(sprax_iteration *it, sprax_scalar value)
 {
     /* Slots are filled in order, and a breakdown must not lose the steps before it. */
-    if (it->last_filled_slot < it->last_slot || !is_within(value, LDBL_MAX)) spx_engine_flush(it);
+    if (it->last_filled_slot < it->last_slot || !is_within(value, LDBL_MAX))
+        spx_engine_catch_up(it);
     if (spx_engine_halted(it)) return sprax_known(0);
     spx_engine_fill_slot(it, ++it->last_slot, value);
     return (sprax_number){1, it->last_slot};

@@ -128,7 +128,7 @@ static sprax_status gather_sums(const host_pass *host, const sprax_comm *comm)
     for (int part = 0; part < SPX_MAX_THREADS; part++)
         for (int s = 0; host->began[part] && s < host->sums; s++)
             pass->sum[s] += pass->partial[part][s];
-    return spx_comm_sum(comm, host->sums, pass->sum);
+    return pass->keeps_sums ? SPRAX_OK : spx_comm_sum(comm, host->sums, pass->sum);
 }
 
 sprax_status spx_pass_run(spx_pass *pass)

@@ -31,6 +31,7 @@ typedef struct {
     const sprax_matrix *a; /* with `op`, for a product */
     sprax_transpose op;
     const sprax_context *device;     /* where it runs, or NULL for the host */
+    bool keeps_sums;                 /* leaves them as this rank's own */
     sprax_scalar sum[SPX_PASS_ROOM]; /* the results, in the order of the sums' steps */
     sprax_scalar partial[SPX_MAX_THREADS][SPX_PASS_ROOM];
 } spx_pass;

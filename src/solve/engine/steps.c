@@ -4,9 +4,32 @@
 #include <complex.h>
 #include <math.h>
 
+/* A communicator carries one such sum at a time, and a preconditioner may be a solver too. */
+static _Thread_local bool sums_under_way;
+
+static void receive_sums(sprax_iteration *it)
+{
+    spx_travelling *t = &it->travelling;
+    if (t->count == 0) return;
+    if (it->status == SPRAX_OK)
+        it->status = spx_comm_finish_sum(it->a->rows.comm, (long double *)t->sum);
+    for (int s = 0; s < t->count; s++) spx_engine_fill_slot(it, t->slot[s], t->sum[s]);
+    t->count = 0;
+    sums_under_way = false;
+}
+
+static int queued_sums(const spx_pass *pass)
+{
+    int sums = 0;
+    for (int s = 0; s < pass->count; s++) sums += !pass->step[s].z;
+    return sums;
+}
+
 void spx_engine_flush(sprax_iteration *it)
 {
     spx_pass *pass = &it->pass;
+    if (it->travelling.count > 0 && queued_sums(pass) > 0)
+        receive_sums(it); /* slots fill in order */
     if (pass->count > 0 && it->status == SPRAX_OK)
         it->status = it->banked ? spx_pass_run_on_device(it) : spx_pass_run(pass);
     for (int s = 0, sums = 0; s < pass->count && !it->banked; s++)
@@ -17,7 +40,33 @@ void spx_engine_flush(sprax_iteration *it)
 void spx_engine_catch_up(sprax_iteration *it)
 {
     spx_engine_flush(it);
+    receive_sums(it);
     if (it->banked) spx_banks_fetch(it);
+}
+
+void sprax_step_start_sums(sprax_iteration *it)
+{
+    spx_pass *pass = &it->pass;
+    spx_travelling *t = &it->travelling;
+    receive_sums(it);
+    const int sums = queued_sums(pass);
+    if (!spx_extent_is_shared(it->a->rows) || sums_under_way || it->status != SPRAX_OK ||
+        sums == 0 || 2 * sums > SPRAX_PACKET_VALUES)
+        return;
+    pass->keeps_sums = true;
+    it->status = spx_pass_run(pass);
+    pass->keeps_sums = false;
+    for (int s = 0; s < pass->count; s++) {
+        if (pass->step[s].z) continue;
+        t->slot[t->count] = pass->step[s].slot;
+        t->sum[t->count] = pass->sum[t->count];
+        t->count++;
+    }
+    pass->count = 0;
+    sums_under_way = true;
+    if (it->status == SPRAX_OK)
+        it->status =
+            spx_comm_start_sum(it->a->rows.comm, 2 * t->count, (const long double *)t->sum);
 }
 
 static bool can_join(const spx_pass *pass, const spx_step *step)

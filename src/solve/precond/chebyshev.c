@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "solve/precond/power.h"
 #include "solve/preconditioner.h"
+#include "solve/ranks/rows.h"
 
 #include <math.h>
 
@@ -37,7 +38,7 @@ static sprax_status build(const sprax_problem *problem, chebyshev *c)
     const sprax_matrix *a = c->a = problem->a;
     if (a->rows.global != a->cols.global)
         return sprax_fail(SPRAX_ERROR_INPUT, "chebyshev needs a square matrix");
-    if (spx_matrix_csr(a)) SPX_TRY(spx_preconditioner_create(&spx_jacobi, problem, &c->jacobi));
+    if (spx_local_csr(a)) SPX_TRY(spx_preconditioner_create(&spx_jacobi, problem, &c->jacobi));
     SPX_TRY(spx_matrix_output(a, SPRAX_NO_TRANSPOSE, &c->r));
     SPX_TRY(spx_vector_like(c->r, &c->d));
     SPX_TRY(spx_vector_like(c->r, &c->t));

@@ -10,7 +10,8 @@ static real largest_in_row(const sprax_csr *a, int64_t i)
     return largest;
 }
 
-static int64_t invert_diagonal(const sprax_csr *a, int64_t begin, int64_t end, void *inverse)
+static int64_t invert_diagonal(const sprax_csr *a, const sprax_csr *halo, int64_t begin,
+                               int64_t end, void *inverse)
 {
     const scalar *value = a->value;
     scalar *d = inverse;
@@ -20,6 +21,7 @@ static int64_t invert_diagonal(const sprax_csr *a, int64_t begin, int64_t end, v
         const bool stored = k < a->start[i + 1] && a->col[k] == i && value[k] != 0;
         d[i] = stored ? 1 / value[k] : 0;
         if (stored ? !isfinite(rough_magnitude(d[i])) : largest_in_row(a, i) > 0) return i;
+        if (!stored && halo && largest_in_row(halo, i) > 0) return i;
     }
     return end;
 }
@@ -39,24 +41,27 @@ static void invert_row_norms(const sprax_csr *a, int64_t begin, int64_t end, voi
     }
 }
 
-static double invert_column_norms(const sprax_csr *a, void *inverse)
+static void column_squares(const sprax_csr *a, long double unit, void *squares)
 {
     const scalar *value = a->value;
     const real least_square = REAL_FUNCTION(nextafter)(0, 1) / REAL_EPSILON;
-    scalar *d = inverse;
-    real unit = 0, most = 0, least = (real)INFINITY;
+    scalar *d = squares;
     for (int64_t j = 0; j < a->cols; j++) d[j] = 0;
-    for (int64_t i = 0; i < a->rows; i++) unit = REAL_FUNCTION(fmax)(unit, largest_in_row(a, i));
     for (int64_t k = 0; k < a->start[a->rows]; k++)
-        if (value[k] != 0) d[a->col[k]] += least_square + squared_magnitude(value[k] / unit);
-    for (int64_t j = 0; j < a->cols; j++) {
+        if (value[k] != 0) d[a->col[k]] += least_square + squared_magnitude(value[k] / (real)unit);
+}
+
+static void invert_roots(int64_t n, long double unit, void *squares, long double *least,
+                         long double *most)
+{
+    scalar *d = squares;
+    for (int64_t j = 0; j < n; j++) {
         const real norm = REAL_FUNCTION(sqrt)(real_part(d[j]));
         if (norm == 0) continue;
-        d[j] = 1 / unit / norm;
-        most = REAL_FUNCTION(fmax)(most, norm);
-        least = REAL_FUNCTION(fmin)(least, norm);
+        d[j] = 1 / (real)unit / norm;
+        if (norm > *most) *most = norm;
+        if (norm < *least) *least = norm;
     }
-    return (double)(most / least);
 }
 
 static scalar conjugate_if(bool wanted, scalar a)
@@ -103,5 +108,5 @@ static void project_back(const sprax_csr *a, const void *inverse, bool adjoint, 
     }
 }
 
-const spx_rows_kernels SPX_INSTANCE = {invert_diagonal, invert_row_norms, invert_column_norms,
-                                       project, project_back};
+const spx_rows_kernels SPX_INSTANCE = {invert_diagonal, invert_row_norms, column_squares,
+                                       invert_roots,    project,          project_back};

@@ -7,6 +7,7 @@
 #define SPX_SOLVE_SCHUR_PARTS_H
 
 #include "linalg/matrix.h"
+#include "solve/ranks/neighbourhood.h"
 #include "solve/schur/split.h"
 
 /* The preconditioner of A, and what is needed to tell whether it suits a later matrix. */
@@ -34,11 +35,5 @@ typedef struct {
 sprax_status spx_schur_build(const sprax_problem *problem, const spx_schur_main *earlier,
                              double drift, spx_schur_parts *parts);
 void spx_schur_free(spx_schur_parts *parts);
-
-/* Rows of one column, as a view on the stack. */
-static inline sprax_vector spx_vector_rows(const sprax_vector *x, int64_t first, int64_t count)
-{
-    return (sprax_vector){x->type, spx_extent_serial(count), 1, x->array, x->first + first};
-}
 
 #endif

@@ -24,7 +24,8 @@ static sprax_status create_after(const sprax_problem *problem, void *earlier, vo
 {
     spx_schur_parts *parts = spx_alloc(1, sizeof *parts);
     if (!parts) return SPRAX_ERROR_MEMORY;
-    const sprax_status status = spx_schur_build(problem, earlier, most_drift, parts);
+    const sprax_status status = spx_schur_build(
+        problem, earlier ? &((const spx_schur_parts *)earlier)->a : NULL, most_drift, parts);
     if (status == SPRAX_OK)
         *self = parts;
     else
@@ -35,15 +36,6 @@ static sprax_status create_after(const sprax_problem *problem, void *earlier, vo
 static sprax_status create(const sprax_problem *problem, void **self)
 {
     return create_after(problem, NULL, self);
-}
-
-sprax_status spx_schur_create_after(const sprax_matrix *earlier, const sprax_problem *problem,
-                                    sprax_matrix **m)
-{
-    const sprax_preconditioner *kind = NULL;
-    spx_schur_parts *parts = spx_preconditioner_self(earlier, &kind);
-    return spx_preconditioner_wrap(&spx_schur, problem, create_after,
-                                   kind == &spx_schur ? &parts->a : NULL, m);
 }
 
 /* A refresh is asked for when the old one has grown slow, so only an unchanged A is kept. */
@@ -108,7 +100,9 @@ static void describe(const void *self, char *line, size_t size)
 }
 
 const sprax_preconditioner spx_schur = {.name = "schur",
+                                        .varies = true, /* its blocks may have inner solvers */
                                         .one_sided = true,
+                                        .create_after = create_after,
                                         .create = create,
                                         .apply = apply,
                                         .refresh = refresh,

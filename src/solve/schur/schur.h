@@ -11,10 +11,4 @@ sprax_status spx_is_saddle_point(const sprax_csr *k, bool *is_saddle);
 /* Whether a sample of the rows of a square K shows entries with k_ji = -conj(k_ij). */
 bool spx_sample_is_skew(const sprax_csr *k);
 
-/* The `schur` preconditioner for a matrix that follows the one `earlier` was made for, perhaps
- * with other constraints and so another size. It shares the main block's multigrid where that
- * still suits. `earlier` may be NULL, or any other preconditioner. */
-sprax_status spx_schur_create_after(const sprax_matrix *earlier, const sprax_problem *problem,
-                                    sprax_matrix **m);
-
 #endif

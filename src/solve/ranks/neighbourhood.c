@@ -1,0 +1,251 @@
+#include "solve/ranks/neighbourhood.h"
+
+#include "base/memory.h"
+#include "base/scalar.h"
+#include "base/scope.h"
+#include "base/status.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct {
+    const sprax_matrix *a;
+    spx_neighbourhood *near;
+    int64_t count, *ghost; /* places, ascending */
+    /* The ghosts whose rows are known, and those rows. */
+    int64_t *known;
+    spx_placed_rows rows;
+} builder;
+
+static bool is_own(const builder *b, int64_t place)
+{
+    const int64_t local = place - spx_extent_first(b->a->rows);
+    return local >= 0 && local < b->a->rows.local;
+}
+
+static int64_t ghosts_before(const builder *b, int64_t place)
+{
+    int64_t low = 0, high = b->count;
+    while (low < high) {
+        const int64_t middle = low + (high - low) / 2;
+        if (b->ghost[middle] < place)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* -1 outside the neighbourhood. */
+static int32_t index_of(const builder *b, int64_t place)
+{
+    const spx_neighbourhood *near = b->near;
+    if (is_own(b, place)) return (int32_t)(near->first + place - spx_extent_first(b->a->rows));
+    const int64_t k = ghosts_before(b, place);
+    if (k == b->count || b->ghost[k] != place) return -1;
+    return (int32_t)(k < near->first ? k : k + near->own);
+}
+
+static sprax_status plan_ghosts(const builder *b)
+{
+    spx_exchange_destroy(&b->near->plan);
+    return spx_exchange_create(b->a->rows.map, b->count, b->ghost, &b->near->plan);
+}
+
+static sprax_status fetch_rows(builder *b, const spx_split_rows *split)
+{
+    spx_placed_rows_free(&b->rows);
+    spx_free(b->known);
+    b->known = spx_duplicate(b->ghost, b->count, sizeof *b->ghost);
+    if (!b->known) return SPRAX_ERROR_MEMORY;
+    return spx_rows_fetch(b->near->plan, split, b->a->cols.map, &b->rows);
+}
+
+static sprax_status add_layer(builder *b)
+{
+    const spx_split_rows split = spx_matrix_split(b->a);
+    SPX_TRY(spx_poll_interrupt());
+    SPX_TRY(fetch_rows(b, &split));
+    const int64_t entries = b->rows.start[b->rows.rows];
+    int64_t *wider = spx_resize(b->ghost, b->count + entries, sizeof *wider);
+    if (!wider) return SPRAX_ERROR_MEMORY;
+    b->ghost = wider;
+    for (int64_t k = 0; k < entries; k++)
+        if (!is_own(b, b->rows.place[k])) wider[b->count++] = b->rows.place[k];
+    SPX_TRY(spx_places_compact(&b->count, wider, NULL));
+    return plan_ghosts(b);
+}
+
+static sprax_status diagonal_of(const sprax_csr *a, sprax_csr *d)
+{
+    SPX_TRY(spx_csr_allocate(a->type, a->rows, a->cols, a->rows, d));
+    for (int32_t i = 0; i < a->rows; i++) {
+        const int64_t k = spx_csr_find(a, i, i);
+        d->start[i] = d->col[i] = i;
+        spx_scalar_store(a->type, k < 0 ? 0 : spx_scalar_load(a->type, a->value, k), d->value, i);
+    }
+    return SPRAX_OK;
+}
+
+static sprax_status fetch_rim(builder *b, spx_rim rim)
+{
+    spx_split_rows split = spx_matrix_split(b->a);
+    if (rim != SPX_RIM_MIRRORS) return rim == SPX_RIM_CUT ? fetch_rows(b, &split) : SPRAX_OK;
+    SPX_TRY(diagonal_of(spx_local_csr(b->a), &split.local));
+    const sprax_status status = fetch_rows(b, &split);
+    spx_csr_free(&split.local);
+    return status;
+}
+
+/* Appends an entry to row i, the last so far. */
+static void append(sprax_csr *to, int64_t i, int32_t col, const void *value, size_t size)
+{
+    const int64_t at = to->start[i + 1]++;
+    to->col[at] = col;
+    memcpy((char *)to->value + (size_t)at * size, value, size);
+}
+
+static void append_own_row(const builder *b, const int32_t *halo_index, int64_t i, sprax_csr *to)
+{
+    const sprax_csr *local = spx_local_csr(b->a), *halo = spx_halo_csr(b->a);
+    const size_t size = sprax_type_size(to->type);
+    const int64_t first = b->near->first, row = i - first;
+    int64_t h = halo->start[row];
+    for (; h < halo->start[row + 1] && halo_index[halo->col[h]] < first; h++)
+        append(to, i, halo_index[halo->col[h]], (char *)halo->value + (size_t)h * size, size);
+    for (int64_t k = local->start[row]; k < local->start[row + 1]; k++)
+        append(to, i, (int32_t)(first + local->col[k]), (char *)local->value + (size_t)k * size,
+               size);
+    for (; h < halo->start[row + 1]; h++)
+        append(to, i, halo_index[halo->col[h]], (char *)halo->value + (size_t)h * size, size);
+}
+
+static void append_ghost_row(const builder *b, int64_t row, int64_t i, sprax_csr *to)
+{
+    const size_t size = sprax_type_size(to->type);
+    for (int64_t k = b->rows.start[row]; k < b->rows.start[row + 1]; k++) {
+        const int32_t col = index_of(b, b->rows.place[k]);
+        if (col >= 0) append(to, i, col, (char *)b->rows.value + (size_t)k * size, size);
+    }
+}
+
+static sprax_status join_rows(const builder *b, sprax_csr *to)
+{
+    const spx_neighbourhood *near = b->near;
+    const sprax_csr *halo = spx_halo_csr(b->a);
+    const int64_t most = spx_csr_entries(spx_local_csr(b->a)) + spx_csr_entries(halo) +
+                         (b->known ? b->rows.start[b->rows.rows] : 0);
+    SPX_TRY(spx_csr_allocate(b->a->type, near->rows, near->rows, most, to));
+    int32_t *halo_index = spx_alloc(halo->cols, sizeof *halo_index);
+    if (!halo_index) return SPRAX_ERROR_MEMORY;
+    for (int64_t j = 0; j < halo->cols; j++) halo_index[j] = index_of(b, b->a->shared->ghost[j]);
+    for (int64_t i = 0, next = 0; i < near->rows; i++) {
+        to->start[i + 1] = to->start[i];
+        if (i >= near->first && i < near->first + near->own)
+            append_own_row(b, halo_index, i, to);
+        else if (next < b->rows.rows && index_of(b, b->known[next]) == i)
+            append_ghost_row(b, next++, i, to);
+    }
+    spx_free(halo_index);
+    return spx_csr_canonicalise(to);
+}
+
+static sprax_status build(builder *b, int layers, spx_rim rim, sprax_csr *csr)
+{
+    spx_neighbourhood *near = b->near;
+    b->count = spx_halo_csr(b->a)->cols;
+    b->ghost = spx_duplicate(b->a->shared->ghost, b->count, sizeof *b->ghost);
+    if (!b->ghost) return SPRAX_ERROR_MEMORY;
+    SPX_TRY(plan_ghosts(b));
+    for (int layer = 1; layer < layers; layer++) SPX_TRY(add_layer(b));
+    SPX_TRY(fetch_rim(b, rim));
+    near->rows += b->count;
+    near->first = ghosts_before(b, spx_extent_first(b->a->rows));
+    if (near->rows > SPRAX_MAX_DIMENSION)
+        return sprax_fail(SPRAX_ERROR_UNSUPPORTED,
+                          "a subdomain of %" PRId64 " rows is too large: use more ranks",
+                          near->rows);
+    return join_rows(b, csr);
+}
+
+sprax_status spx_neighbourhood_create(const sprax_matrix *a, int layers, spx_rim rim,
+                                      const sprax_options *options, spx_neighbourhood *near)
+{
+    *near = (spx_neighbourhood){.comm = a->rows.comm, .rows = a->rows.local, .own = a->rows.local};
+    if (!a->shared || layers == 0) {
+        near->a = spx_matrix_retain(spx_matrix_local(a));
+        return SPRAX_OK;
+    }
+    builder b = {.a = a, .near = near};
+    sprax_csr csr = {0};
+    sprax_status status = build(&b, layers, rim, &csr);
+    spx_placed_rows_free(&b.rows);
+    spx_free(b.known);
+    spx_free(b.ghost);
+    if (status == SPRAX_OK) status = spx_matrix_adopt(&csr, options, &near->a);
+    spx_csr_free(&csr);
+    return status;
+}
+
+void spx_neighbourhood_free(spx_neighbourhood *near)
+{
+    sprax_matrix_destroy(&near->a);
+    spx_exchange_destroy(&near->plan);
+}
+
+/* In bytes: the earlier ranks' ghosts, the rank's own items, the later ranks' ghosts. */
+typedef struct {
+    size_t before, own, after;
+} layout;
+
+static layout layout_of(const spx_neighbourhood *near, size_t item_size)
+{
+    return (layout){(size_t)near->first * item_size, (size_t)near->own * item_size,
+                    (size_t)(near->rows - near->first - near->own) * item_size};
+}
+
+sprax_status spx_neighbourhood_fill(const spx_neighbourhood *near, size_t item_size, void *items)
+{
+    const layout at = layout_of(near, item_size);
+    const void *ghosts = NULL;
+    if (!near->plan) return SPRAX_OK;
+    char *own = near->rows > 0 ? (char *)items + at.before : (char *)&ghosts;
+    SPX_TRY(spx_exchange_start(near->plan, SPX_FORWARD, item_size, own));
+    SPX_TRY(spx_exchange_finish(near->plan, SPX_FORWARD, item_size, &ghosts));
+    if (at.before) memcpy(items, ghosts, at.before);
+    if (at.after) memcpy(own + at.own, (const char *)ghosts + at.before, at.after);
+    return SPRAX_OK;
+}
+
+sprax_status spx_neighbourhood_extend(const spx_neighbourhood *near, bool with_ghosts,
+                                      const sprax_vector *x, sprax_vector *wide)
+{
+    const layout at = layout_of(near, sprax_type_size(x->type));
+    spx_accesses open = {0};
+    char *to = spx_open(&open, wide, SPRAX_WRITE_ONLY);
+    const void *from = spx_open(&open, x, SPRAX_READ);
+    if (open.status != SPRAX_OK) return spx_close(&open);
+    if (at.own) memcpy(to + at.before, from, at.own);
+    if (with_ghosts) open.status = spx_neighbourhood_fill(near, sprax_type_size(x->type), to);
+    if (!with_ghosts && at.before) memset(to, 0, at.before);
+    if (!with_ghosts && at.after) memset(to + at.before + at.own, 0, at.after);
+    return spx_close(&open);
+}
+
+sprax_status spx_neighbourhood_fold(const spx_neighbourhood *near, bool with_ghosts,
+                                    const sprax_vector *wide, sprax_vector *x)
+{
+    const size_t size = sprax_type_size(x->type);
+    const layout at = layout_of(near, size);
+    spx_accesses open = {0};
+    void *to = spx_open(&open, x, SPRAX_WRITE_ONLY), *ghosts = NULL;
+    const char *from = spx_open(&open, wide, SPRAX_READ);
+    if (open.status == SPRAX_OK && at.own) memcpy(to, from + at.before, at.own);
+    if (open.status != SPRAX_OK || !with_ghosts || !near->plan) return spx_close(&open);
+    open.status = spx_exchange_outbox(near->plan, SPX_BACKWARD, size, &ghosts);
+    if (open.status != SPRAX_OK) return spx_close(&open);
+    if (at.before) memcpy(ghosts, from, at.before);
+    if (at.after) memcpy((char *)ghosts + at.before, from + at.before + at.own, at.after);
+    open.status = spx_add_to_owners(near->plan, x->type, NULL, to);
+    return spx_close(&open);
+}
