@@ -1,6 +1,9 @@
 #include "solve/preconditioner.h"
 #include "base/memory.h"
 #include "base/status.h"
+#include "solve/ranks/gathered.h"
+#include "solve/ranks/rows.h"
+#include "solve/ranks/schwarz.h"
 
 static spx_registry preconditioners = {
     .noun = "preconditioner",
@@ -8,9 +11,6 @@ static spx_registry preconditioners = {
         (const void *const[]){
 #define PRECONDITIONER(table) &(table),
 #include "solve/preconditioners.def"
-#include "solve/ranks/gathered.h"
-#include "solve/ranks/rows.h"
-#include "solve/ranks/schwarz.h"
 #undef PRECONDITIONER
             NULL},
 };
@@ -87,7 +87,9 @@ sprax_status spx_preconditioner_wrap(const sprax_preconditioner *kind, const spr
 sprax_status spx_preconditioner_create(const sprax_preconditioner *kind,
                                        const sprax_problem *problem, sprax_matrix **m)
 {
-    if (!problem->a->shared || kind->across_ranks || kind->matrix_free)
+    const bool apart =
+        kind->factorises ? problem->a->shared != NULL : spx_is_distributed(problem->a);
+    if (!apart || kind->across_ranks || kind->matrix_free)
         return spx_preconditioner_wrap(kind, problem, NULL, NULL, m);
     return kind->factorises ? spx_gathered_create_with(kind, problem, m)
                             : spx_schwarz_create_with(kind, problem, m);

@@ -55,7 +55,7 @@ static sprax_status build(const sprax_matrix *whole, kaczmarz *k)
 {
     if (whole->shared && whole->rows.global != whole->cols.global)
         return sprax_fail(SPRAX_ERROR_INPUT, "among ranks, kaczmarz needs a square matrix");
-    SPX_TRY(spx_neighbourhood_create(whole, 1, SPX_RIM_EMPTY, spx_options_default(), &k->near));
+    SPX_TRY(spx_neighbourhood_create(whole, 1, SPX_RIM_EMPTY, &k->near));
     const sprax_csr *a = k->a = spx_matrix_csr(k->near.a);
     k->kernels = spx_kernels(&spx_rows_group, a->type);
     k->d = spx_alloc(a->rows, sprax_type_size(a->type));

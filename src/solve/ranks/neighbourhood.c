@@ -1,6 +1,7 @@
 #include "solve/ranks/neighbourhood.h"
 
 #include "base/memory.h"
+#include "base/options.h"
 #include "base/scalar.h"
 #include "base/scope.h"
 #include "base/status.h"
@@ -168,10 +169,21 @@ static sprax_status build(builder *b, int layers, spx_rim rim, sprax_csr *csr)
     return join_rows(b, csr);
 }
 
+static sprax_status borrow_entries(const sprax_matrix *a, sprax_matrix **plain)
+{
+    SPX_TRY(spx_matrix_start(a->type, spx_extent_serial(a->rows.local),
+                             spx_extent_serial(a->cols.local), a->options, plain));
+    spx_matrix_hold_entries((spx_assembled){a->entries.csr, .borrows_start = true,
+                                            .borrows_col = true, .borrows_value = true},
+                            *plain);
+    return SPRAX_OK;
+}
+
 sprax_status spx_neighbourhood_create(const sprax_matrix *a, int layers, spx_rim rim,
-                                      const sprax_options *options, spx_neighbourhood *near)
+                                      spx_neighbourhood *near)
 {
     *near = (spx_neighbourhood){.comm = a->rows.comm, .rows = a->rows.local, .own = a->rows.local};
+    if (!a->shared && spx_is_distributed(a)) return borrow_entries(a, &near->a);
     if (!a->shared || layers == 0) {
         near->a = spx_matrix_retain(spx_matrix_local(a));
         return SPRAX_OK;
@@ -182,7 +194,7 @@ sprax_status spx_neighbourhood_create(const sprax_matrix *a, int layers, spx_rim
     spx_placed_rows_free(&b.rows);
     spx_free(b.known);
     spx_free(b.ghost);
-    if (status == SPRAX_OK) status = spx_matrix_adopt(&csr, options, &near->a);
+    if (status == SPRAX_OK) status = spx_matrix_adopt(&csr, spx_options_default(), &near->a);
     spx_csr_free(&csr);
     return status;
 }

@@ -23,7 +23,7 @@ typedef struct {
 
 /* Each layer adds the columns that the rows so far reach. Free it even after a failure. */
 sprax_status spx_neighbourhood_create(const sprax_matrix *a, int layers, spx_rim rim,
-                                      const sprax_options *options, spx_neighbourhood *near);
+                                      spx_neighbourhood *near);
 void spx_neighbourhood_free(spx_neighbourhood *near);
 
 /* Given an item for each row, replaces those of the ghosts by their owners'. */

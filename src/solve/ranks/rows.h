@@ -16,9 +16,12 @@ static inline const sprax_csr *spx_halo_csr(const sprax_matrix *a)
     return a->shared ? &a->shared->halo : NULL;
 }
 
-static inline int64_t spx_extent_first(spx_extent extent)
+/* Whether its vectors are not those of one process: so also where one rank has an order of its own.
+ */
+static inline bool spx_is_distributed(const sprax_matrix *a)
 {
-    return spx_extent_is_shared(extent) ? extent.map->first[extent.comm->rank] : 0;
+    return !spx_extents_match(a->rows, spx_extent_serial(a->rows.global)) ||
+           !spx_extents_match(a->cols, spx_extent_serial(a->cols.global));
 }
 
 static inline int64_t spx_global_index(spx_extent extent, int64_t local)

@@ -45,7 +45,7 @@ static sprax_status name_rows(const schwarz *s, const sprax_problem *problem, in
 static sprax_status invert_subdomain(schwarz *s, const sprax_problem *problem,
                                      const sprax_options *options)
 {
-    const bool whole = !problem->a->shared;
+    const bool whole = !spx_is_distributed(problem->a);
     int32_t *names = NULL;
     sprax_status status = whole ? SPRAX_OK : name_rows(s, problem, &names);
     sprax_problem own = {s->near.a, options, problem->hermitian, problem->symmetric,
@@ -80,7 +80,7 @@ static sprax_status build(const sprax_problem *problem, const sprax_options *opt
                       ? (problem->hermitian || problem->symmetric) && !s->kind->one_sided
                       : spx_option_is(problem->options, SPX_OPTION_SCHWARZ, "additive");
     spx_neighbourhood_free(&s->near);
-    SPX_TRY(spx_neighbourhood_create(a, s->overlap, SPX_RIM_CUT, spx_options_default(), &s->near));
+    SPX_TRY(spx_neighbourhood_create(a, s->overlap, SPX_RIM_CUT, &s->near));
     if (s->near.plan && !s->in) {
         SPX_TRY(spx_matrix_input(s->near.a, SPRAX_NO_TRANSPOSE, &s->in));
         SPX_TRY(spx_vector_like(s->in, &s->out));
