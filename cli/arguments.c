@@ -55,7 +55,7 @@ static void print_flag(const cli_flag *flag)
     putchar('\n');
 }
 
-static void print_help(const cli_command *command)
+void cli_print_help(const cli_command *command)
 {
     printf("Usage: sprax %s %s [FLAGS]\n\n%s.\n%s\nFlags:\n", command->name, command->operands,
            command->summary, command->details ? command->details : "");
@@ -114,7 +114,7 @@ static sprax_status refuse_flag(const cli_command *command, int code, const char
                       command->name);
 }
 
-sprax_status cli_parse(int count, char **words, cli_call *call, bool *helped)
+sprax_status cli_parse(int count, char **words, cli_call *call, bool *wants_help)
 {
     const cli_command *command = call->command;
     const getopt_tables tables = tables_for(command);
@@ -124,8 +124,7 @@ sprax_status cli_parse(int count, char **words, cli_call *call, bool *helped)
         if (code == -1) break;
         if (code == '?' || code == ':') return refuse_flag(command, code, words[optind - 1]);
         if (code == shared_flags[HELP].letter) {
-            print_help(command);
-            *helped = true;
+            *wants_help = true;
             return SPRAX_OK;
         }
         int index = 0;

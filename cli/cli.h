@@ -42,8 +42,9 @@ extern const cli_command cli_info, cli_bench, cli_calibrate, cli_fit;
 
 /* arguments.c */
 
-/* `words` starts with the command's name. With --help, prints the help and sets *helped. */
-sprax_status cli_parse(int count, char **words, cli_call *call, bool *helped);
+/* `words` starts with the command's name. It prints nothing. */
+sprax_status cli_parse(int count, char **words, cli_call *call, bool *wants_help);
+void cli_print_help(const cli_command *command);
 
 /* The argument of one of the command's flags, "" for a switch, or NULL where it was not given. */
 const char *cli_value(const cli_call *call, const char *flag);
@@ -58,7 +59,7 @@ sprax_transpose cli_operation(const cli_call *call);
 /* ranks.c */
 
 /* Starts MPI where a launcher started the command. Only rank 0 keeps its standard output. */
-sprax_status cli_join_ranks(void);
+sprax_status cli_join_ranks(const sprax_options *options);
 
 /* Standard error on rank 0. What other ranks write to it is dropped. */
 FILE *cli_errors(void);
@@ -79,8 +80,18 @@ sprax_status cli_leave_ranks(sprax_status own, bool *fell_short);
 sprax_status cli_read_matrix(const cli_call *call, const char *name, sprax_matrix **a,
                              sprax_vector **b);
 
+/* The rows or columns of op(A), which its vectors must match. */
+typedef struct {
+    int64_t size;
+    const sprax_distribution *shared; /* NULL on one process */
+} cli_side;
+
+cli_side cli_rows_of(const sprax_matrix *a, sprax_transpose op);
+cli_side cli_cols_of(const sprax_matrix *a, sprax_transpose op);
+sprax_status cli_create_vector(sprax_type type, cli_side rows, int64_t columns, sprax_vector **x);
+
 /* Refuses any other number of rows. A single row of that length is taken as a column. */
-sprax_status cli_read_vector(const cli_call *call, const char *path, int64_t rows,
+sprax_status cli_read_vector(const cli_call *call, const char *path, cli_side rows,
                              sprax_vector **x);
 
 /* The text after "gallery:", or NULL where `name` is a file. */

@@ -16,9 +16,9 @@ static sprax_status read_contents(const cli_call *call, contents *in)
     if (cli_gallery_spec(name) || cli_value(call, "matrix"))
         status = cli_read_matrix(call, name, &in->a, b);
     else if (cli_value(call, "vector"))
-        status = sprax_vector_read(name, call->options, &in->x);
+        status = sprax_vector_read_shared(cli_sharers(call), name, call->options, &in->x);
     else
-        status = sprax_file_read(name, call->options, &in->a, &in->x, b);
+        status = sprax_file_read_shared(cli_sharers(call), name, call->options, &in->a, &in->x, b);
     cli_progress_end();
     if (status == SPRAX_OK && b && !*b)
         return sprax_fail(SPRAX_ERROR_INPUT, "%s: holds no right-hand side", name);
@@ -71,6 +71,7 @@ const cli_command cli_convert = {
                 "  sprax convert gallery:poisson7:50 A.petsc\n",
     .least_operands = 2,
     .most_operands = 2,
+    .is_collective = true,
     .flags = {{"rhs", "FILE", "Also write the right-hand side that IN holds.", 0},
               {"matrix", NULL, "Make a sparse matrix of IN, even if it is dense.", 0},
               {"vector", NULL, "Make dense columns of IN, and take plain text as such.", 0}},

@@ -18,15 +18,27 @@ sprax_status cli_read_matrix(const cli_call *call, const char *name, sprax_matri
     if (b) *b = NULL;
     cli_progress_begin("%s %s", spec ? "generating" : "reading", name);
     const sprax_status status =
-        spec ? sprax_gallery(spec, call->options, a) : sprax_matrix_read(name, call->options, a, b);
+        spec ? sprax_gallery_shared(cli_sharers(call), spec, call->options, a)
+             : sprax_matrix_read_shared(cli_sharers(call), name, call->options, a, b);
     cli_progress_end();
+    return status;
+}
+
+/* A NULL `rows` gives every rank all of it. */
+static sprax_status move(const sprax_distribution *rows, sprax_vector **x)
+{
+    if (sprax_vector_distribution(*x) == rows) return SPRAX_OK;
+    sprax_vector *before = *x;
+    const sprax_status status = sprax_vector_redistribute(before, rows, x);
+    sprax_vector_destroy(&before);
     return status;
 }
 
 static sprax_status row_to_column(sprax_vector **x)
 {
     void *values = NULL;
-    sprax_status status = sprax_vector_access(*x, NULL, SPRAX_READ, &values);
+    sprax_status status = move(NULL, x);
+    if (status == SPRAX_OK) status = sprax_vector_access(*x, NULL, SPRAX_READ, &values);
     if (status != SPRAX_OK) return status;
     sprax_vector *column = NULL;
     status = sprax_vector_from_array(sprax_vector_type(*x), sprax_vector_columns(*x), 1, values,
@@ -37,28 +49,51 @@ static sprax_status row_to_column(sprax_vector **x)
     return status;
 }
 
-sprax_status cli_read_vector(const cli_call *call, const char *path, int64_t rows, sprax_vector **x)
+cli_side cli_rows_of(const sprax_matrix *a, sprax_transpose op)
+{
+    return op == SPRAX_NO_TRANSPOSE
+               ? (cli_side){sprax_matrix_rows(a), sprax_matrix_row_distribution(a)}
+               : (cli_side){sprax_matrix_cols(a), sprax_matrix_col_distribution(a)};
+}
+
+cli_side cli_cols_of(const sprax_matrix *a, sprax_transpose op)
+{
+    return cli_rows_of(a, op == SPRAX_NO_TRANSPOSE ? SPRAX_TRANSPOSE : SPRAX_NO_TRANSPOSE);
+}
+
+sprax_status cli_create_vector(sprax_type type, cli_side rows, int64_t columns, sprax_vector **x)
+{
+    return rows.shared ? sprax_vector_from_local(type, rows.shared, columns, NULL, SPRAX_COPY, x)
+                       : sprax_vector_create(type, rows.size, columns, x);
+}
+
+sprax_status cli_read_vector(const cli_call *call, const char *path, cli_side rows,
+                             sprax_vector **x)
 {
     cli_progress_begin("reading %s", path);
-    const sprax_status status = sprax_vector_read(path, call->options, x);
+    sprax_status status = sprax_vector_read_shared(cli_sharers(call), path, call->options, x);
     cli_progress_end();
     if (status != SPRAX_OK) return status;
 
     const int64_t found = sprax_vector_rows(*x);
-    if (found == rows) return SPRAX_OK;
-    if (found == 1 && sprax_vector_columns(*x) == rows) return row_to_column(x);
-    sprax_vector_destroy(x);
-    return sprax_fail(SPRAX_ERROR_INPUT, "%s: has %" PRId64 " rows, but the matrix needs %" PRId64,
-                      path, found, rows);
+    if (found != rows.size)
+        status = found == 1 && sprax_vector_columns(*x) == rows.size
+                     ? row_to_column(x)
+                     : sprax_fail(SPRAX_ERROR_INPUT,
+                                  "%s: has %" PRId64 " rows, but the matrix needs %" PRId64, path,
+                                  found, rows.size);
+    if (status == SPRAX_OK) status = move(rows.shared, x);
+    if (status != SPRAX_OK) sprax_vector_destroy(x);
+    return status;
 }
 
 sprax_status cli_match_type(sprax_type other, sprax_vector **x)
 {
     if (!sprax_type_is_complex(other) || sprax_type_is_complex(sprax_vector_type(*x)))
         return SPRAX_OK;
+    const cli_side rows = {sprax_vector_rows(*x), sprax_vector_distribution(*x)};
     sprax_vector *z = NULL;
-    sprax_status status =
-        sprax_vector_create(other, sprax_vector_rows(*x), sprax_vector_columns(*x), &z);
+    sprax_status status = cli_create_vector(other, rows, sprax_vector_columns(*x), &z);
     if (status == SPRAX_OK) status = sprax_vector_assign(1, *x, z);
     sprax_vector_destroy(x);
     *x = z;

@@ -55,6 +55,7 @@ const cli_command cli_info = {
                 "  sprax multiply A.mtx x.mtx -o y.mtx --set plan=A.plan.json\n",
     .least_operands = 1,
     .most_operands = 1,
+    .is_collective = true,
     .flags = {{"plot", "FILE.svg", "Draw where the entries lie.", 0},
               {"products", "N", "Plan for this many products (1000).", 0},
               {"trials", "SECONDS", "Time the leading candidates for up to this long.", 0},

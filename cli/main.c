@@ -40,37 +40,58 @@ static void print_version(void)
     putchar('\n');
 }
 
-static sprax_status run_command(int count, char **words, cli_call *call)
+typedef enum { RUN, SHOW_HELP, SHOW_OVERVIEW, SHOW_VERSION, SHOW_USAGE } request;
+
+static sprax_status parse_command(int count, char **words, cli_call *call, request *asked)
 {
     for (const cli_command *const *command = commands; *command; command++)
         if (strcmp((*command)->name, words[0]) == 0) call->command = *command;
     if (!call->command)
         return sprax_fail(SPRAX_ERROR_INPUT, "unknown command '%s': see 'sprax --help'", words[0]);
-
-    bool helped = false;
-    sprax_status status = cli_parse(count, words, call, &helped);
-    if (status != SPRAX_OK || helped) return status;
-
-    const sprax_context *device = NULL;
-    status = sprax_context_find(sprax_options_get(call->options, "device"), &device);
-    if (status != SPRAX_OK) return status;
-
-    cli_catch_signals();
-    return cli_run(call);
+    bool wants_help = false;
+    const sprax_status status = cli_parse(count, words, call, &wants_help);
+    *asked = wants_help ? SHOW_HELP : RUN;
+    return status;
 }
 
-static sprax_status dispatch(int count, char **words, cli_call *call)
+static sprax_status parse(int count, char **words, cli_call *call, request *asked)
 {
+    *asked = SHOW_USAGE;
+    if (count < 1) return SPRAX_OK;
     const bool help = strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 ||
                       strcmp(words[0], "help") == 0;
-    if (help && count > 1) return run_command(2, (char *[]){words[1], "--help", NULL}, call);
-    if (help)
-        print_overview(stdout);
-    else if (strcmp(words[0], "--version") == 0)
-        print_version();
-    else
-        return run_command(count, words, call);
-    return SPRAX_OK;
+    if (help && count > 1)
+        return parse_command(2, (char *[]){words[1], "--help", NULL}, call, asked);
+    *asked = help ? SHOW_OVERVIEW : strcmp(words[0], "--version") == 0 ? SHOW_VERSION : RUN;
+    return *asked == RUN ? parse_command(count, words, call, asked) : SPRAX_OK;
+}
+
+/* The flags may choose the MPI and its transport, so the ranks meet only once they are read. Help
+ * is given even where they cannot meet. */
+static sprax_status start(int count, char **words, cli_call *call, request *asked)
+{
+    char fault[1024];
+    const sprax_status parsed = parse(count, words, call, asked);
+    snprintf(fault, sizeof fault, "%s", sprax_last_error());
+    const sprax_status joined = cli_join_ranks(call->options);
+    if (parsed != SPRAX_OK) return sprax_fail(parsed, "%s", fault);
+    return *asked == RUN ? joined : SPRAX_OK;
+}
+
+static sprax_status serve(cli_call *call, request asked)
+{
+    if (asked == SHOW_HELP) cli_print_help(call->command);
+    if (asked == SHOW_OVERVIEW) print_overview(stdout);
+    if (asked == SHOW_USAGE) print_overview(cli_errors());
+    if (asked == SHOW_VERSION) print_version();
+    if (asked != RUN) return SPRAX_OK;
+
+    const sprax_context *device = NULL;
+    const sprax_status status =
+        sprax_context_find(sprax_options_get(call->options, "device"), &device);
+    if (status != SPRAX_OK) return status;
+    cli_catch_signals();
+    return cli_run(call);
 }
 
 static int exit_status(sprax_status status)
@@ -89,9 +110,9 @@ static int exit_status(sprax_status status)
 int main(int count, char **words)
 {
     cli_call call = {0};
-    sprax_status status = cli_join_ranks();
-    if (status == SPRAX_OK && count < 2) print_overview(cli_errors());
-    if (status == SPRAX_OK && count >= 2) status = dispatch(count - 1, words + 1, &call);
+    request asked = RUN;
+    sprax_status status = start(count - 1, words + 1, &call, &asked);
+    if (status == SPRAX_OK) status = serve(&call, asked);
     cli_progress_end();
     if (status == SPRAX_OK && (fflush(stdout) != 0 || ferror(stdout)))
         status = sprax_fail(SPRAX_ERROR_SYSTEM, "standard output: %s", strerror(errno));
@@ -99,6 +120,6 @@ int main(int count, char **words)
     sprax_options_destroy(&call.options);
     cli_obey_signal();
     if (status != SPRAX_OK) return exit_status(status);
-    if (count < 2) return EXIT_BAD_INPUT;
+    if (asked == SHOW_USAGE) return EXIT_BAD_INPUT;
     return call.fell_short ? EXIT_FELL_SHORT : EXIT_DONE;
 }

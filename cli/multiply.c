@@ -13,14 +13,12 @@ static void report(const sprax_matrix *a, const sprax_vector *y)
 static sprax_status multiply(const cli_call *call, const sprax_matrix *a, sprax_vector **y)
 {
     const sprax_transpose op = cli_operation(call);
-    const int64_t rows = sprax_matrix_rows(a), cols = sprax_matrix_cols(a);
-    const bool plain = op == SPRAX_NO_TRANSPOSE;
     sprax_vector *x = NULL;
-    sprax_status status = cli_read_vector(call, call->operands[1], plain ? cols : rows, &x);
+    sprax_status status = cli_read_vector(call, call->operands[1], cli_cols_of(a, op), &x);
     if (status == SPRAX_OK) status = cli_match_type(sprax_matrix_type(a), &x);
     if (status == SPRAX_OK)
-        status = sprax_vector_create(sprax_vector_type(x), plain ? rows : cols,
-                                     sprax_vector_columns(x), y);
+        status =
+            cli_create_vector(sprax_vector_type(x), cli_rows_of(a, op), sprax_vector_columns(x), y);
     if (status == SPRAX_OK) status = sprax_matrix_apply(a, op, 1, x, 0, *y);
     sprax_vector_destroy(&x);
     return status;
@@ -52,6 +50,7 @@ const cli_command cli_multiply = {
                 "  sprax multiply A.npz x.npy -o y.npy --transpose --format sell\n",
     .least_operands = 2,
     .most_operands = 2,
+    .is_collective = true,
     .flags = {{"output", "Y", "Where to write the product, in the format of its extension.", 'o'},
               {"transpose", NULL, "Multiply by the transpose of A.", 0},
               {"adjoint", NULL, "Multiply by the conjugate transpose of A.", 0},

@@ -16,27 +16,17 @@ FILE *cli_errors(void)
     return is_speaker() ? stderr : stdout;
 }
 
-sprax_status cli_join_ranks(void)
+sprax_status cli_join_ranks(const sprax_options *options)
 {
-    const sprax_status status = sprax_comm_world(NULL, &world);
+    const sprax_status status = sprax_comm_world(options, &world);
     if (status != SPRAX_OK || is_speaker() || freopen("/dev/null", "w", stdout)) return status;
     return sprax_fail(SPRAX_ERROR_SYSTEM, "/dev/null: %s", strerror(errno));
 }
 
 sprax_status cli_run(cli_call *call)
 {
-    call->comm = sprax_comm_self();
-    if (sprax_comm_size(world) == 1) return call->command->run(call);
-    if (!call->command->is_collective) return is_speaker() ? call->command->run(call) : SPRAX_OK;
-
-    /* The first communicator came before the flags, which may name another transport. */
-    sprax_comm *chosen = NULL;
-    sprax_status status = sprax_comm_agree(world, SPRAX_OK);
-    if (status == SPRAX_OK) status = sprax_comm_world(call->options, &chosen);
-    if (status != SPRAX_OK) return status;
-    sprax_comm_destroy(&world);
-    call->comm = world = chosen;
-    return call->command->run(call);
+    call->comm = call->command->is_collective ? world : sprax_comm_self();
+    return call->command->is_collective || is_speaker() ? call->command->run(call) : SPRAX_OK;
 }
 
 const sprax_comm *cli_sharers(const cli_call *call)

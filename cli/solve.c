@@ -10,7 +10,7 @@ typedef struct {
     cli_call *call;
     sprax_transpose op;
     sprax_matrix *a;
-    int64_t equations, unknowns;
+    cli_side equations, unknowns;
     sprax_vector *b, *x;
     enum { RHS_GIVEN, RHS_FILE, RHS_ONES } origin;
     sprax_solver *solver;
@@ -30,9 +30,9 @@ static sprax_status multiply_ones(job *j)
 {
     const sprax_type type = sprax_matrix_type(j->a);
     sprax_vector *ones = NULL;
-    sprax_status status = sprax_vector_create(type, j->unknowns, 1, &ones);
+    sprax_status status = cli_create_vector(type, j->unknowns, 1, &ones);
     if (status == SPRAX_OK) status = sprax_vector_fill(1, ones);
-    if (status == SPRAX_OK) status = sprax_vector_create(type, j->equations, 1, &j->b);
+    if (status == SPRAX_OK) status = cli_create_vector(type, j->equations, 1, &j->b);
     if (status == SPRAX_OK) status = sprax_matrix_apply(j->a, j->op, 1, ones, 0, j->b);
     sprax_vector_destroy(&ones);
     return status;
@@ -46,8 +46,8 @@ static sprax_status read_system(job *j)
     const sprax_status status =
         cli_read_matrix(call, call->operands[0], &j->a, plain && !given ? &j->b : NULL);
     if (status != SPRAX_OK) return status;
-    j->equations = plain ? sprax_matrix_rows(j->a) : sprax_matrix_cols(j->a);
-    j->unknowns = plain ? sprax_matrix_cols(j->a) : sprax_matrix_rows(j->a);
+    j->equations = cli_rows_of(j->a, j->op);
+    j->unknowns = cli_cols_of(j->a, j->op);
     j->origin = given ? RHS_GIVEN : j->b ? RHS_FILE : RHS_ONES;
     if (given) return cli_read_vector(call, call->operands[1], j->equations, &j->b);
     return j->b ? SPRAX_OK : multiply_ones(j);
@@ -60,7 +60,7 @@ static sprax_status start_solution(job *j)
     const int64_t columns = sprax_vector_columns(j->b);
     sprax_status status = cli_match_type(sprax_matrix_type(j->a), &j->b);
     if (status != SPRAX_OK) return status;
-    if (!guess) return sprax_vector_create(sprax_vector_type(j->b), j->unknowns, columns, &j->x);
+    if (!guess) return cli_create_vector(sprax_vector_type(j->b), j->unknowns, columns, &j->x);
 
     status = cli_read_vector(j->call, guess, j->unknowns, &j->x);
     if (status != SPRAX_OK) return status;
@@ -83,9 +83,9 @@ static sprax_status give_hint(const job *j, const char *flag, sprax_hint which)
     sprax_vector *columns = NULL;
     sprax_status status = SPRAX_OK;
     if (which == SPRAX_COORDINATES) {
-        status = sprax_vector_read(path, j->call->options, &columns);
+        status = sprax_vector_read_shared(cli_sharers(j->call), path, j->call->options, &columns);
     } else {
-        status = cli_read_vector(j->call, path, sprax_matrix_cols(j->a), &columns);
+        status = cli_read_vector(j->call, path, cli_cols_of(j->a, SPRAX_NO_TRANSPOSE), &columns);
         if (status == SPRAX_OK) status = cli_match_type(sprax_matrix_type(j->a), &columns);
     }
     if (status == SPRAX_OK) status = sprax_solver_set_hint(j->solver, which, columns);
@@ -243,6 +243,7 @@ const cli_command cli_solve = {
                 "  sprax solve pressure.mtx b.mtx --null-space constant --guess p.mtx -o p.mtx\n",
     .least_operands = 1,
     .most_operands = 2,
+    .is_collective = true,
     .flags = {{"output", "X", "Where to write the solution, in the format of its extension.", 'o'},
               {"rtol", "R", NULL, 0},
               {"atol", "A", NULL, 0},

@@ -6,7 +6,7 @@
 #ifndef SPRAX_IO_H
 #define SPRAX_IO_H
 
-#include <sprax/matrix.h>
+#include <sprax/ranks.h>
 
 /* Values are real or complex as in the file, in the precision of the `precision` option.
  * `b` may be NULL; otherwise it receives the file's own right-hand side, or NULL. */
@@ -24,6 +24,19 @@ SPRAX_API sprax_status sprax_vector_write(const sprax_vector *x, const char *pat
  * becomes NULL. The two readers above convert instead. */
 SPRAX_API sprax_status sprax_file_read(const char *path, const sprax_options *options,
                                        sprax_matrix **a, sprax_vector **x, sprax_vector **b);
+
+/* The same three for the ranks of `comm`, which get their rows by the `distribution` option. They
+ * accept and refuse the same files, with the same messages. Standard input is rank 0's. A NULL
+ * `comm` is the reader above. The writers take what ranks share too: then rank 0 makes the file,
+ * with the bytes that one process would write. All of these are collective. */
+SPRAX_API sprax_status sprax_matrix_read_shared(const sprax_comm *comm, const char *path,
+                                                const sprax_options *options, sprax_matrix **a,
+                                                sprax_vector **b);
+SPRAX_API sprax_status sprax_vector_read_shared(const sprax_comm *comm, const char *path,
+                                                const sprax_options *options, sprax_vector **x);
+SPRAX_API sprax_status sprax_file_read_shared(const sprax_comm *comm, const char *path,
+                                              const sprax_options *options, sprax_matrix **a,
+                                              sprax_vector **x, sprax_vector **b);
 
 /* Writes text to a file that appears whole or not at all. */
 SPRAX_API sprax_status sprax_text_write(const char *text, const char *path);

@@ -47,6 +47,10 @@ sprax_status spx_distribution_places(const sprax_distribution *d, int64_t count,
 sprax_status spx_distribution_indices(const sprax_distribution *d, int64_t count,
                                       const int64_t *places, int64_t *indices);
 
+/* What the `distribution` option names. Collective. */
+sprax_status spx_distribution_by_option(const sprax_comm *comm, int64_t n,
+                                        const sprax_options *options, sprax_distribution **d);
+
 int spx_place_owner(const sprax_distribution *d, int64_t place);
 
 /* The ranks that own any index. */

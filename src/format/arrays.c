@@ -10,6 +10,7 @@ typedef struct {
     const char *noun;
     int64_t size;
     spx_indices indices;
+    int64_t first; /* what its first row, column or entry is called, in a part of a matrix */
 } side;
 
 sprax_status spx_shape_check(int64_t rows, int64_t cols)
@@ -38,26 +39,33 @@ static sprax_status check_description(const sprax_arrays *m)
     return SPRAX_OK;
 }
 
-static sprax_status check_offsets(side major, int64_t entries)
+sprax_status spx_offsets_check(const char *noun, spx_indices offsets, int64_t first, int64_t count)
 {
-    if (!major.indices.data) return SPRAX_OK; /* there are no entries */
-    int64_t previous = spx_index_at(major.indices, 0);
-    if (previous != 0)
-        return sprax_fail(SPRAX_ERROR_INPUT, "the %s offsets begin at %" PRId64 ", not at 0",
-                          major.noun, previous);
-    for (int64_t i = 1; i <= major.size; i++) {
-        const int64_t offset = spx_index_at(major.indices, i);
+    int64_t previous = spx_index_at(offsets, 0);
+    if (first == 0 && previous != 0)
+        return sprax_fail(SPRAX_ERROR_INPUT, "the %s offsets begin at %" PRId64 ", not at 0", noun,
+                          previous);
+    for (int64_t i = 1; i <= count; i++) {
+        const int64_t offset = spx_index_at(offsets, i);
         if (offset < previous)
             return sprax_fail(SPRAX_ERROR_INPUT,
                               "the %s offsets fall from %" PRId64 " to %" PRId64
                               " at position %" PRId64,
-                              major.noun, previous, offset, i);
+                              noun, previous, offset, first + i);
         previous = offset;
     }
-    if (previous == entries) return SPRAX_OK;
+    return SPRAX_OK;
+}
+
+static sprax_status check_offsets(side major, int64_t entries)
+{
+    if (!major.indices.data) return SPRAX_OK; /* there are no entries */
+    SPX_TRY(spx_offsets_check(major.noun, major.indices, 0, major.size));
+    const int64_t end = spx_index_at(major.indices, major.size);
+    if (end == entries) return SPRAX_OK;
     return sprax_fail(SPRAX_ERROR_INPUT,
                       "the %s offsets end at %" PRId64 ", but there are %" PRId64 " entries",
-                      major.noun, previous, entries);
+                      major.noun, end, entries);
 }
 
 /* An index that does not exceed the one before it is a "fall". Compressed arrays are canonical when
@@ -130,7 +138,7 @@ static sprax_status check_indices(index_scan *scan, int64_t entries)
             return sprax_fail(SPRAX_ERROR_INPUT,
                               "entry %" PRId64 " has %s index %" PRId64
                               ", but the matrix has %" PRId64 " %ss, counted from 0",
-                              k, minor.noun, index, minor.size, minor.noun);
+                              minor.first + k, minor.noun, index, minor.size, minor.noun);
     }
     return SPRAX_OK;
 }
@@ -170,14 +178,19 @@ static int64_t position_of(side which, bool compressed, int64_t entry)
     if (!compressed) return spx_index_at(which.indices, entry);
     int64_t i = 0;
     while (spx_index_at(which.indices, i + 1) <= entry) i++;
-    return i;
+    return which.first + i;
 }
 
-sprax_status spx_arrays_check(const sprax_arrays *m, bool *canonical, uint64_t *digest)
+static sprax_status check(const sprax_arrays *m, int64_t first_line, int64_t first_entry,
+                          bool *canonical, uint64_t *digest)
 {
     SPX_TRY(check_description(m));
-    const side rows = {"row", m->rows, {m->row, m->row_type}};
-    const side cols = {"column", m->cols, {m->col, m->col_type}};
+    const side rows = {
+        "row", m->rows, {m->row, m->row_type}, m->layout == SPRAX_CSR ? first_line : first_entry};
+    const side cols = {"column",
+                       m->cols,
+                       {m->col, m->col_type},
+                       m->layout == SPRAX_CSC ? first_line : first_entry};
     index_scan scan = {.minor = m->layout == SPRAX_CSC ? rows : cols,
                        .major = m->layout == SPRAX_CSC ? cols : rows};
     const bool compressed = m->layout != SPRAX_TRIPLETS;
@@ -196,4 +209,14 @@ sprax_status spx_arrays_check(const sprax_arrays *m, bool *canonical, uint64_t *
                       "the matrix's value at row %" PRId64 ", column %" PRId64 " is not finite",
                       position_of(rows, m->layout == SPRAX_CSR, bad),
                       position_of(cols, m->layout == SPRAX_CSC, bad));
+}
+
+sprax_status spx_arrays_check(const sprax_arrays *m, bool *canonical, uint64_t *digest)
+{
+    return check(m, 0, 0, canonical, digest);
+}
+
+sprax_status spx_arrays_check_part(const sprax_arrays *m, int64_t first_line, int64_t first_entry)
+{
+    return check(m, first_line, first_entry, &(bool){false}, &(uint64_t){0});
 }

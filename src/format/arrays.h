@@ -23,6 +23,13 @@ sprax_status spx_shape_check(int64_t rows, int64_t cols);
  * indices. */
 sprax_status spx_arrays_check(const sprax_arrays *m, bool *canonical, uint64_t *digest);
 
+/* The same for part of a matrix, whose messages count from its first compressed row or column and
+ * its first entry. */
+sprax_status spx_arrays_check_part(const sprax_arrays *m, int64_t first_line, int64_t first_entry);
+
+/* Refuses count + 1 offsets, from position `first` on, that fall or do not begin the list at 0. */
+sprax_status spx_offsets_check(const char *noun, spx_indices offsets, int64_t first, int64_t count);
+
 /* The first of n values that is not finite, or n. */
 int64_t spx_first_not_finite(sprax_type type, int64_t n, const void *values);
 

@@ -11,6 +11,13 @@ static inline int64_t spx_csr_entries(const sprax_csr *a)
     return a->start[a->rows];
 }
 
+static inline sprax_arrays spx_csr_arrays(const sprax_csr *a)
+{
+    return (sprax_arrays){
+        SPRAX_CSR,   a->type,     a->rows,  a->cols, a->start ? spx_csr_entries(a) : 0,
+        SPRAX_INT64, SPRAX_INT32, a->start, a->col,  a->value};
+}
+
 /* Unset arrays, but for start[0] = 0 and start[rows] = entries. */
 sprax_status spx_csr_allocate(sprax_type type, int64_t rows, int64_t cols, int64_t entries,
                               sprax_csr *a);

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "gallery/generator.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -17,6 +18,8 @@ enum { REQUIRED = -1, AS_PREVIOUS = -2 };
 typedef struct {
     const char *name;
     int64_t least, most, otherwise;
+    bool grows;          /* `most` is that of one rank */
+    const char *letters; /* it is one of these, and stands for its position among them */
 } parameter;
 
 typedef struct {
@@ -26,9 +29,11 @@ typedef struct {
 } generator;
 
 /* clang-format off */
-#define SIZE(name, otherwise) {name, 1, SPRAX_MAX_DIMENSION, otherwise}
-#define AMOUNT(name, otherwise) {name, 0, SPRAX_MAX_DIMENSION, otherwise}
-#define SEED {"SEED", 0, UINT32_MAX, 1}
+#define RANGE(name, least, most, otherwise) {name, least, most, otherwise, false, NULL}
+#define SIZE(name, otherwise) {name, 1, SPRAX_MAX_DIMENSION, otherwise, true, NULL}
+#define LABELLED(name) RANGE(name, 1, SPRAX_MAX_DIMENSION, REQUIRED) /* labels have 32 bits */
+#define AMOUNT(name, otherwise) RANGE(name, 0, SPRAX_MAX_DIMENSION, otherwise)
+#define SEED RANGE("SEED", 0, UINT32_MAX, 1)
 #define PLANE SIZE("NX", REQUIRED), SIZE("NY", AS_PREVIOUS)
 #define BOX PLANE, SIZE("NZ", AS_PREVIOUS)
 
@@ -61,13 +66,16 @@ static const generator generators[] = {
      {SIZE("ROWS", REQUIRED), SIZE("COLS", AS_PREVIOUS), SIZE("LENGTH", 10), SEED}},
     {{"power-law", "N[:DEGREE[:SEED]]",
       "The link matrix of a power-law graph with about DEGREE links a vertex (8 by default)."},
-     spx_generate_power_law, {SIZE("N", REQUIRED), SIZE("DEGREE", 8), SEED}},
+     spx_generate_power_law, {LABELLED("N"), SIZE("DEGREE", 8), SEED}},
     {{"mesh", "NODES[:UNKNOWNS[:SHUFFLE[:NEIGHBOURS[:SEED]]]]",
       "Positive definite, as from an unstructured mesh: UNKNOWNS a node (1), about NEIGHBOURS a "
       "node (14), and nodes shuffled in groups of SHUFFLE (0, for none)."},
      spx_generate_mesh,
-     {SIZE("NODES", REQUIRED), {"UNKNOWNS", 1, 16, 1}, AMOUNT("SHUFFLE", 0),
-      {"NEIGHBOURS", 1, 60, 14}, SEED}},
+     {LABELLED("NODES"), RANGE("UNKNOWNS", 1, 16, 1), AMOUNT("SHUFFLE", 0),
+      RANGE("NEIGHBOURS", 1, 60, 14), SEED}},
+    {{"nas-cg", "CLASS",
+      "The matrix of the NAS CG benchmark, of class S, W or A to F. It is negative definite."},
+     spx_generate_nas_cg, {{.name = "CLASS", .otherwise = REQUIRED, .letters = "SWABCDEF"}}},
 };
 /* clang-format on */
 
@@ -99,16 +107,32 @@ static sprax_status refuse_name(void)
     return SPRAX_ERROR_INPUT;
 }
 
-/* Reads ":NUMBER" and moves past it. "1e6" is a whole number too. */
-static sprax_status read_argument(const parameter *p, const char **text, int64_t *argument)
+static sprax_status read_letter(const parameter *p, const char **text, int64_t *argument)
 {
+    const char *word = *text + 1;
+    const char *found =
+        strcspn(word, ":") == 1 ? strchr(p->letters, toupper((unsigned char)*word)) : NULL;
+    if (!found)
+        return sprax_fail(SPRAX_ERROR_INPUT, "%s must be one of the letters %s", p->name,
+                          p->letters);
+    *argument = found - p->letters;
+    *text = word + 1;
+    return SPRAX_OK;
+}
+
+/* Reads ":NUMBER" and moves past it. "1e6" is a whole number too. */
+static sprax_status read_argument(const parameter *p, int ranks, const char **text,
+                                  int64_t *argument)
+{
+    if (p->letters) return read_letter(p, text, argument);
+    const int64_t most = p->grows ? p->most * ranks : p->most;
     const char *first = *text + 1;
     char *end = NULL;
     const double number = spx_parse_double(first, &end);
     const bool is_whole = end != first && (*end == ':' || *end == '\0') && number == floor(number);
-    if (!is_whole || number < (double)p->least || number > (double)p->most)
+    if (!is_whole || number < (double)p->least || number > (double)most)
         return sprax_fail(SPRAX_ERROR_INPUT, "%s must be a whole number from %lld to %lld", p->name,
-                          (long long)p->least, (long long)p->most);
+                          (long long)p->least, (long long)most);
     *argument = (int64_t)number;
     *text = end;
     return SPRAX_OK;
@@ -120,7 +144,8 @@ static sprax_status refuse_count(const generator *g, const char *how)
                       g->info.arguments);
 }
 
-static sprax_status read_arguments(const generator *g, const char *text, int64_t *argument)
+static sprax_status read_arguments(const generator *g, int ranks, const char *text,
+                                   int64_t *argument)
 {
     bool was_copied = true;
     for (int k = 0; k < MOST_ARGUMENTS && g->parameters[k].name; k++) {
@@ -130,7 +155,7 @@ static sprax_status read_arguments(const generator *g, const char *text, int64_t
         const bool is_guessed =
             is_copied && !was_copied && g->parameters[k - 1].otherwise == AS_PREVIOUS;
         if (*text)
-            SPX_TRY(read_argument(p, &text, &argument[k]));
+            SPX_TRY(read_argument(p, ranks, &text, &argument[k]));
         else if (p->otherwise == REQUIRED || is_guessed)
             return refuse_count(g, "few");
         else
@@ -140,25 +165,37 @@ static sprax_status read_arguments(const generator *g, const char *text, int64_t
     return *text ? refuse_count(g, "many") : SPRAX_OK;
 }
 
-static sprax_status generate(const char *spec, sprax_type type, sprax_csr *a)
+static sprax_status generate(const char *spec, sprax_type type, spx_generated *a)
 {
     const size_t length = strcspn(spec, ":");
     const generator *g = find_generator(spec, length);
     if (!g) return refuse_name();
     int64_t argument[MOST_ARGUMENTS] = {0};
-    SPX_TRY(read_arguments(g, spec + length, argument));
-    if (type == SPRAX_DOUBLE) return g->generate(argument, a);
+    SPX_TRY(read_arguments(g, a->comm ? a->comm->size : 1, spec + length, argument));
+    SPX_TRY(g->generate(argument, a));
+    if (type == SPRAX_DOUBLE) return SPRAX_OK;
 
-    sprax_csr made = {0};
-    SPX_TRY(g->generate(argument, &made));
-    const sprax_status status = spx_csr_copy(&made, type, 1, a);
-    spx_csr_free(&made);
-    return status;
+    sprax_csr converted = a->csr;
+    converted.type = type;
+    converted.value = spx_alloc(spx_csr_entries(&converted), sprax_type_size(type));
+    if (!converted.value) return SPRAX_ERROR_MEMORY;
+    spx_csr_copy_values(&a->csr, 1, &converted);
+    spx_free(a->csr.value);
+    a->csr = converted;
+    return SPRAX_OK;
+}
+
+sprax_status spx_gallery_generate_rows(const char *spec, sprax_type type, spx_generated *a)
+{
+    const sprax_status status = generate(spec, type, a);
+    return status == SPRAX_OK ? status : spx_fail_within(status, "gallery:%.100s", spec);
 }
 
 sprax_status spx_gallery_generate(const char *spec, sprax_type type, sprax_csr *a)
 {
-    *a = (sprax_csr){0};
-    const sprax_status status = generate(spec, type, a);
-    return status == SPRAX_OK ? status : spx_fail_within(status, "gallery:%.100s", spec);
+    spx_generated made = {0};
+    const sprax_status status = spx_gallery_generate_rows(spec, type, &made);
+    if (status != SPRAX_OK) spx_generated_free(&made);
+    *a = made.csr;
+    return status;
 }

@@ -73,13 +73,14 @@ static void write_row(const void *data, int64_t i, spx_row_writer *row)
     for (int64_t c = 0; c < m->unknowns; c++) spx_row_put(row, i - r + c, diagonal[c]);
 }
 
-sprax_status spx_generate_mesh(const int64_t *argument, sprax_csr *a)
+sprax_status spx_generate_mesh(const int64_t *argument, spx_generated *a)
 {
     mesh m = {
         .nodes = argument[0], .side = 1, .unknowns = argument[1], .seed = (uint64_t)argument[4]};
     const double neighbours = (double)argument[3];
     const int64_t rows = m.nodes * m.unknowns;
-    SPX_TRY(spx_gallery_check_size((double)rows, (double)(rows * m.unknowns) * (neighbours + 2)));
+    SPX_TRY(spx_gallery_check_size(a, (double)rows, (double)rows,
+                                   (double)(rows * m.unknowns) * (neighbours + 2)));
     while (m.side * m.side * m.side < m.nodes) m.side++;
     m.squared_radius = pow((neighbours + 1) * 3 / (4 * M_PI), 2.0 / 3); /* a ball of that volume */
 

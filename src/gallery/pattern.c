@@ -12,7 +12,7 @@ typedef struct {
 
 static void put_range(int64_t i, int64_t first, int64_t end, int64_t length, spx_row_writer *row)
 {
-    if (!row->col) {
+    if (!row->value) {
         row->count += end - first;
         return;
     }
@@ -33,7 +33,7 @@ static void write_shaped_row(const void *data, int64_t i, spx_row_writer *row)
     put_range(i, first, end, length, row);
 }
 
-static sprax_status generate_shape(shape s, sprax_csr *a)
+static sprax_status generate_shape(shape s, spx_generated *a)
 {
     s.full_rows = spx_min(s.full_rows, s.n);
     s.full_cols = spx_min(s.full_cols, s.n);
@@ -41,31 +41,31 @@ static sprax_status generate_shape(shape s, sprax_csr *a)
     const double lower = (double)spx_min(s.lower, s.n - 1),
                  upper = (double)spx_min(s.upper, s.n - 1);
     const double band = n * (lower + upper + 1) - (lower * (lower + 1) + upper * (upper + 1)) / 2;
-    SPX_TRY(spx_gallery_check_size(n, band + n * (double)(s.full_rows + s.full_cols)));
+    SPX_TRY(spx_gallery_check_size(a, n, n, band + n * (double)(s.full_rows + s.full_cols)));
     return spx_gallery_build(&(spx_row_recipe){s.n, s.n, write_shaped_row, &s}, a);
 }
 
-sprax_status spx_generate_diagonal(const int64_t *argument, sprax_csr *a)
+sprax_status spx_generate_diagonal(const int64_t *argument, spx_generated *a)
 {
     return generate_shape((shape){.n = argument[0]}, a);
 }
 
-sprax_status spx_generate_banded(const int64_t *argument, sprax_csr *a)
+sprax_status spx_generate_banded(const int64_t *argument, spx_generated *a)
 {
     return generate_shape((shape){.n = argument[0], .lower = argument[1], .upper = argument[2]}, a);
 }
 
-sprax_status spx_generate_triangular(const int64_t *argument, sprax_csr *a)
+sprax_status spx_generate_triangular(const int64_t *argument, spx_generated *a)
 {
     return generate_shape((shape){.n = argument[0], .lower = argument[0]}, a);
 }
 
-sprax_status spx_generate_matrow(const int64_t *argument, sprax_csr *a)
+sprax_status spx_generate_matrow(const int64_t *argument, spx_generated *a)
 {
     return generate_shape((shape){.n = argument[0], .full_rows = argument[1]}, a);
 }
 
-sprax_status spx_generate_matcol(const int64_t *argument, sprax_csr *a)
+sprax_status spx_generate_matcol(const int64_t *argument, spx_generated *a)
 {
     return generate_shape((shape){.n = argument[0], .full_cols = argument[1]}, a);
 }
@@ -81,7 +81,7 @@ static void write_random_row(const void *data, int64_t i, spx_row_writer *row)
     const scatter *s = data;
     const uint64_t stream = spx_random_bits(s->seed, i);
     const int64_t length = 1 + (int64_t)(stream % (uint64_t)(2 * s->mean_length - 1));
-    if (!row->col) {
+    if (!row->value) {
         row->count = length;
         return;
     }
@@ -91,10 +91,11 @@ static void write_random_row(const void *data, int64_t i, spx_row_writer *row)
                     2 * spx_random_fraction(stream, 2 * k + 1) - 1);
 }
 
-sprax_status spx_generate_random(const int64_t *argument, sprax_csr *a)
+sprax_status spx_generate_random(const int64_t *argument, spx_generated *a)
 {
     const int64_t rows = argument[0], cols = argument[1];
     const scatter s = {cols, spx_min(argument[2], cols), (uint64_t)argument[3]};
-    SPX_TRY(spx_gallery_check_size((double)rows, (double)rows * (double)s.mean_length));
+    SPX_TRY(spx_gallery_check_size(a, (double)rows, (double)cols,
+                                   (double)rows * (double)s.mean_length));
     return spx_gallery_build(&(spx_row_recipe){rows, cols, write_random_row, &s}, a);
 }

@@ -5,6 +5,7 @@
  * follows from its bits, and each bit of a column is drawn given the row's. And the graph is made
  * on the next power of two, then cut to the vertices whose labels are below n. */
 #include "base/memory.h"
+#include "base/scalar.h"
 #include "base/status.h"
 #include "gallery/generator.h"
 
@@ -45,24 +46,38 @@ static void write_row(const void *data, int64_t i, spx_row_writer *row)
     }
 }
 
-static sprax_status make_columns_sum_to_one(sprax_csr *a)
+static sprax_status add_over_ranks(const sprax_comm *comm, int64_t n, int32_t *counts)
+{
+    enum { BATCH = 1024 };
+    for (int64_t first = 0; first < n; first += BATCH) {
+        long double sums[BATCH];
+        const int count = (int)spx_min(BATCH, n - first);
+        for (int k = 0; k < count; k++) sums[k] = counts[first + k];
+        SPX_TRY(spx_comm_reduce(comm, SPRAX_SUM, count, sums));
+        for (int k = 0; k < count; k++) counts[first + k] = (int32_t)sums[k];
+    }
+    return SPRAX_OK;
+}
+
+static sprax_status make_columns_sum_to_one(const sprax_comm *comm, const sprax_csr *a)
 {
     int32_t *links = spx_alloc_zeroed(a->cols, sizeof *links);
     if (!links) return SPRAX_ERROR_MEMORY;
     double *value = a->value;
     const int64_t entries = spx_csr_entries(a);
     for (int64_t k = 0; k < entries; k++) links[a->col[k]]++;
+    const sprax_status status = comm ? add_over_ranks(comm, a->cols, links) : SPRAX_OK;
     for (int64_t k = 0; k < entries; k++) value[k] = 1.0 / links[a->col[k]];
     spx_free(links);
-    return SPRAX_OK;
+    return status;
 }
 
-sprax_status spx_generate_power_law(const int64_t *argument, sprax_csr *a)
+sprax_status spx_generate_power_law(const int64_t *argument, spx_generated *a)
 {
     graph g = {.n = argument[0], .seed = (uint64_t)argument[2]};
     const double n = (double)g.n, degree = (double)(argument[1] < g.n ? argument[1] : g.n);
-    SPX_TRY(
-        spx_gallery_check_size(n, n * (degree + 2))); /* the labels take under 2 entries a row */
+    SPX_TRY(spx_gallery_check_size(a, n, n,
+                                   n * (degree + 2))); /* the labels take under 2 entries a row */
     while (INT64_C(1) << g.bits < g.n) g.bits++;
     const int64_t vertices = INT64_C(1) << g.bits;
     g.links = degree * (double)vertices * (double)vertices / n;
@@ -74,9 +89,7 @@ sprax_status spx_generate_power_law(const int64_t *argument, sprax_csr *a)
     if (!labels) return SPRAX_ERROR_MEMORY;
     g.label = labels;
     g.vertex = labels + vertices;
-    sprax_status status = spx_gallery_build(&(spx_row_recipe){g.n, g.n, write_row, &g}, a);
+    const sprax_status status = spx_gallery_build(&(spx_row_recipe){g.n, g.n, write_row, &g}, a);
     spx_free(labels);
-    if (status == SPRAX_OK) status = make_columns_sum_to_one(a);
-    if (status != SPRAX_OK) spx_csr_free(a);
-    return status;
+    return status == SPRAX_OK ? make_columns_sum_to_one(a->comm, &a->csr) : status;
 }

@@ -44,10 +44,10 @@ static void write_row(const void *data, int64_t i, spx_row_writer *row)
                 if (inside(x + dx, nx) && inside(y + dy, ny) && inside(z + dz, s->size[2]))
                     spx_row_put(row, j, -weight);
             }
-    if (row->col) row->value[centre] = diagonal;
+    if (row->value) row->value[centre] = diagonal;
 }
 
-static sprax_status generate(const int64_t *argument, int points, bool varies, sprax_csr *a)
+static sprax_status generate(const int64_t *argument, int points, bool varies, spx_generated *a)
 {
     const bool is_3d = points == 7 || points == 27;
     const stencil s = {.size = {argument[0], argument[1], is_3d ? argument[2] : 1},
@@ -56,36 +56,36 @@ static sprax_status generate(const int64_t *argument, int points, bool varies, s
                        .varies = varies,
                        .seed = varies ? (uint64_t)argument[3] : 0};
     const double rows = (double)s.size[0] * (double)s.size[1] * (double)s.size[2];
-    SPX_TRY(spx_gallery_check_size(rows, rows * points));
+    SPX_TRY(spx_gallery_check_size(a, rows, rows, rows * points));
     return spx_gallery_build(&(spx_row_recipe){(int64_t)rows, (int64_t)rows, write_row, &s}, a);
 }
 
-sprax_status spx_generate_poisson5(const int64_t *argument, sprax_csr *a)
+sprax_status spx_generate_poisson5(const int64_t *argument, spx_generated *a)
 {
     return generate(argument, 5, false, a);
 }
 
-sprax_status spx_generate_poisson7(const int64_t *argument, sprax_csr *a)
+sprax_status spx_generate_poisson7(const int64_t *argument, spx_generated *a)
 {
     return generate(argument, 7, false, a);
 }
 
-sprax_status spx_generate_poisson9(const int64_t *argument, sprax_csr *a)
+sprax_status spx_generate_poisson9(const int64_t *argument, spx_generated *a)
 {
     return generate(argument, 9, false, a);
 }
 
-sprax_status spx_generate_poisson27(const int64_t *argument, sprax_csr *a)
+sprax_status spx_generate_poisson27(const int64_t *argument, spx_generated *a)
 {
     return generate(argument, 27, false, a);
 }
 
-sprax_status spx_generate_diffusion7(const int64_t *argument, sprax_csr *a)
+sprax_status spx_generate_diffusion7(const int64_t *argument, spx_generated *a)
 {
     return generate(argument, 7, true, a);
 }
 
-sprax_status spx_generate_diffusion27(const int64_t *argument, sprax_csr *a)
+sprax_status spx_generate_diffusion27(const int64_t *argument, spx_generated *a)
 {
     return generate(argument, 27, true, a);
 }

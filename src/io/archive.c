@@ -105,7 +105,7 @@ static sprax_status take_member(spx_source *member, void *data)
     const member_name name = name_of(b, member);
     spx_npy *part = *b->selected ? NULL : spx_npz_place(&b->npz, name.path);
     if (part) {
-        spx_free(part->data);
+        spx_npy_free(part);
         return spx_npy_read(member, part);
     }
     if (!*b->selected && is_rhs(&name) &&
@@ -114,7 +114,8 @@ static sprax_status take_member(spx_source *member, void *data)
     if (!spx_choice_offer(&b->choice, name.path, rank_of(b, &name))) return SPRAX_OK;
 
     spx_reading_clear(b->reading);
-    b->status = spx_read_nested(member, b->reading);
+    SPX_TRY(spx_comm_check(member->comm));
+    b->status = spx_comm_agree(member->comm, spx_read_nested(member, b->reading));
     spx_format(b->message, sizeof b->message, "%s", sprax_last_error());
     return b->status == SPRAX_ERROR_INTERRUPTED ? b->status : SPRAX_OK;
 }

@@ -56,7 +56,8 @@ static sprax_status check_heading(const spx_source *source, const spx_outline *o
     return SPRAX_OK;
 }
 
-static void find_extent(const spx_table *table, int64_t first, conventions *c)
+static sprax_status find_extent(const sprax_comm *comm, const spx_table *table, int64_t first,
+                                conventions *c)
 {
     c->least = INT32_MAX;
     for (int side = 0; side < 2; side++) {
@@ -69,33 +70,42 @@ static void find_extent(const spx_table *table, int64_t first, conventions *c)
         c->least = spx_min(c->least, least);
         c->most[side] = most;
     }
+    SPX_TRY(spx_comm_reduce_integers(comm, SPRAX_MIN, 1, &c->least));
+    return spx_comm_reduce_integers(comm, SPRAX_MAX, 2, c->most);
 }
 
 /* "rows columns entries" of a Matrix Market file that lost its banner, or "vertices edges". */
-static bool starts_with_size(const spx_table *table, conventions c)
+static sprax_status look_for_size(const sprax_comm *comm, const spx_table *table, conventions c,
+                                  bool *found)
 {
-    const int64_t rest = table->count - 1;
-    const int64_t first = table->index[0][0] + table->base,
-                  second = table->index[1][0] + table->base;
+    const int64_t rest = table->total - 1;
     const bool weighted = table->numbers == 1;
-    if (rest == 0 ||
-        (weighted ? creall(spx_scalar_load(table->real, table->value, 0)) != (long double)rest
-                  : second != rest))
-        return false;
-    find_extent(table, 1, &c);
-    return c.most[0] + table->base <= first &&
-           c.most[1] + table->base <= (weighted ? second : first);
+    int64_t first = 0, second = 0;
+    if (table->holds_opening) {
+        first = table->index[0][0] + table->base;
+        second = table->index[1][0] + table->base;
+    }
+    *found = table->holds_opening && rest > 0 &&
+             (weighted ? creall(spx_scalar_load(table->real, table->value, 0)) == (long double)rest
+                       : second == rest);
+    SPX_TRY(spx_comm_any(comm, found));
+    if (!*found) return SPRAX_OK;
+    SPX_TRY(find_extent(comm, table, table->holds_opening, &c));
+    *found = table->holds_opening && c.most[0] + table->base <= first &&
+             c.most[1] + table->base <= (weighted ? second : first);
+    return spx_comm_any(comm, found);
 }
 
 static sprax_status make_matrix(const spx_source *source, conventions c, spx_table *table,
                                 spx_reading *reading)
 {
-    if (starts_with_size(table, c) &&
-        !spx_option_is(reading->options, SPX_OPTION_FILE_FORMAT, "edges"))
+    bool starts_with_size = false;
+    SPX_TRY(look_for_size(source->comm, table, c, &starts_with_size));
+    if (starts_with_size && !spx_option_is(reading->options, SPX_OPTION_FILE_FORMAT, "edges"))
         return spx_refuse(source, c.first_line,
                           "this line may be the size or an edge: start it with # if it is the "
                           "size, or else set file_format=edges");
-    find_extent(table, 0, &c);
+    SPX_TRY(find_extent(source->comm, table, 0, &c));
     if (c.base < 0 && c.least > 0)
         return spx_refuse(source, 0,
                           "this edge list has no id 0, so its ids may count from 0 or from 1: set "

@@ -129,21 +129,22 @@ static sprax_status next_field(scanner *s, spx_span *field)
     return SPRAX_OK;
 }
 
-static sprax_status allocate(const spx_source *source, int64_t count, size_t size, void **array)
+static sprax_status allocate(const spx_source *source, int64_t count, spx_share kept, size_t size,
+                             void **array)
 {
     const double numbers = (double)count;
     SPX_TRY(spx_check_promise(
         source, (spx_promise){source->line, numbers, numbers, numbers * (double)size}));
-    *array = spx_alloc(count, size);
+    *array = spx_alloc(kept.count, size);
     return *array ? SPRAX_OK : SPRAX_ERROR_MEMORY;
 }
 
 sprax_status spx_fortran_read_indices(spx_source *source, spx_fortran_format format,
-                                      const char *what, int64_t count, int64_t most,
+                                      const char *what, int64_t count, spx_share kept, int64_t most,
                                       int64_t **indices)
 {
     void *array = NULL;
-    SPX_TRY(allocate(source, count, sizeof **indices, &array));
+    SPX_TRY(allocate(source, count, kept, sizeof **indices, &array));
     *indices = array;
     scanner s = {.source = source, .format = format, .what = what, .left = count};
     for (int64_t k = 0; k < count; k++) {
@@ -155,7 +156,7 @@ sprax_status spx_fortran_read_indices(spx_source *source, spx_fortran_format for
             return spx_refuse(source, source->line,
                               "'%s', among the %s, is not a whole number from 1 to %" PRId64,
                               spx_quote(field).text, what, most);
-        (*indices)[k] = index - 1;
+        if (spx_share_has(kept, k)) (*indices)[k - kept.first] = index - 1;
     }
     return SPRAX_OK;
 }
@@ -178,20 +179,22 @@ static bool point_is_in_doubt(spx_span field, spx_fortran_format format)
 }
 
 sprax_status spx_fortran_read_values(spx_source *source, spx_fortran_format format,
-                                     const char *what, int64_t count, sprax_type type,
-                                     void **values)
+                                     const char *what, int64_t count, spx_share kept,
+                                     sprax_type type, void **values)
 {
-    SPX_TRY(allocate(source, count, sprax_type_size(type), values));
+    SPX_TRY(allocate(source, count, kept, sprax_type_size(type), values));
     const sprax_type real = sprax_type_real(type);
-    const int64_t numbers = real == type ? count : 2 * count;
+    const int64_t parts = real == type ? 1 : 2, numbers = parts * count;
+    kept = (spx_share){parts * kept.first, parts * kept.count};
     scanner s = {.source = source, .format = format, .what = what, .left = numbers};
     for (int64_t k = 0; k < numbers; k++) {
         spx_span field;
         char text[MAX_WIDTH + SPX_NUMBER_ROOM];
         SPX_TRY(next_field(&s, &field));
         const spx_span number = make_explicit(field, format, text, sizeof text);
-        if (spx_scan_real(real, number.begin, number.end, spx_element(real, *values, k)) !=
-            number.end)
+        long double unkept = 0;
+        void *value = spx_share_has(kept, k) ? spx_element(real, *values, k - kept.first) : &unkept;
+        if (spx_scan_real(real, number.begin, number.end, value) != number.end)
             return spx_refuse_number(source, source->line, real, field);
         if (point_is_in_doubt(field, format))
             return spx_refuse(source, source->line,

@@ -15,16 +15,17 @@ typedef struct {
 sprax_status spx_fortran_format_next(const spx_source *source, spx_span *text,
                                      spx_fortran_format *format);
 
-/* Each starts on a new line and reads `count` numbers; `what` names them in messages. */
+/* Each starts on a new line and reads `count` numbers, of which it keeps a share; `what` names them
+ * in messages. */
 
 /* Counted from 1 and at most `most` in the file, and from 0 in the new array *indices. */
 sprax_status spx_fortran_read_indices(spx_source *source, spx_fortran_format format,
-                                      const char *what, int64_t count, int64_t most,
+                                      const char *what, int64_t count, spx_share kept, int64_t most,
                                       int64_t **indices);
 
 /* Into the new array *values. A complex value is two numbers. */
 sprax_status spx_fortran_read_values(spx_source *source, spx_fortran_format format,
-                                     const char *what, int64_t count, sprax_type type,
-                                     void **values);
+                                     const char *what, int64_t count, spx_share kept,
+                                     sprax_type type, void **values);
 
 #endif

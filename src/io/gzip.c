@@ -55,6 +55,7 @@ sprax_status spx_inflate(spx_source *source, spx_consumer consume, void *data)
     inflater z = {.packed = source};
     if (inflateInit2(&z.stream, MAX_WBITS + EITHER_HEADER) != Z_OK) return spx_fail_memory();
     spx_source plain = spx_source_from(source->name, pull_inflated, &z, -1);
+    plain.comm = source->comm;
     const sprax_status status = consume(&plain, data);
     spx_source_close(&plain);
     inflateEnd(&z.stream);

@@ -12,7 +12,7 @@
 #include "base/scalar.h"
 #include "base/status.h"
 #include "io/fortran.h"
-#include "io/reading.h"
+#include "io/shares.h"
 #include "io/words.h"
 
 #include <complex.h>
@@ -22,6 +22,7 @@ enum { POINTERS, INDICES, VALUES, RHS, SECTIONS };
 
 typedef struct {
     int64_t rows, cols, entries; /* for elements: variables, elements, and their indices */
+    spx_share lines, held;       /* this rank's columns, and their entries */
     int64_t *start, *row;
     void *value;
 } columns;
@@ -116,31 +117,38 @@ static sprax_status read_header(input *in)
 
 static sprax_status read_pattern(input *in, columns *c)
 {
+    const spx_share lines = c->lines = spx_share_of(in->source->comm, c->cols);
     SPX_TRY(spx_fortran_read_indices(in->source, in->formats[POINTERS], "pointers", c->cols + 1,
-                                     c->entries + 1, &c->start));
-    bool in_order = c->start[0] == 0 && c->start[c->cols] == c->entries;
-    for (int64_t j = 0; j < c->cols; j++) in_order &= c->start[j] <= c->start[j + 1];
+                                     (spx_share){lines.first, lines.count + 1}, c->entries + 1,
+                                     &c->start));
+    const int64_t begin = c->start[0], end = c->start[lines.count];
+    bool in_order = (lines.first > 0 || begin == 0) &&
+                    (lines.first + lines.count < c->cols || end == c->entries);
+    for (int64_t j = 0; j < lines.count; j++) in_order &= c->start[j] <= c->start[j + 1];
+    SPX_TRY(spx_comm_all(in->source->comm, &in_order));
     if (!in_order)
         return spx_refuse(in->source, in->source->line,
                           "the pointers should rise from 1 to one past the entries declared");
+    c->held = (spx_share){begin, end - begin};
+    for (int64_t j = 0; j <= lines.count; j++) c->start[j] -= begin;
     return spx_fortran_read_indices(in->source, in->formats[INDICES], "row indices", c->entries,
-                                    c->rows, &c->row);
+                                    c->held, c->rows, &c->row);
 }
 
-static sprax_status read_values(input *in, int64_t count)
+static sprax_status read_values(input *in, int64_t count, spx_share kept)
 {
     if (!in->is_pattern)
-        return spx_fortran_read_values(in->source, in->formats[VALUES], "values", count, in->type,
-                                       &in->a.value);
+        return spx_fortran_read_values(in->source, in->formats[VALUES], "values", count, kept,
+                                       in->type, &in->a.value);
     spx_span line = {"", NULL};
     for (int64_t i = 0; i < in->value_lines && line.begin; i++)
         SPX_TRY(spx_source_line(in->source, &line));
-    return spx_make_ones(in->type, count, &in->a.value);
+    return spx_make_ones(in->type, kept.count, &in->a.value);
 }
 
 static sprax_status assemble_columns(input *in, const columns *c, spx_reading *reading)
 {
-    const sprax_arrays arrays = {SPRAX_CSC,   in->type,    c->rows, c->cols,  c->entries,
+    const sprax_arrays arrays = {SPRAX_CSC,   in->type,    c->rows, c->cols,  c->held.count,
                                  SPRAX_INT64, SPRAX_INT64, c->row,  c->start, c->value};
     return spx_reading_assemble(in->source, &arrays, reading);
 }
@@ -151,7 +159,7 @@ static void list_triplets(input *in)
 {
     const columns *a = &in->a;
     const bool half = in->symmetry != SPX_GENERAL, skew = in->symmetry == SPX_SKEW_SYMMETRIC;
-    for (int64_t e = 0, k = 0; e < a->cols; e++)
+    for (int64_t e = 0, k = 0; e < a->lines.count; e++)
         for (int64_t j = a->start[e]; j < a->start[e + 1]; j++)
             for (int64_t i = half ? j + skew : a->start[e]; i < a->start[e + 1]; i++, k++) {
                 const bool crosses = half && a->row[i] < a->row[j];
@@ -167,14 +175,16 @@ static sprax_status read_elements(input *in)
 {
     const columns *a = &in->a;
     double values = 0;
-    for (int64_t e = 0; e < a->cols; e++) {
+    for (int64_t e = 0; e < a->lines.count; e++) {
         const double n = (double)(a->start[e + 1] - a->start[e]);
         const double side = in->symmetry == SPX_SKEW_SYMMETRIC ? n - 1 : n + 1;
         values += in->symmetry == SPX_GENERAL ? n * n : n * side / 2;
     }
     SPX_TRY(spx_check_memory(in->source->name, spx_sparse_bytes(in->type, a->rows, values)));
     const int64_t count = (int64_t)values;
-    SPX_TRY(read_values(in, count));
+    int64_t before = 0, all = 0;
+    SPX_TRY(spx_count_shares(in->source->comm, count, &before, &all));
+    SPX_TRY(read_values(in, all, (spx_share){before, count}));
     in->triplet_row = spx_alloc(count, sizeof *in->triplet_row);
     in->triplet_col = spx_alloc(count, sizeof *in->triplet_col);
     if (!in->triplet_row || !in->triplet_col) return SPRAX_ERROR_MEMORY;
@@ -193,14 +203,16 @@ static sprax_status read_rhs(input *in)
     const char *what = "right-hand sides";
     if (!in->rhs_is_sparse) {
         *rhs = (spx_dense){in->type, b->rows, b->cols, NULL};
-        return spx_fortran_read_values(in->source, in->formats[RHS], what, b->rows * b->cols,
-                                       in->type, &rhs->value);
+        const spx_share kept = spx_share_of(in->source->comm, b->rows * b->cols);
+        SPX_TRY(spx_fortran_read_values(in->source, in->formats[RHS], what, b->rows * b->cols, kept,
+                                        in->type, &rhs->value));
+        return spx_dense_deal(in->source, spx_runs_of(kept), false, rhs);
     }
     if (in->is_elemental)
         return spx_refuse(in->source, 5, "right-hand sides given by elements are not supported");
     SPX_TRY(read_pattern(in, b));
-    SPX_TRY(spx_fortran_read_values(in->source, in->formats[RHS], what, b->entries, in->type,
-                                    &b->value));
+    SPX_TRY(spx_fortran_read_values(in->source, in->formats[RHS], what, b->entries, b->held,
+                                    in->type, &b->value));
     spx_reading part = {0};
     sprax_status status = assemble_columns(in, b, &part);
     if (status == SPRAX_OK) status = spx_csr_to_dense(&part.sparse, in->source->name, rhs);
@@ -215,7 +227,7 @@ static sprax_status read_all(input *in)
     if (in->is_elemental) {
         SPX_TRY(read_elements(in));
     } else {
-        SPX_TRY(read_values(in, in->a.entries));
+        SPX_TRY(read_values(in, in->a.entries, in->a.held));
         SPX_TRY(assemble_columns(in, &in->a, in->reading));
     }
     SPX_TRY(spx_mirror(in->source, in->symmetry, 1, &in->reading->sparse));

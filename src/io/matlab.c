@@ -1,6 +1,6 @@
 /* Reads MATLAB's .mat files, of versions 4 to 7.3, through matio. */
 #include "io/packing.h"
-#include "io/reading.h"
+#include "io/shares.h"
 #include "io/words.h"
 
 #include <string.h>
@@ -193,10 +193,9 @@ static sprax_status read_variables(input *in)
     return take_rhs(in, is_struct ? field_of(in, in->variable, "b") : in->b);
 }
 
-sprax_status spx_read_matlab(spx_source *source, spx_reading *reading)
+static sprax_status read_alone(spx_source *source, spx_reading *reading)
 {
     input in = {.source = source, .reading = reading};
-    SPX_TRY(spx_source_fill_all(source));
     SPX_TRY(spx_check_matlab(source));
     SPX_TRY(spx_blame(source, spx_matio_acquire(&in.matio)));
     const sprax_status status = read_variables(&in);
@@ -205,6 +204,17 @@ sprax_status spx_read_matlab(spx_source *source, spx_reading *reading)
     if (in.file) in.matio->close(in.file);
     spx_matio_release();
     return status;
+}
+
+/* matio reads a variable whole or not at all, so rank 0 does that for all. */
+sprax_status spx_read_matlab(spx_source *source, spx_reading *reading)
+{
+    const sprax_comm *comm = source->comm;
+    if (comm->rank == 0 || !source->path) SPX_TRY(spx_source_fill_all(source));
+    source->comm = sprax_comm_self();
+    const sprax_status status = comm->rank == 0 ? read_alone(source, reading) : SPRAX_OK;
+    source->comm = comm;
+    return status == SPRAX_OK ? spx_reading_deal(source, reading) : status;
 }
 
 #else

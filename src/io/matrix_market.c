@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "base/status.h"
+#include "io/shares.h"
 #include "io/table.h"
 #include "io/words.h"
 
@@ -107,20 +108,26 @@ static sprax_status read_size(spx_source *source, header *h)
     return SPRAX_OK;
 }
 
-/* An array with a symmetry lists its lower triangle, column by column. */
-static sprax_status unpack_triangle(const spx_source *source, const header *h,
-                                    const spx_table *table, spx_reading *reading)
+/* An array with a symmetry lists its lower triangle, column by column. This gives the table the
+ * indices of its values, and leaves out the zeros. */
+static sprax_status index_triangle(const header *h, sprax_type type, spx_table *table)
 {
-    const sprax_type type = spx_reading_type(reading, h->numbers == 2);
-    spx_dense *half = &reading->dense;
-    SPX_TRY(spx_dense_zeros(source->name, type, h->rows, h->cols, half));
-    for (int64_t j = 0, k = 0; j < h->cols; j++)
-        for (int64_t i = j + (h->symmetry == SPX_SKEW_SYMMETRIC); i < h->rows; i++)
-            spx_scalar_store(type, spx_scalar_load(type, table->value, k++), half->value,
-                             j * h->rows + i);
-    SPX_TRY(spx_dense_to_csr(half, &reading->sparse));
-    spx_dense_free(half);
-    return spx_mirror(source, h->symmetry, 1, &reading->sparse);
+    table->indices = 2;
+    for (int side = 0; side < 2; side++)
+        table->index[side] = spx_alloc(table->count, sizeof(int32_t));
+    if (!table->index[0] || !table->index[1]) return SPRAX_ERROR_MEMORY;
+    const int64_t skipped = h->symmetry == SPX_SKEW_SYMMETRIC;
+    int64_t kept = 0, i = skipped + table->first, j = 0;
+    for (int64_t k = 0; k < table->count; k++, i += table->stride) {
+        while (i >= h->rows) i += ++j + skipped - h->rows;
+        const sprax_scalar value = spx_scalar_load(type, table->value, k);
+        if (value == 0) continue;
+        table->index[0][kept] = (int32_t)i;
+        table->index[1][kept] = (int32_t)j;
+        spx_scalar_store(type, value, table->value, kept++);
+    }
+    table->count = kept;
+    return SPRAX_OK;
 }
 
 static sprax_status read_body(spx_source *source, const header *h, spx_table *table,
@@ -135,11 +142,12 @@ static sprax_status read_body(spx_source *source, const header *h, spx_table *ta
         spx_check_promise(source, (spx_promise){source->line, entries, 2 * fields - 1, memory}));
     SPX_TRY(spx_table_read(source, table));
 
-    if (!h->is_dense) return spx_table_assemble(source, table, h->symmetry, reading);
-    if (h->symmetry != SPX_GENERAL) return unpack_triangle(source, h, table, reading);
+    if (h->is_dense && h->symmetry != SPX_GENERAL) SPX_TRY(index_triangle(h, type, table));
+    if (table->indices) return spx_table_assemble(source, table, h->symmetry, reading);
     reading->dense = (spx_dense){type, h->rows, h->cols, table->value};
     table->value = NULL;
-    return SPRAX_OK;
+    return spx_dense_deal(source, (spx_runs){table->first, table->count, 1, table->stride}, false,
+                          &reading->dense);
 }
 
 sprax_status spx_read_matrix_market(spx_source *source, spx_reading *reading)

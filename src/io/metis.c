@@ -7,7 +7,7 @@
 #include "base/scalar.h"
 #include "base/status.h"
 #include "io/number.h"
-#include "io/reading.h"
+#include "io/shares.h"
 #include "io/words.h"
 
 #include <inttypes.h>
@@ -17,8 +17,10 @@ typedef struct {
     int64_t edges;
     int64_t skipped; /* numbers at the start of each line */
     bool weighted;
+    spx_share own; /* the vertices that this rank keeps */
     sprax_csr *a;
-    int64_t entries, loops;
+    int64_t entries, loops; /* of all vertices */
+    int64_t kept, room;
 } graph;
 
 static sprax_status read_header(graph *g, sprax_type real)
@@ -41,7 +43,25 @@ static sprax_status read_header(graph *g, sprax_type real)
     SPX_TRY(spx_check_size(source, source->line, vertices, vertices));
     SPX_TRY(spx_check_promise(source, (spx_promise){source->line, entries, entries - 1,
                                                     spx_sparse_bytes(real, vertices, entries)}));
-    return spx_csr_allocate(real, vertices, vertices, 2 * g->edges, g->a);
+    g->own = spx_share_of(source->comm, vertices);
+    g->room = 2 * g->edges / source->comm->size;
+    SPX_TRY(spx_csr_allocate(real, g->own.count, vertices, g->room, g->a));
+    g->a->start[0] = 0; /* even with no vertex */
+    return SPRAX_OK;
+}
+
+static sprax_status make_room(graph *g)
+{
+    sprax_csr *a = g->a;
+    if (g->kept < g->room) return SPRAX_OK;
+    g->room += g->room / 2 + 1;
+    int32_t *col = spx_resize(a->col, g->room, sizeof *col);
+    if (!col) return SPRAX_ERROR_MEMORY;
+    a->col = col;
+    void *value = spx_resize(a->value, g->room, sprax_type_size(a->type));
+    if (!value) return SPRAX_ERROR_MEMORY;
+    a->value = value;
+    return SPRAX_OK;
 }
 
 static sprax_status add_neighbour(graph *g, int64_t vertex, spx_span word, spx_span *rest)
@@ -50,47 +70,56 @@ static sprax_status add_neighbour(graph *g, int64_t vertex, spx_span word, spx_s
     sprax_csr *a = g->a;
     int64_t neighbour = 0;
     if (spx_scan_integer(word.begin, word.end, &neighbour) != word.end || neighbour < 1 ||
-        neighbour > a->rows)
+        neighbour > a->cols)
         return spx_refuse(source, source->line, "'%s' is not a vertex from 1 to %" PRId64,
-                          spx_quote(word).text, a->rows);
+                          spx_quote(word).text, a->cols);
     if (g->entries == 2 * g->edges)
         return spx_refuse(source, source->line,
                           "there are more than the %" PRId64 " edges declared", g->edges);
     g->loops += neighbour - 1 == vertex;
-    a->col[g->entries] = (int32_t)(neighbour - 1);
-    void *value = spx_element(a->type, a->value, g->entries++);
+    g->entries++;
+    SPX_TRY(make_room(g));
+    a->col[g->kept] = (int32_t)(neighbour - 1);
+    void *value = spx_element(a->type, a->value, g->kept);
+    g->kept += spx_share_has(g->own, vertex);
     const spx_span weight = g->weighted ? spx_next_word(rest) : spx_span_of("1");
     if (spx_scan_real(a->type, weight.begin, weight.end, value) == weight.end) return SPRAX_OK;
     return spx_refuse_number(source, source->line, a->type, weight);
 }
 
+static void end_vertex(const graph *g, int64_t vertex)
+{
+    if (spx_share_has(g->own, vertex)) g->a->start[vertex - g->own.first + 1] = g->kept;
+}
+
 static sprax_status read_vertex(graph *g, int64_t vertex, spx_span line)
 {
-    if (vertex >= g->a->rows)
+    if (vertex >= g->a->cols)
         return spx_is_empty(line)
                    ? SPRAX_OK
                    : spx_refuse(g->source, g->source->line,
                                 "there are more than the %" PRId64 " vertices declared",
-                                g->a->rows);
+                                g->a->cols);
     for (int64_t i = 0; i < g->skipped; i++)
         if (spx_is_empty(spx_next_word(&line)))
             return spx_refuse(g->source, g->source->line, "the vertex's size or weight is missing");
     for (spx_span word = spx_next_word(&line); !spx_is_empty(word); word = spx_next_word(&line))
         SPX_TRY(add_neighbour(g, vertex, word, &line));
-    g->a->start[vertex + 1] = g->entries;
+    end_vertex(g, vertex);
     return SPRAX_OK;
 }
 
 /* A stray blank line shifts every later row; the graph is then no longer undirected. */
-static sprax_status check_undirected(const graph *g)
+static sprax_status check_undirected(const graph *g, sprax_csr *transposed)
 {
     const sprax_csr *a = g->a;
+    SPX_TRY(spx_transpose_rows(g->source, a, false, transposed));
     for (int64_t i = 0; i < a->rows; i++)
         for (int64_t k = a->start[i]; k < a->start[i + 1]; k++)
-            if (spx_csr_find(a, a->col[k], (int32_t)i) < 0)
+            if (spx_csr_find(transposed, i, a->col[k]) < 0)
                 return spx_refuse(g->source, 0,
                                   "vertex %" PRId64 " lists vertex %d, which does not list it",
-                                  i + 1, a->col[k] + 1);
+                                  g->own.first + i + 1, a->col[k] + 1);
     return SPRAX_OK;
 }
 
@@ -107,12 +136,15 @@ sprax_status spx_read_metis(spx_source *source, spx_reading *reading)
         if (spx_is_empty(line) || *line.begin != '%') SPX_TRY(read_vertex(&g, vertex++, line));
     }
     /* Editors drop the blank lines of the last vertices. A loop may be listed once or twice. */
-    for (; vertex < g.a->rows; vertex++) g.a->start[vertex + 1] = g.entries;
+    for (; vertex < g.a->cols; vertex++) end_vertex(&g, vertex);
     if (g.entries != 2 * g.edges && g.entries + g.loops != 2 * g.edges)
         return spx_refuse(source, 0,
                           "lists %" PRId64 " neighbours, not two for each of the %" PRId64
                           " edges declared: it may be truncated",
                           g.entries, g.edges);
     SPX_TRY(spx_blame(source, spx_csr_canonicalise(g.a)));
-    return check_undirected(&g);
+    sprax_csr transposed = {0};
+    const sprax_status status = check_undirected(&g, &transposed);
+    spx_csr_free(&transposed);
+    return status;
 }

@@ -4,13 +4,14 @@
 #include "base/scalar.h"
 #include "base/scope.h"
 #include "base/status.h"
-#include "io/reading.h"
+#include "io/shares.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 typedef struct {
     const sprax_csr *stored;
+    int64_t first_row; /* of this rank's block */
     sprax_csr image, whole;
     struct {
         bool found;
@@ -49,11 +50,11 @@ static void merge_rows(void *data, spx_part part)
                 move_run(a, i, &ka, jt, &m->whole, &next, size);
             } else if (jt < ja) {
                 move_run(t, i, &kt, ja, &m->whole, &next, size);
-            } else if (ja == i) {
+            } else if (ja == m->first_row + i) {
                 kt++;
             } else {
                 m->clash[part.index].found = true;
-                m->clash[part.index].row = i;
+                m->clash[part.index].row = m->first_row + i;
                 m->clash[part.index].col = ja;
                 return;
             }
@@ -61,13 +62,14 @@ static void merge_rows(void *data, spx_part part)
     }
 }
 
-static sprax_status make_image(const sprax_csr *a, spx_symmetry symmetry, sprax_csr *image)
+static sprax_status make_image(const spx_source *source, const sprax_csr *a, spx_symmetry symmetry,
+                               sprax_csr *image)
 {
     if (symmetry != SPX_SKEW_SYMMETRIC)
-        return spx_csr_transpose(a, symmetry == SPX_HERMITIAN, image);
+        return spx_transpose_rows(source, a, symmetry == SPX_HERMITIAN, image);
     sprax_csr negated = {0};
     sprax_status status = spx_csr_copy(a, a->type, -1, &negated);
-    if (status == SPRAX_OK) status = spx_csr_transpose(&negated, false, image);
+    if (status == SPRAX_OK) status = spx_transpose_rows(source, &negated, false, image);
     spx_csr_free(&negated);
     return status;
 }
@@ -75,17 +77,18 @@ static sprax_status make_image(const sprax_csr *a, spx_symmetry symmetry, sprax_
 static sprax_status lay_out(const spx_source *source, spx_symmetry symmetry, int base, merge *m)
 {
     const sprax_csr *a = m->stored;
-    SPX_TRY(spx_csr_allocate(a->type, a->rows, a->cols, 2 * spx_csr_entries(a), &m->whole));
+    SPX_TRY(spx_csr_allocate(a->type, a->rows, a->cols,
+                             spx_csr_entries(a) + spx_csr_entries(&m->image), &m->whole));
     for (int64_t i = 0, diagonal = 0; i < a->rows; i++) {
-        const int64_t k = spx_csr_find(a, i, (int32_t)i);
+        const int64_t k = spx_csr_find(a, i, (int32_t)(m->first_row + i));
         diagonal += k >= 0;
         m->whole.start[i + 1] = a->start[i + 1] + m->image.start[i + 1] - diagonal;
         if (k >= 0 && symmetry == SPX_SKEW_SYMMETRIC && spx_scalar_load(a->type, a->value, k) != 0)
             return spx_refuse(source, 0,
                               "is marked skew-symmetric, but diagonal entry %" PRId64 " is not 0",
-                              i + base);
+                              m->first_row + i + base);
     }
-    return SPRAX_OK;
+    return spx_comm_check(source->comm);
 }
 
 static sprax_status merge_halves(const spx_source *source, int base, merge *m)
@@ -107,8 +110,8 @@ static sprax_status merge_halves(const spx_source *source, int base, merge *m)
 sprax_status spx_mirror(const spx_source *source, spx_symmetry symmetry, int base, sprax_csr *a)
 {
     if (symmetry == SPX_GENERAL) return SPRAX_OK;
-    merge m = {.stored = a};
-    sprax_status status = make_image(a, symmetry, &m.image);
+    merge m = {.stored = a, .first_row = spx_share_of(source->comm, a->cols).first};
+    sprax_status status = make_image(source, a, symmetry, &m.image);
     if (status == SPRAX_OK) status = spx_poll_interrupt();
     if (status == SPRAX_OK) status = lay_out(source, symmetry, base, &m);
     if (status == SPRAX_OK) status = merge_halves(source, base, &m);

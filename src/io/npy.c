@@ -4,6 +4,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "io/number.h"
+#include "io/shares.h"
 #include "io/words.h"
 #include "io/writing.h"
 
@@ -87,9 +88,48 @@ static sprax_status read_header(spx_source *source, spx_npy *array)
     return SPRAX_OK;
 }
 
+static int64_t element_bytes(const spx_npy *array)
+{
+    return (int64_t)array->encoding.size * (array->is_complex ? 2 : 1);
+}
+
 int64_t spx_npy_data_bytes(const spx_npy *array)
 {
-    return spx_npy_count(array) * array->encoding.size * (array->is_complex ? 2 : 1);
+    return spx_npy_count(array) * element_bytes(array);
+}
+
+static sprax_status read_data(spx_source *source, spx_npy *array)
+{
+    const int64_t bytes = spx_npy_data_bytes(array);
+    array->is_read = true;
+    if (source->comm->size == 1) {
+        array->held.count = spx_npy_count(array);
+        array->data = spx_alloc(bytes, 1);
+        return array->data ? spx_source_read(source, array->data, (size_t)bytes)
+                           : SPRAX_ERROR_MEMORY;
+    }
+    array->stored = array->encoding;
+    SPX_TRY(spx_store_fill(source, bytes, &array->store));
+    return array->store.bytes == bytes ? SPRAX_OK : spx_refuse_early_end(source);
+}
+
+sprax_status spx_npy_hold(spx_npy *array, spx_share wanted)
+{
+    if (!array->stored.kind) return SPRAX_OK;
+    array->encoding = array->stored;
+    array->held = wanted;
+    const int64_t size = element_bytes(array);
+    spx_free(array->data);
+    array->data = spx_alloc(wanted.count, (size_t)size);
+    if (!array->data) return SPRAX_ERROR_MEMORY;
+    return spx_store_copy(&array->store, wanted.first * size, wanted.count * size, array->data);
+}
+
+void spx_npy_free(spx_npy *array)
+{
+    spx_free(array->data);
+    spx_store_free(&array->store);
+    *array = (spx_npy){0};
 }
 
 sprax_status spx_npy_read(spx_source *source, spx_npy *array)
@@ -104,9 +144,7 @@ sprax_status spx_npy_read(spx_source *source, spx_npy *array)
     const double bytes = count * array->encoding.size * (array->is_complex ? 2 : 1);
     SPX_TRY(spx_check_promise(source, (spx_promise){0, count, bytes, bytes}));
     if (bound > 0x1p50) return spx_refuse(source, 0, "the array's shape is too large");
-    array->data = spx_alloc(spx_npy_data_bytes(array), 1);
-    if (!array->data) return SPRAX_ERROR_MEMORY;
-    SPX_TRY(spx_source_read(source, array->data, (size_t)spx_npy_data_bytes(array)));
+    SPX_TRY(read_data(source, array));
     SPX_TRY(spx_source_fill(source, 1));
     return spx_source_at_hand(source) == 0
                ? SPRAX_OK
@@ -119,7 +157,7 @@ sprax_status spx_npy_convert(const spx_source *source, const spx_reading *readin
     if (array->encoding.kind == 'S') return spx_refuse(source, 0, "holds text in place of numbers");
     *type = spx_reading_type(reading, array->is_complex);
     if (spx_same_encoding(array->encoding, spx_encoding_of(*type))) return SPRAX_OK;
-    const int64_t count = spx_npy_count(array);
+    const int64_t count = array->held.count;
     SPX_TRY(spx_check_memory(source->name, (double)count * (double)sprax_type_size(*type)));
     void *values = spx_alloc(count, sprax_type_size(*type));
     if (!values) return SPRAX_ERROR_MEMORY;
@@ -137,10 +175,11 @@ sprax_status spx_npy_to_dense(const spx_source *source, spx_npy *array, spx_read
         return spx_refuse(source, 0, "has %d dimensions, not one or two", array->rank);
     sprax_type type = SPRAX_DOUBLE;
     SPX_TRY(spx_check_size(source, 0, array->shape[0], array->shape[1]));
+    SPX_TRY(spx_npy_hold(array, spx_share_of(source->comm, spx_npy_count(array))));
     SPX_TRY(spx_npy_convert(source, reading, array, &type));
     reading->dense = (spx_dense){type, array->shape[0], array->shape[1], array->data};
     array->data = NULL;
-    return array->by_columns ? SPRAX_OK : spx_dense_from_rows(&reading->dense);
+    return spx_dense_deal(source, spx_runs_of(array->held), !array->by_columns, &reading->dense);
 }
 
 sprax_status spx_read_npy(spx_source *source, spx_reading *reading)
@@ -148,11 +187,11 @@ sprax_status spx_read_npy(spx_source *source, spx_reading *reading)
     spx_npy array;
     sprax_status status = spx_npy_read(source, &array);
     if (status == SPRAX_OK) status = spx_npy_to_dense(source, &array, reading);
-    spx_free(array.data);
+    spx_npy_free(&array);
     return status;
 }
 
-sprax_status spx_npy_write(const spx_sink *sink, const spx_npy *array, spx_encoding held)
+sprax_status spx_npy_put_header(const spx_sink *sink, const spx_npy *array)
 {
     enum { PREFIX_BYTES = MAGIC_BYTES + 4, DICTIONARY_BYTES = SPX_NPY_HEADER_BYTES - PREFIX_BYTES };
     const spx_encoding e = array->encoding;
@@ -167,18 +206,18 @@ sprax_status spx_npy_write(const spx_sink *sink, const spx_npy *array, spx_encod
                e.size * parts, array->by_columns ? "True" : "False", shape);
     spx_format(header, sizeof header, "%s%c%c%c%c%-*s\n", magic, 1, 0, DICTIONARY_BYTES, 0,
                DICTIONARY_BYTES - 1, dictionary);
-    SPX_TRY(spx_put(sink, header, SPX_NPY_HEADER_BYTES));
-    return spx_put_encoded(sink, held, array->data, spx_npy_count(array) * parts, e);
+    return spx_put(sink, header, SPX_NPY_HEADER_BYTES);
 }
 
 sprax_status spx_write_npy(const spx_sink *sink, const void *writing)
 {
-    const spx_dense *x = ((const spx_writing *)writing)->dense;
+    const spx_writing *w = writing;
+    const spx_dense *x = w->dense;
     const spx_npy array = {.encoding = spx_encoding_of(x->type),
                            .is_complex = sprax_type_is_complex(x->type),
                            .by_columns = x->columns != 1,
                            .rank = x->columns == 1 ? 1 : 2,
-                           .shape = {x->rows, x->columns, 1},
-                           .data = x->value};
-    return spx_npy_write(sink, &array, array.encoding);
+                           .shape = {w->rows, x->columns, 1}};
+    SPX_TRY(spx_npy_put_header(sink, &array));
+    return spx_put_columns(sink, w, spx_put_values, &array.encoding);
 }

@@ -4,6 +4,7 @@
 
 #include "io/binary.h"
 #include "io/reading.h"
+#include "io/store.h"
 
 enum { SPX_NPY_MAX_RANK = 3, SPX_NPY_HEADER_BYTES = 128 };
 
@@ -13,7 +14,11 @@ typedef struct {
     bool by_columns; /* Fortran's order */
     int rank;
     int64_t shape[SPX_NPY_MAX_RANK]; /* 1 past the rank */
+    bool is_read;
+    spx_share held; /* the elements in `data` */
     void *data;
+    spx_store store; /* where ranks share the source: all elements, as `stored` */
+    spx_encoding stored;
 } spx_npy;
 
 static inline int64_t spx_npy_count(const spx_npy *array)
@@ -21,18 +26,21 @@ static inline int64_t spx_npy_count(const spx_npy *array)
     return array->shape[0] * array->shape[1] * array->shape[2];
 }
 
-/* Free the data, with spx_free, even after a failure. */
+/* Free it even after a failure. */
 sprax_status spx_npy_read(spx_source *source, spx_npy *array);
+void spx_npy_free(spx_npy *array);
 
-/* Converts the data to the reading's precision, and gives their type. */
+/* Makes it hold at least these elements. Collective; one process holds all of them anyway. */
+sprax_status spx_npy_hold(spx_npy *array, spx_share wanted);
+
+/* Converts the elements held to the reading's precision, and gives their type. */
 sprax_status spx_npy_convert(const spx_source *source, const spx_reading *reading, spx_npy *array,
                              sprax_type *type);
 
 /* Moves the array into reading->dense. */
 sprax_status spx_npy_to_dense(const spx_source *source, spx_npy *array, spx_reading *reading);
 
-/* Writes the array, whose data this machine holds as `held`. */
-sprax_status spx_npy_write(const spx_sink *sink, const spx_npy *array, spx_encoding held);
+sprax_status spx_npy_put_header(const spx_sink *sink, const spx_npy *array);
 int64_t spx_npy_data_bytes(const spx_npy *array);
 
 /* npz.c: the arrays of scipy.sparse.save_npz. Start from {0}. */

@@ -3,8 +3,10 @@
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "base/status.h"
+#include "format/arrays.h"
 #include "io/npy.h"
 #include "io/packing.h"
+#include "io/shares.h"
 #include "io/words.h"
 #include "io/writing.h"
 
@@ -25,22 +27,23 @@ spx_npy *spx_npz_place(spx_npz *npz, spx_span member)
 
 bool spx_npz_is_empty(const spx_npz *npz)
 {
-    return !npz->part[DATA].data;
+    return !npz->part[DATA].is_read;
 }
 
 void spx_npz_free(spx_npz *npz)
 {
-    for (int i = 0; i < SPX_NPZ_PARTS; i++) spx_free(npz->part[i].data);
-    *npz = (spx_npz){0};
+    for (int i = 0; i < SPX_NPZ_PARTS; i++) spx_npy_free(&npz->part[i]);
 }
 
 typedef struct {
     const spx_source *source;
+    const spx_reading *reading;
     spx_npy *part;
-    sprax_arrays arrays; /* starts with the type, the size and all of the data */
+    sprax_arrays arrays; /* starts with the size, and the count of all the data */
     bool is_flat;        /* a sparse array of one dimension, which SciPy lays out as a row */
     int32_t *row, *col;  /* triplets that had to be made */
     void *value;
+    void *coordinates; /* the rows, taken out of coords.npy */
 } layout;
 
 static sprax_status refuse_part(const layout *l, int which)
@@ -51,73 +54,128 @@ static sprax_status refuse_part(const layout *l, int which)
 
 static int64_t integer_at(const layout *l, int which, int64_t k)
 {
-    return spx_decode_integer(l->part[which].encoding, l->part[which].data, k);
+    const spx_npy *array = &l->part[which];
+    return spx_decode_integer(array->encoding, array->data, k - array->held.first);
+}
+
+/* The part has `count` integers, of which this rank then holds those wanted. */
+static sprax_status hold_integers(const layout *l, int which, int64_t count, spx_share wanted)
+{
+    spx_npy *array = &l->part[which];
+    const bool fits = array->is_read &&
+                      (array->encoding.kind == 'i' || array->encoding.kind == 'u') &&
+                      spx_npy_count(array) == count;
+    return fits ? spx_npy_hold(array, wanted) : refuse_part(l, which);
 }
 
 static sprax_status need_integers(const layout *l, int which, int64_t count)
 {
-    const spx_npy *array = &l->part[which];
-    const bool fits = array->data && (array->encoding.kind == 'i' || array->encoding.kind == 'u') &&
-                      spx_npy_count(array) == count;
-    return fits ? SPRAX_OK : refuse_part(l, which);
+    return hold_integers(l, which, count, (spx_share){0, count});
 }
 
-static sprax_status use_indices(layout *l, int which, int64_t count, sprax_index_type *type,
-                                const void **indices)
+static sprax_status use_indices(layout *l, int which, int64_t count, spx_share wanted,
+                                sprax_index_type *type, const void **indices)
 {
-    SPX_TRY(need_integers(l, which, count));
+    SPX_TRY(hold_integers(l, which, count, wanted));
     spx_npy *array = &l->part[which];
     const bool narrow = spx_same_encoding(array->encoding, spx_integer_encoding(4));
     if (!narrow && !spx_same_encoding(array->encoding, spx_integer_encoding(8))) {
         int64_t *wide = NULL;
-        SPX_TRY(spx_decode_integers(array->encoding, array->data, count, &wide));
+        SPX_TRY(spx_decode_integers(array->encoding, array->data, array->held.count, &wide));
         spx_free(array->data);
         array->data = wide;
         array->encoding = spx_integer_encoding(8);
     }
     *type = narrow ? SPRAX_INT32 : SPRAX_INT64;
-    *indices = array->data;
+    *indices =
+        (const char *)array->data + (wanted.first - array->held.first) * array->encoding.size;
+    return SPRAX_OK;
+}
+
+static sprax_status use_data(layout *l, spx_share wanted)
+{
+    SPX_TRY(spx_npy_hold(&l->part[DATA], wanted));
+    SPX_TRY(spx_npy_convert(l->source, l->reading, &l->part[DATA], &l->arrays.type));
+    l->arrays.value = l->part[DATA].data;
+    l->arrays.entries = wanted.count;
+    return SPRAX_OK;
+}
+
+/* This rank's block of the offsets, counted from 0, and the entries that they span. */
+static sprax_status use_offsets(layout *l, const char *noun, int64_t count, spx_indices *offsets,
+                                spx_share *spanned)
+{
+    SPX_TRY(hold_integers(l, INDPTR, count + 1, (spx_share){count, 1}));
+    const int64_t used = integer_at(l, INDPTR, count);
+    if (used < 0 || used > l->arrays.entries) return refuse_part(l, INDPTR);
+    const spx_share lines = spx_share_of(l->source->comm, count);
+    SPX_TRY(use_indices(l, INDPTR, count + 1, (spx_share){lines.first, lines.count + 1},
+                        &offsets->type, &offsets->data));
+    SPX_TRY(spx_blame(l->source, spx_offsets_check(noun, *offsets, lines.first, lines.count)));
+    SPX_TRY(spx_comm_check(l->source->comm));
+
+    const int64_t first = spx_index_at(*offsets, 0);
+    *spanned = (spx_share){first, spx_index_at(*offsets, lines.count) - first};
+    for (int64_t i = 0; first > 0 && i <= lines.count; i++) {
+        if (offsets->type == SPRAX_INT32)
+            ((int32_t *)l->part[INDPTR].data)[i] -= (int32_t)first;
+        else
+            ((int64_t *)l->part[INDPTR].data)[i] -= first;
+    }
     return SPRAX_OK;
 }
 
 static sprax_status lay_out_compressed(layout *l, bool by_rows)
 {
     sprax_arrays *a = &l->arrays;
-    const int64_t lines = by_rows ? a->rows : a->cols;
-    a->layout = by_rows ? SPRAX_CSR : SPRAX_CSC;
-    SPX_TRY(use_indices(l, by_rows ? INDPTR : INDICES, by_rows ? lines + 1 : a->entries,
-                        &a->row_type, &a->row));
-    SPX_TRY(use_indices(l, by_rows ? INDICES : INDPTR, by_rows ? a->entries : lines + 1,
-                        &a->col_type, &a->col));
-    const int64_t used = integer_at(l, INDPTR, lines);
-    if (used < 0 || used > a->entries) return refuse_part(l, INDPTR);
-    a->entries = used;
-    return SPRAX_OK;
+    spx_indices offsets = {0}, indices = {0};
+    spx_share spanned = {0};
+    SPX_TRY(hold_integers(l, INDICES, a->entries, spanned));
+    SPX_TRY(use_offsets(l, by_rows ? "row" : "column", by_rows ? a->rows : a->cols, &offsets,
+                        &spanned));
+    SPX_TRY(use_indices(l, INDICES, a->entries, spanned, &indices.type, &indices.data));
+    const spx_indices row = by_rows ? offsets : indices, col = by_rows ? indices : offsets;
+    *a = (sprax_arrays){.layout = by_rows ? SPRAX_CSR : SPRAX_CSC,
+                        .rows = a->rows,
+                        .cols = a->cols,
+                        .row_type = row.type,
+                        .col_type = col.type,
+                        .row = row.data,
+                        .col = col.data};
+    return use_data(l, spanned);
 }
 
 static sprax_status lay_out_coordinates(layout *l)
 {
     sprax_arrays *a = &l->arrays;
-    if (!l->part[COORDS].data) {
-        SPX_TRY(use_indices(l, ROW, a->entries, &a->row_type, &a->row));
-        return use_indices(l, COL, a->entries, &a->col_type, &a->col);
+    spx_npy *both = &l->part[COORDS];
+    const int64_t count = a->entries;
+    const spx_share own = spx_share_of(l->source->comm, count);
+    SPX_TRY(use_data(l, own));
+    if (!both->is_read) {
+        SPX_TRY(use_indices(l, ROW, count, own, &a->row_type, &a->row));
+        return use_indices(l, COL, count, own, &a->col_type, &a->col);
     }
-    if (l->part[COORDS].by_columns) return refuse_part(l, COORDS);
-    SPX_TRY(use_indices(l, COORDS, a->entries * (l->is_flat ? 1 : 2), &a->col_type, &a->col));
+    if (both->by_columns) return refuse_part(l, COORDS);
     if (l->is_flat) {
-        a->row = l->row = spx_alloc_zeroed(a->entries, sizeof *l->row);
-        return l->row ? SPRAX_OK : SPRAX_ERROR_MEMORY;
+        a->row = l->row = spx_alloc_zeroed(own.count, sizeof *l->row);
+        return l->row ? use_indices(l, COORDS, count, own, &a->col_type, &a->col)
+                      : SPRAX_ERROR_MEMORY;
     }
-    a->row_type = a->col_type;
-    a->row = a->col;
-    a->col = (const char *)a->row + a->entries * l->part[COORDS].encoding.size;
-    return SPRAX_OK;
+    SPX_TRY(use_indices(l, COORDS, 2 * count, own, &a->row_type, &a->row));
+    if (l->source->comm->size > 1) {
+        l->coordinates = both->data;
+        both->data = NULL;
+    }
+    return use_indices(l, COORDS, 2 * count, (spx_share){count + own.first, own.count},
+                       &a->col_type, &a->col);
 }
 
-/* Room for a triplet for each of the data. */
+/* Room for a triplet for each of this rank's data. */
 static sprax_status begin_triplets(layout *l)
 {
     sprax_arrays *a = &l->arrays;
+    SPX_TRY(use_data(l, spx_share_of(l->source->comm, a->entries)));
     a->row = l->row = spx_alloc(a->entries, sizeof *l->row);
     a->col = l->col = spx_alloc(a->entries, sizeof *l->col);
     a->value = l->value = spx_alloc(a->entries, sprax_type_size(a->type));
@@ -132,7 +190,8 @@ static void add_triplet(layout *l, int64_t row, int64_t col, const int64_t at[3]
     const int64_t *shape = data->shape;
     const int64_t k = data->by_columns ? at[0] + shape[0] * (at[1] + shape[1] * at[2])
                                        : at[2] + shape[2] * (at[1] + shape[1] * at[0]);
-    const sprax_scalar value = spx_scalar_load(l->arrays.type, data->data, k);
+    if (!spx_share_has(data->held, k)) return;
+    const sprax_scalar value = spx_scalar_load(l->arrays.type, data->data, k - data->held.first);
     if (value == 0 && !keep_zero) return;
     l->row[l->arrays.entries] = (int32_t)row;
     l->col[l->arrays.entries] = (int32_t)col;
@@ -181,7 +240,8 @@ static sprax_status lay_out_diagonals(layout *l)
 static sprax_status lay_out(layout *l)
 {
     char name[8] = ""; /* bytes or UTF-32: either way, its bytes that are not zero */
-    const spx_npy *format = &l->part[FORMAT];
+    spx_npy *format = &l->part[FORMAT];
+    SPX_TRY(spx_npy_hold(format, (spx_share){0, spx_npy_count(format)}));
     const char *bytes = format->data;
     for (int64_t k = 0, length = 0; k < spx_npy_data_bytes(format) && length < 7; k++)
         if (bytes[k]) name[length++] = bytes[k];
@@ -203,72 +263,79 @@ static sprax_status assemble(layout *l, spx_reading *reading)
     a->cols = integer_at(l, SHAPE, !l->is_flat);
     a->entries = spx_npy_count(&l->part[DATA]);
     SPX_TRY(spx_check_size(l->source, 0, a->rows, a->cols));
-    SPX_TRY(spx_npy_convert(l->source, reading, &l->part[DATA], &a->type));
-    a->value = l->part[DATA].data;
+
     SPX_TRY(lay_out(l));
     SPX_TRY(spx_reading_assemble(l->source, a, reading));
     if (!l->is_flat) return SPRAX_OK;
     SPX_TRY(spx_csr_to_dense(&reading->sparse, l->source->name, &reading->dense));
     spx_csr_free(&reading->sparse);
+    const spx_share held = {0, reading->dense.rows * a->cols};
     reading->dense = (spx_dense){a->type, a->cols, 1, reading->dense.value};
-    return SPRAX_OK;
+    return spx_dense_deal(l->source, spx_runs_of(held), false, &reading->dense);
 }
 
 sprax_status spx_npz_assemble(const spx_source *source, spx_npz *npz, spx_reading *reading)
 {
     int present = 0;
-    for (int i = 0; i < SPX_NPZ_PARTS; i++) present += npz->part[i].data != NULL;
+    for (int i = 0; i < SPX_NPZ_PARTS; i++) present += npz->part[i].is_read;
     if (present == 1) return spx_npy_to_dense(source, &npz->part[DATA], reading);
-    if (!npz->part[FORMAT].data)
+    if (!npz->part[FORMAT].is_read)
         return spx_refuse(source, 0, "does not name its layout: save it with SciPy's save_npz");
-    layout l = {.source = source, .part = npz->part, .arrays.layout = SPRAX_TRIPLETS};
+    layout l = {
+        .source = source, .reading = reading, .part = npz->part, .arrays.layout = SPRAX_TRIPLETS};
     const sprax_status status = assemble(&l, reading);
     spx_free(l.row);
     spx_free(l.col);
     spx_free(l.value);
+    spx_free(l.coordinates);
     return status;
 }
 
+/* Its first elements are the `opening` bytes, and the others come from the matrix's rows. */
 typedef struct {
     spx_npy array;
-    spx_encoding held;
+    const void *opening;
+    size_t opening_bytes;
+    spx_piece_writer write;
+    const spx_writing *writing;
 } stored_array;
 
 static sprax_status put_array(const spx_sink *sink, const void *data)
 {
-    const stored_array *stored = data;
-    return spx_npy_write(sink, &stored->array, stored->held);
+    const stored_array *s = data;
+    SPX_TRY(spx_npy_put_header(sink, &s->array));
+    SPX_TRY(spx_put(sink, s->opening, s->opening_bytes));
+    return s->write ? spx_put_rows(sink, s->writing, s->write, &s->array.encoding) : SPRAX_OK;
 }
 
-static stored_array flat_array(spx_encoding held, void *data, int64_t count)
+static spx_npy flat_array(spx_encoding encoding, int64_t count)
 {
-    return (stored_array){{.encoding = held, .rank = 1, .shape = {count, 1, 1}, .data = data},
-                          held};
+    return (spx_npy){.encoding = encoding, .rank = 1, .shape = {count, 1, 1}};
 }
 
 sprax_status spx_write_npz(const spx_sink *sink, const void *writing)
 {
-    const sprax_csr *a = ((const spx_writing *)writing)->sparse;
-    const int64_t entries = spx_csr_entries(a);
-    const spx_encoding narrow = spx_integer_encoding(4), wide = spx_integer_encoding(8);
-    int64_t shape[] = {a->rows, a->cols};
+    const spx_writing *w = writing;
+    const sprax_type type = w->sparse->type;
+    /* SciPy wants both index arrays of one type. */
+    const spx_encoding index = spx_integer_encoding(w->entries > INT32_MAX ? 8 : 4);
+    const int64_t shape[] = {w->rows, w->sparse->cols}, zero = 0;
     stored_array arrays[] = {
-        [FORMAT] = flat_array((spx_encoding){'S', 3, false}, "csr", 1),
-        [SHAPE] = flat_array(wide, shape, 2),
-        [INDPTR] = flat_array(wide, a->start, a->rows + 1),
-        [INDICES] = flat_array(narrow, a->col, entries),
-        [DATA] = flat_array(spx_encoding_of(a->type), a->value, entries),
+        [FORMAT] = {flat_array((spx_encoding){'S', 3, false}, 1), "csr", 3, NULL, w},
+        [SHAPE] = {flat_array(spx_integer_encoding(8), 2), shape, sizeof shape, NULL, w},
+        [INDPTR] = {flat_array(index, w->rows + 1), &zero, (size_t)index.size, spx_put_ends, w},
+        [INDICES] = {flat_array(index, w->entries), NULL, 0, spx_put_indices, w},
+        [DATA] = {flat_array(spx_encoding_of(type), w->entries), NULL, 0, spx_put_values, w},
     };
     arrays[FORMAT].array.rank = 0;
-    arrays[DATA].array.is_complex = sprax_type_is_complex(a->type);
-    /* SciPy wants both index arrays of one type. */
-    arrays[INDPTR].array.encoding = arrays[INDICES].array.encoding =
-        entries > INT32_MAX ? wide : narrow;
+    arrays[DATA].array.is_complex = sprax_type_is_complex(type);
 
     spx_member members[DATA + 1];
     for (int i = 0; i <= DATA; i++)
         members[i] =
             (spx_member){names[i], SPX_NPY_HEADER_BYTES + spx_npy_data_bytes(&arrays[i].array),
                          put_array, &arrays[i]};
-    return spx_write_zip(sink, members, DATA + 1);
+    if (w->comm->rank == 0) return spx_write_zip(sink, members, DATA + 1);
+    for (int i = 0; i <= DATA; i++) SPX_TRY(put_array(sink, &arrays[i]));
+    return SPRAX_OK;
 }

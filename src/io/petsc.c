@@ -11,6 +11,8 @@
 #include "base/scalar.h"
 #include "base/status.h"
 #include "io/binary.h"
+#include "io/shares.h"
+#include "io/store.h"
 #include "io/writing.h"
 
 #include <inttypes.h>
@@ -29,137 +31,198 @@ static const scalar scalars[] = {{"real-double", 8, 1, true},
                                  {"real-single", 4, 1, true},
                                  {"complex-single", 4, 2, false}};
 
-/* The source's window holds the whole file. */
 typedef struct {
     spx_source *source;
     spx_reading *reading;
     spx_encoding integer;
+    spx_store file;
+    int64_t at; /* the bytes taken */
     int64_t *start, *col;
     spx_dense values;
 } input;
 
-/* The class of an object `offset` bytes on, or 0 where none starts. */
-static int64_t class_at(const spx_source *source, spx_encoding integer, int64_t offset)
+/* The class of an object that starts with these bytes, or 0 where none does. */
+static int64_t class_of(spx_encoding integer, const void *bytes, int64_t count)
 {
-    if (spx_source_at_hand(source) - offset < integer.size) return 0;
-    const int64_t class = spx_decode_integer(integer, source->at + offset, 0);
+    const int64_t class = count < integer.size ? 0 : spx_decode_integer(integer, bytes, 0);
     return class >= VECTOR_CLASS && class <= LAST_CLASS ? class : 0;
 }
 
 static spx_encoding integer_encoding(const spx_source *source)
 {
     const spx_encoding narrow = {'i', 4, true}, wide = {'i', 8, true};
-    return class_at(source, narrow, 0) ? narrow : wide;
+    return class_of(narrow, source->at, spx_source_at_hand(source)) ? narrow : wide;
 }
 
 bool spx_is_petsc(const spx_source *source)
 {
-    return class_at(source, integer_encoding(source), 0) != 0;
+    return class_of(integer_encoding(source), source->at, spx_source_at_hand(source)) != 0;
 }
 
-static sprax_status take_integers(input *in, int64_t count, const void **integers)
+static sprax_status find_class(input *in, int64_t offset, int64_t *class)
 {
-    *integers = in->source->at;
-    if (count < 0 || count > spx_source_at_hand(in->source) / in->integer.size)
-        return spx_refuse(in->source, 0,
-                          "ends before the entries it declares: it may be truncated");
-    in->source->at += count * in->integer.size;
+    const void *bytes = NULL;
+    const int64_t count = spx_min(in->file.bytes - offset, in->integer.size);
+    SPX_TRY(spx_store_view(&in->file, offset, count, &bytes));
+    *class = class_of(in->integer, bytes, count);
     return SPRAX_OK;
 }
 
-static const scalar *find_scalar(const input *in, int64_t count)
+/* Passes over them, and says where they begin. */
+static sprax_status skip_integers(input *in, int64_t count, int64_t *offset)
+{
+    *offset = in->at;
+    if (count < 0 || count > (in->file.bytes - in->at) / in->integer.size)
+        return spx_refuse(in->source, 0,
+                          "ends before the entries it declares: it may be truncated");
+    in->at += count * in->integer.size;
+    return SPRAX_OK;
+}
+
+static sprax_status view_integers(input *in, int64_t offset, spx_share wanted,
+                                  const void **integers)
+{
+    const int size = in->integer.size;
+    return spx_store_view(&in->file, offset + wanted.first * size, wanted.count * size, integers);
+}
+
+static sprax_status take_header(input *in, int count, int64_t *header)
+{
+    int64_t offset = 0;
+    const void *integers = NULL;
+    SPX_TRY(skip_integers(in, count, &offset));
+    SPX_TRY(view_integers(in, offset, (spx_share){0, count}, &integers));
+    for (int i = 0; i < count; i++) header[i] = spx_decode_integer(in->integer, integers, i);
+    return SPRAX_OK;
+}
+
+static sprax_status find_scalar(input *in, int64_t count, const scalar **found)
 {
     const sprax_options *options = in->reading->options;
-    const int64_t left = spx_source_at_hand(in->source);
+    const int64_t left = in->file.bytes - in->at;
     for (const scalar *s = scalars; s < scalars + sizeof scalars / sizeof *scalars; s++) {
         const bool allowed =
             spx_option_is(options, SPX_OPTION_PETSC_SCALAR, s->name) ||
             (spx_option_is(options, SPX_OPTION_PETSC_SCALAR, "auto") && s->is_detected);
         const int width = s->size * s->parts;
         if (!allowed || count > left / width) continue;
-        if (count * width == left || class_at(in->source, in->integer, count * width)) return s;
+        int64_t next = 0;
+        SPX_TRY(find_class(in, in->at + count * width, &next));
+        *found = s;
+        if (count * width == left || next) return SPRAX_OK;
     }
-    return NULL;
+    return spx_refuse(in->source, 0,
+                      "does not hold the %" PRId64 " values it declares: it may be truncated",
+                      count);
 }
 
-static sprax_status take_values(input *in, int64_t rows, int64_t columns, spx_dense *values)
+/* Passes over `count` values, and makes a column of those wanted. */
+static sprax_status take_values(input *in, const scalar *s, int64_t count, spx_share wanted,
+                                spx_dense *values)
 {
-    const int64_t count = rows * columns;
-    const scalar *s = find_scalar(in, count);
-    if (!s)
-        return spx_refuse(in->source, 0,
-                          "does not hold the %" PRId64 " values it declares: it may be truncated",
-                          count);
-    SPX_TRY(spx_dense_zeros(in->source->name, spx_reading_type(in->reading, s->parts == 2), rows,
-                            columns, values));
-    spx_decode_reals((spx_encoding){'f', s->size, true}, in->source->at, count * s->parts,
+    const int width = s->size * s->parts;
+    const void *bytes = NULL;
+    SPX_TRY(spx_dense_zeros(in->source->name, spx_reading_type(in->reading, s->parts == 2),
+                            wanted.count, 1, values));
+    SPX_TRY(spx_store_view(&in->file, in->at + wanted.first * width, wanted.count * width, &bytes));
+    spx_decode_reals((spx_encoding){'f', s->size, true}, bytes, wanted.count * s->parts,
                      in->reading->real, values->value, 1);
-    in->source->at += count * s->parts * s->size;
+    in->at += count * width;
     return SPRAX_OK;
+}
+
+static sprax_status take_dense(input *in, int64_t rows, int64_t columns, spx_dense *x)
+{
+    const spx_share own = spx_share_of(in->source->comm, rows);
+    const scalar *s = scalars;
+    SPX_TRY(find_scalar(in, rows * columns, &s));
+    SPX_TRY(take_values(in, s, rows * columns,
+                        (spx_share){own.first * columns, own.count * columns}, x));
+    *x = (spx_dense){x->type, own.count, columns, x->value};
+    return spx_dense_from_rows(x);
 }
 
 static sprax_status take_vector(input *in, spx_dense *x)
 {
-    const void *header = NULL;
-    SPX_TRY(take_integers(in, 2, &header));
-    const int64_t rows = spx_decode_integer(in->integer, header, 1);
-    SPX_TRY(spx_check_size(in->source, 0, rows, 1));
-    return take_values(in, rows, 1, x);
+    int64_t header[2] = {0};
+    SPX_TRY(take_header(in, 2, header));
+    SPX_TRY(spx_check_size(in->source, 0, header[1], 1));
+    return take_dense(in, header[1], 1, x);
 }
 
-static sprax_status take_sparse(input *in, int64_t rows, int64_t cols, int64_t entries)
+/* Makes the offsets of this rank's rows, and finds their entries among all. */
+static sprax_status add_up_lengths(input *in, int64_t offset, int64_t rows, int64_t entries,
+                                   spx_share *spanned)
 {
-    const void *lengths = NULL, *col = NULL;
-    SPX_TRY(take_integers(in, rows, &lengths));
-    SPX_TRY(take_integers(in, entries, &col));
-    SPX_TRY(take_values(in, entries, 1, &in->values));
-    SPX_TRY(spx_decode_integers(in->integer, col, entries, &in->col));
-    int64_t *start = in->start = spx_alloc_zeroed(rows + 1, sizeof *start);
+    const sprax_comm *comm = in->source->comm;
+    const spx_share own = spx_share_of(comm, rows);
+    const void *lengths = NULL;
+    SPX_TRY(view_integers(in, offset, own, &lengths));
+    int64_t *start = in->start = spx_alloc_zeroed(own.count + 1, sizeof *start);
     if (!start) return SPRAX_ERROR_MEMORY;
     bool adds_up = true;
-    for (int64_t i = 0; i < rows && adds_up; i++) {
+    for (int64_t i = 0; i < own.count && adds_up; i++) {
         const int64_t length = spx_decode_integer(in->integer, lengths, i);
         adds_up = length >= 0 && length <= entries - start[i];
         if (adds_up) start[i + 1] = start[i] + length;
     }
-    if (!adds_up || start[rows] != entries)
-        return spx_refuse(in->source, 0, "the rows' lengths do not add up to the entries declared");
-    const sprax_arrays arrays = {SPRAX_CSR,   in->values.type, rows,  cols,    entries,
-                                 SPRAX_INT64, SPRAX_INT64,     start, in->col, in->values.value};
+    int64_t all = 0;
+    spanned->count = start[own.count];
+    SPX_TRY(spx_comm_all(comm, &adds_up));
+    SPX_TRY(spx_count_shares(comm, spanned->count, &spanned->first, &all));
+    if (adds_up && all == entries) return SPRAX_OK;
+    return spx_refuse(in->source, 0, "the rows' lengths do not add up to the entries declared");
+}
+
+static sprax_status take_sparse(input *in, int64_t rows, int64_t cols, int64_t entries)
+{
+    int64_t lengths_at = 0, columns_at = 0;
+    const scalar *s = scalars;
+    const void *col = NULL;
+    spx_share own = {0};
+    SPX_TRY(skip_integers(in, rows, &lengths_at));
+    SPX_TRY(skip_integers(in, entries, &columns_at));
+    SPX_TRY(find_scalar(in, entries, &s));
+    SPX_TRY(add_up_lengths(in, lengths_at, rows, entries, &own));
+    SPX_TRY(view_integers(in, columns_at, own, &col));
+    SPX_TRY(spx_decode_integers(in->integer, col, own.count, &in->col));
+    SPX_TRY(take_values(in, s, entries, own, &in->values));
+    const sprax_arrays arrays = {SPRAX_CSR, in->values.type, rows,        cols,
+                                 own.count, SPRAX_INT64,     SPRAX_INT64, in->start,
+                                 in->col,   in->values.value};
     return spx_reading_assemble(in->source, &arrays, in->reading);
 }
 
 static sprax_status take_matrix(input *in)
 {
-    const void *header = NULL;
-    SPX_TRY(take_integers(in, 4, &header));
-    const int64_t rows = spx_decode_integer(in->integer, header, 1),
-                  cols = spx_decode_integer(in->integer, header, 2),
-                  entries = spx_decode_integer(in->integer, header, 3);
+    int64_t header[4] = {0};
+    SPX_TRY(take_header(in, 4, header));
+    const int64_t rows = header[1], cols = header[2], entries = header[3];
     SPX_TRY(spx_check_size(in->source, 0, rows, cols));
-    if (entries != DENSE_MARK) return take_sparse(in, rows, cols, entries);
-    SPX_TRY(take_values(in, rows, cols, &in->reading->dense));
-    return spx_dense_from_rows(&in->reading->dense);
+    return entries == DENSE_MARK ? take_dense(in, rows, cols, &in->reading->dense)
+                                 : take_sparse(in, rows, cols, entries);
 }
 
 /* The first object counts. A vector straight after a matrix is its right-hand side. */
 static sprax_status take_objects(input *in)
 {
-    const int64_t class = class_at(in->source, in->integer, 0);
+    int64_t class = 0;
+    SPX_TRY(spx_store_fill(in->source, INT64_MAX, &in->file));
+    SPX_TRY(find_class(in, 0, &class));
     if (class == VECTOR_CLASS) return take_vector(in, &in->reading->dense);
     if (class != MATRIX_CLASS)
         return spx_refuse(in->source, 0, "does not start with a PETSc matrix or vector");
     SPX_TRY(take_matrix(in));
-    if (!in->reading->wants_rhs || class_at(in->source, in->integer, 0) != VECTOR_CLASS)
-        return SPRAX_OK;
-    return take_vector(in, &in->reading->rhs);
+    SPX_TRY(find_class(in, in->at, &class));
+    return in->reading->wants_rhs && class == VECTOR_CLASS ? take_vector(in, &in->reading->rhs)
+                                                           : SPRAX_OK;
 }
 
 sprax_status spx_read_petsc(spx_source *source, spx_reading *reading)
 {
-    SPX_TRY(spx_source_fill_all(source));
     input in = {.source = source, .reading = reading, .integer = integer_encoding(source)};
     const sprax_status status = take_objects(&in);
+    spx_store_free(&in.file);
     spx_free(in.start);
     spx_free(in.col);
     spx_dense_free(&in.values);
@@ -172,19 +235,12 @@ static sprax_status put_integers(const spx_sink *sink, const int64_t *integers, 
     return spx_put_encoded(sink, spx_integer_encoding(8), integers, count, integer);
 }
 
-static sprax_status put_pattern(const spx_sink *sink, const sprax_csr *a, spx_encoding integer)
+static sprax_status put_pattern(const spx_sink *sink, const spx_writing *w, spx_encoding integer)
 {
-    enum { RUN = 1024 };
-    const int64_t entries = spx_csr_entries(a);
-    SPX_TRY(put_integers(sink, (int64_t[]){MATRIX_CLASS, a->rows, a->cols, entries}, 4, integer));
-    for (int64_t first = 0; first < a->rows; first += RUN) {
-        int64_t lengths[RUN];
-        const int64_t count = spx_min(RUN, a->rows - first);
-        for (int64_t i = 0; i < count; i++)
-            lengths[i] = a->start[first + i + 1] - a->start[first + i];
-        SPX_TRY(put_integers(sink, lengths, count, integer));
-    }
-    return spx_put_encoded(sink, spx_integer_encoding(4), a->col, entries, integer);
+    SPX_TRY(put_integers(sink, (int64_t[]){MATRIX_CLASS, w->rows, w->sparse->cols, w->entries}, 4,
+                         integer));
+    SPX_TRY(spx_put_rows(sink, w, spx_put_lengths, &integer));
+    return spx_put_rows(sink, w, spx_put_indices, &integer);
 }
 
 /* Values are written in double precision, which is how PETSc is nearly always built. */
@@ -194,8 +250,8 @@ sprax_status spx_write_petsc(const spx_sink *sink, const void *writing)
     const sprax_csr *a = w->sparse;
     const sprax_type type = a ? a->type : w->dense->type;
     const void *values = a ? a->value : w->dense->value;
-    const int64_t entries = a ? spx_csr_entries(a) : w->dense->rows;
-    const int64_t numbers = entries * (sprax_type_is_complex(type) ? 2 : 1);
+    const int64_t held = a ? spx_csr_entries(a) : w->dense->rows;
+    const int64_t numbers = held * (sprax_type_is_complex(type) ? 2 : 1);
     for (int64_t k = 0; k < numbers && spx_type_is_long(type); k++)
         if ((double)((const long double *)values)[k] != ((const long double *)values)[k])
             return sprax_fail(
@@ -204,10 +260,9 @@ sprax_status spx_write_petsc(const spx_sink *sink, const void *writing)
                 sink->name);
 
     const bool wide =
-        entries > INT32_MAX || spx_option_is(w->options, SPX_OPTION_PETSC_INDICES, "64");
+        w->entries > INT32_MAX || spx_option_is(w->options, SPX_OPTION_PETSC_INDICES, "64");
     const spx_encoding integer = {'i', wide ? 8 : 4, true};
-    SPX_TRY(a ? put_pattern(sink, a, integer)
-              : put_integers(sink, (int64_t[]){VECTOR_CLASS, entries}, 2, integer));
-    return spx_put_encoded(sink, spx_encoding_of(type), values, numbers,
-                           (spx_encoding){'f', 8, true});
+    SPX_TRY(a ? put_pattern(sink, w, integer)
+              : put_integers(sink, (int64_t[]){VECTOR_CLASS, w->rows}, 2, integer));
+    return spx_put_rows(sink, w, spx_put_values, &(spx_encoding){'f', 8, true});
 }

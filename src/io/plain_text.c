@@ -2,6 +2,8 @@
 #include "base/options.h"
 #include "base/status.h"
 #include "io/outline.h"
+#include "io/shares.h"
+#include "io/store.h"
 #include "io/table.h"
 #include "io/words.h"
 
@@ -36,25 +38,47 @@ sprax_status spx_read_columns(spx_source *source, spx_reading *reading)
                        .delimiter = outline.delimiter,
                        .declared = -1};
     const sprax_status status = spx_table_read(source, &table);
-    reading->dense = (spx_dense){table.real, table.count, table.numbers, table.value};
+    reading->dense = (spx_dense){table.real, table.total, table.numbers, table.value};
     if (status != SPRAX_OK) return status;
-    SPX_TRY(spx_check_size(source, 0, table.count, table.numbers));
-    return spx_dense_from_rows(&reading->dense);
+    SPX_TRY(spx_check_size(source, 0, table.total, table.numbers));
+    const int64_t width = table.numbers;
+    return spx_dense_deal(
+        source, (spx_runs){table.first * width, table.count * width, width, table.stride * width},
+        true, &reading->dense);
 }
 
-/* Where nearly every vertex has the same degree, only the whole file can tell. */
-static sprax_status read_metis_or_edges(spx_source *source, spx_reading *reading, bool is_regular)
+static sprax_status read_stored(spx_store *store, const spx_source *model, spx_reader read,
+                                spx_reading *reading)
 {
-    SPX_TRY(spx_source_fill_all(source));
-    spx_source trial = spx_source_preview(source);
-    const sprax_status status = spx_read_metis(&trial, reading);
+    spx_source source = spx_store_source(store, model);
+    const sprax_status status = read(&source, reading);
+    spx_source_close(&source);
+    return status;
+}
+
+static sprax_status try_both(const spx_source *source, spx_store *store, spx_reading *reading,
+                             bool is_regular)
+{
+    SPX_TRY(spx_comm_check(source->comm));
+    const sprax_status status =
+        spx_comm_agree(source->comm, read_stored(store, source, spx_read_metis, reading));
     if (status == SPRAX_OK && is_regular)
         return spx_refuse(source, 0,
                           "is valid both as a METIS graph and as an edge list: set "
                           "file_format=metis or file_format=edges");
     if (status != SPRAX_ERROR_INPUT && status != SPRAX_ERROR_UNSUPPORTED) return status;
     spx_reading_clear(reading);
-    return spx_read_edges(source, reading);
+    return read_stored(store, source, spx_read_edges, reading);
+}
+
+/* Where nearly every vertex has the same degree, only the whole file can tell. */
+static sprax_status read_metis_or_edges(spx_source *source, spx_reading *reading, bool is_regular)
+{
+    spx_store store;
+    sprax_status status = spx_store_fill(source, INT64_MAX, &store);
+    if (status == SPRAX_OK) status = try_both(source, &store, reading, is_regular);
+    spx_store_free(&store);
+    return status;
 }
 
 sprax_status spx_read_plain_text(spx_source *source, spx_reading *reading)

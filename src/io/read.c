@@ -4,10 +4,10 @@
 #include "base/scope.h"
 #include "base/status.h"
 #include "format/arrays.h"
+#include "io/handles.h"
 #include "io/packing.h"
 #include "io/reading.h"
 #include "io/words.h"
-#include "linalg/matrix.h"
 
 #include <inttypes.h>
 #include <sprax/io.h>
@@ -94,17 +94,30 @@ sprax_status spx_read_nested(spx_source *source, spx_reading *reading)
     reading->depth++;
     const sprax_status status = spx_read_any(source, reading);
     reading->depth--;
-    return status == SPRAX_OK ? spx_source_drain(source) : status;
+    SPX_TRY(status);
+    SPX_TRY(spx_comm_check(source->comm));
+    return spx_source_drain(source);
+}
+
+static sprax_status count_rows(const sprax_comm *comm, int64_t held, int64_t *rows)
+{
+    *rows = held;
+    return spx_comm_reduce_integers(comm, SPRAX_SUM, 1, rows);
 }
 
 /* Not every reader can tell: a binary file's values are converted in bulk. */
 static sprax_status check_finite(const spx_source *source, const spx_dense *x)
 {
+    int64_t rows = 0, first = INT64_MAX;
+    SPX_TRY(count_rows(source->comm, x->rows, &rows));
     const int64_t count = x->rows * x->columns;
     const int64_t k = count > 0 ? spx_first_not_finite(x->type, count, x->value) : 0;
-    if (k >= count) return SPRAX_OK;
+    if (k < count)
+        first = k / x->rows * rows + spx_share_of(source->comm, rows).first + k % x->rows;
+    SPX_TRY(spx_comm_reduce_integers(source->comm, SPRAX_MIN, 1, &first));
+    if (first == INT64_MAX) return SPRAX_OK;
     return spx_refuse(source, 0, "the value in row %" PRId64 ", column %" PRId64 " is not finite",
-                      k % x->rows + 1, k / x->rows + 1);
+                      first % rows + 1, first / rows + 1);
 }
 
 static sprax_status read_source(spx_source *source, spx_reading *reading)
@@ -112,39 +125,34 @@ static sprax_status read_source(spx_source *source, spx_reading *reading)
     SPX_TRY(spx_read_any(source, reading));
     SPX_TRY(check_finite(source, &reading->dense));
     SPX_TRY(check_finite(source, &reading->rhs));
-    const int64_t rows = spx_reading_rows(reading);
-    if (reading->rhs.value && reading->rhs.rows != rows && reading->wanted != SPX_WANT_VECTOR)
+    int64_t rows = 0, rhs_rows = 0;
+    SPX_TRY(count_rows(source->comm, spx_reading_rows(reading), &rows));
+    SPX_TRY(count_rows(source->comm, reading->rhs.rows, &rhs_rows));
+    if (reading->rhs.value && rhs_rows != rows && reading->wanted != SPX_WANT_VECTOR)
         return spx_refuse(source, 0,
                           "its right-hand side has %" PRId64 " rows, and its matrix %" PRId64,
-                          reading->rhs.rows, rows);
+                          rhs_rows, rows);
     return spx_reading_convert(source, reading);
 }
 
-static sprax_status hand_over(spx_dense *dense, sprax_vector **x)
+static sprax_status read_handles(const sprax_comm *comm, const char *path, spx_reading *reading,
+                                 sprax_matrix **a, sprax_vector **x, sprax_vector **b)
 {
-    const spx_dense given = *dense;
-    *dense = (spx_dense){0};
-    return given.value ? spx_vector_adopt(given.type, given.rows, given.columns, given.value, x)
-                       : SPRAX_OK;
-}
-
-static sprax_status read_handles(const char *path, spx_reading *reading, sprax_matrix **a,
-                                 sprax_vector **x, sprax_vector **b)
-{
+    const sprax_options *options = reading->options;
     spx_source source;
-    sprax_status status = spx_source_open(path, &source);
+    sprax_status status = spx_source_open_shared(path, comm ? comm : sprax_comm_self(), &source);
     if (status == SPRAX_OK) status = read_source(&source, reading);
     spx_source_close(&source);
-    if (status == SPRAX_OK && reading->sparse.start)
-        status = spx_matrix_adopt(&reading->sparse, reading->options, a);
-    if (status == SPRAX_OK) status = hand_over(&reading->dense, x);
-    if (status == SPRAX_OK && b) status = hand_over(&reading->rhs, b);
+    if (status == SPRAX_OK) status = spx_hand_over_sparse(comm, options, &reading->sparse, a);
+    if (status == SPRAX_OK) status = spx_hand_over_dense(comm, options, &reading->dense, x);
+    if (status == SPRAX_OK && b) status = spx_hand_over_dense(comm, options, &reading->rhs, b);
     spx_reading_clear(reading);
     return status;
 }
 
-static sprax_status read_path(const char *path, const sprax_options *given, spx_wanted wanted,
-                              sprax_matrix **a, sprax_vector **x, sprax_vector **b)
+static sprax_status read_with_options(const sprax_comm *comm, const char *path,
+                                      const sprax_options *given, spx_wanted wanted,
+                                      sprax_matrix **a, sprax_vector **x, sprax_vector **b)
 {
     if (a) *a = NULL;
     if (x) *x = NULL;
@@ -157,31 +165,61 @@ static sprax_status read_path(const char *path, const sprax_options *given, spx_
                            .real = spx_option_precision(options),
                            .wanted = wanted,
                            .wants_rhs = b || wanted == SPX_WANT_VECTOR};
-    const sprax_status status = read_handles(path, &reading, a, x, b);
-    if (status != SPRAX_OK) {
-        sprax_matrix_destroy(a);
-        sprax_vector_destroy(x);
-    }
+    const sprax_status status = read_handles(comm, path, &reading, a, x, b);
     spx_scope_leave(outer);
     sprax_options_destroy(&options);
     return status;
 }
 
+static sprax_status read_path(const sprax_comm *comm, const char *path,
+                              const sprax_options *options, spx_wanted wanted, sprax_matrix **a,
+                              sprax_vector **x, sprax_vector **b)
+{
+    if (comm) spx_collective_begin(comm);
+    sprax_status status = read_with_options(comm, path, options, wanted, a, x, b);
+    if (comm) status = spx_end_file_call(comm, status);
+    if (status == SPRAX_OK) return status;
+    sprax_matrix_destroy(a);
+    sprax_vector_destroy(x);
+    sprax_vector_destroy(b);
+    return status;
+}
+
+sprax_status sprax_matrix_read_shared(const sprax_comm *comm, const char *path,
+                                      const sprax_options *options, sprax_matrix **a,
+                                      sprax_vector **b)
+{
+    sprax_vector *none = NULL;
+    return read_path(comm, path, options, SPX_WANT_MATRIX, a, &none, b);
+}
+
+sprax_status sprax_vector_read_shared(const sprax_comm *comm, const char *path,
+                                      const sprax_options *options, sprax_vector **x)
+{
+    sprax_matrix *none = NULL;
+    return read_path(comm, path, options, SPX_WANT_VECTOR, &none, x, NULL);
+}
+
+sprax_status sprax_file_read_shared(const sprax_comm *comm, const char *path,
+                                    const sprax_options *options, sprax_matrix **a,
+                                    sprax_vector **x, sprax_vector **b)
+{
+    return read_path(comm, path, options, SPX_WANT_EITHER, a, x, b);
+}
+
 sprax_status sprax_matrix_read(const char *path, const sprax_options *options, sprax_matrix **a,
                                sprax_vector **b)
 {
-    sprax_vector *none = NULL;
-    return read_path(path, options, SPX_WANT_MATRIX, a, &none, b);
+    return sprax_matrix_read_shared(NULL, path, options, a, b);
 }
 
 sprax_status sprax_vector_read(const char *path, const sprax_options *options, sprax_vector **x)
 {
-    sprax_matrix *none = NULL;
-    return read_path(path, options, SPX_WANT_VECTOR, &none, x, NULL);
+    return sprax_vector_read_shared(NULL, path, options, x);
 }
 
 sprax_status sprax_file_read(const char *path, const sprax_options *options, sprax_matrix **a,
                              sprax_vector **x, sprax_vector **b)
 {
-    return read_path(path, options, SPX_WANT_EITHER, a, x, b);
+    return sprax_file_read_shared(NULL, path, options, a, x, b);
 }

@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "format/assemble.h"
+#include "io/shares.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -57,7 +58,8 @@ sprax_status spx_check_promise(const spx_source *source, spx_promise promise)
                           "%.0f entries are declared, but only %" PRId64
                           " bytes follow: the file may be truncated",
                           promise.entries, left);
-    return spx_check_memory(source->name, promise.memory_bytes);
+    const double on_this_machine = (double)source->comm->transport.node_size / source->comm->size;
+    return spx_check_memory(source->name, on_this_machine * promise.memory_bytes);
 }
 
 double spx_sparse_bytes(sprax_type type, int64_t rows, double entries)
@@ -71,15 +73,21 @@ sprax_status spx_blame(const spx_source *source, sprax_status status)
     return status == SPRAX_OK ? status : spx_fail_within(status, "%s", source->name);
 }
 
-sprax_status spx_reading_assemble(const spx_source *source, const sprax_arrays *arrays,
-                                  spx_reading *reading)
+sprax_status spx_assemble_held(const spx_source *source, const sprax_arrays *arrays, sprax_csr *a)
 {
     SPX_TRY(spx_check_memory(
         source->name, spx_sparse_bytes(arrays->type, arrays->rows, (double)arrays->entries) / 2));
     spx_assembled assembled = {0};
     SPX_TRY(spx_blame(source, spx_assemble(arrays, SPRAX_COPY, &assembled)));
-    reading->sparse = assembled.csr;
+    *a = assembled.csr;
     return SPRAX_OK;
+}
+
+sprax_status spx_reading_assemble(const spx_source *source, const sprax_arrays *arrays,
+                                  spx_reading *reading)
+{
+    return source->comm->size > 1 ? spx_assemble_shares(source, arrays, reading)
+                                  : spx_assemble_held(source, arrays, &reading->sparse);
 }
 
 sprax_status spx_make_ones(sprax_type type, int64_t count, void **values)

@@ -22,7 +22,8 @@ typedef struct {
     bool wants_rhs;
     int depth; /* the compressed streams and archives around the source */
 
-    /* A reader sets one of the first two. After a failure they are only freed. */
+    /* A reader sets one of the first two. After a failure they are only freed. Where ranks share
+     * the source, these hold one block of rows each. */
     sprax_csr sparse;
     spx_dense dense, rhs;
 } spx_reading;
@@ -91,7 +92,11 @@ double spx_sparse_bytes(sprax_type type, int64_t rows, double entries);
 /* Puts the source's name before the message of a failed status. */
 sprax_status spx_blame(const spx_source *source, sprax_status status);
 
-/* Checks the arrays, and makes reading->sparse of them. */
+/* Checks a rank's own arrays, and assembles them. */
+sprax_status spx_assemble_held(const spx_source *source, const sprax_arrays *arrays, sprax_csr *a);
+
+/* Makes reading->sparse of arrays that have the whole matrix's shape and this rank's entries: any
+ * triplets, or its block of compressed rows or columns, with offsets from 0. */
 sprax_status spx_reading_assemble(const spx_source *source, const sprax_arrays *arrays,
                                   spx_reading *reading);
 

@@ -17,7 +17,7 @@
 /* The least worth a system call, and the most between two polls for an interrupt. */
 enum { LEAST_FILL = 1 << 16, MOST_PULL = 1 << 23 };
 
-static sprax_status pull_file(void *origin, char *to, size_t room, size_t *got)
+sprax_status spx_pull_descriptor(void *origin, char *to, size_t room, size_t *got)
 {
     const spx_source *source = origin;
     ssize_t count = 0;
@@ -58,7 +58,7 @@ static sprax_status pull_regular_file(void *origin, char *to, size_t room, size_
     *got = (size_t)bytes;
     if (job.fell_short) {
         lseek(source->descriptor, source->position, SEEK_SET);
-        SPX_TRY(pull_file(origin, to, room, got));
+        SPX_TRY(spx_pull_descriptor(origin, to, source->is_narrowed ? (size_t)bytes : room, got));
     }
     source->position += (int64_t)*got;
     return SPRAX_OK;
@@ -66,14 +66,23 @@ static sprax_status pull_regular_file(void *origin, char *to, size_t room, size_
 
 spx_source spx_source_from(const char *name, spx_pull pull, void *origin, int64_t size)
 {
-    return (spx_source){
-        .name = name, .pull = pull, .origin = origin, .unread = size, .descriptor = -1};
+    return (spx_source){.name = name,
+                        .pull = pull,
+                        .origin = origin,
+                        .unread = size,
+                        .comm = sprax_comm_self(),
+                        .descriptor = -1};
+}
+
+const char *spx_source_name(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "standard input" : path;
 }
 
 sprax_status spx_source_open(const char *path, spx_source *source)
 {
     const bool standard = strcmp(path, "-") == 0;
-    *source = spx_source_from(standard ? "standard input" : path, pull_file, source, -1);
+    *source = spx_source_from(spx_source_name(path), spx_pull_descriptor, source, -1);
     source->descriptor =
         standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
     struct stat facts;
@@ -81,11 +90,25 @@ sprax_status spx_source_open(const char *path, spx_source *source)
         return spx_refuse(source, 0, "cannot be opened: %s", strerror(errno));
     if (S_ISDIR(facts.st_mode)) return spx_refuse(source, 0, "is a directory, not a file");
     if (S_ISREG(facts.st_mode) && facts.st_size > 0 && !standard) {
-        source->unread = facts.st_size;
+        source->unread = source->size = facts.st_size;
         source->path = path;
         source->pull = pull_regular_file;
     }
     return SPRAX_OK;
+}
+
+int64_t spx_source_offset(const spx_source *source)
+{
+    return source->position - spx_source_at_hand(source);
+}
+
+void spx_source_narrow(spx_source *source, int64_t begin, int64_t end)
+{
+    source->at = source->end;
+    source->position = begin;
+    source->unread = end - begin;
+    source->is_narrowed = true;
+    source->ended = false;
 }
 
 spx_source spx_source_preview(const spx_source *source)
@@ -181,6 +204,11 @@ bool spx_source_starts_with(const spx_source *source, const void *magic, size_t 
     return (size_t)spx_source_at_hand(source) >= length && memcmp(source->at, magic, length) == 0;
 }
 
+sprax_status spx_refuse_early_end(const spx_source *source)
+{
+    return spx_refuse(source, 0, "ends too early: it may be truncated");
+}
+
 sprax_status spx_source_read(spx_source *source, void *to, size_t bytes)
 {
     size_t done = (size_t)spx_source_at_hand(source);
@@ -190,7 +218,7 @@ sprax_status spx_source_read(spx_source *source, void *to, size_t bytes)
         source->at += done;
     }
     for (size_t got = 0; done < bytes; done += got) {
-        if (source->ended) return spx_refuse(source, 0, "ends too early: it may be truncated");
+        if (source->ended) return spx_refuse_early_end(source);
         SPX_TRY(pull(source, (char *)to + done, bytes - done, &got));
     }
     return SPRAX_OK;

@@ -2,7 +2,7 @@
 #ifndef SPX_IO_SOURCE_H
 #define SPX_IO_SOURCE_H
 
-#include <sprax/core.h>
+#include "comm/comm.h"
 
 typedef struct {
     const char *begin, *end;
@@ -23,13 +23,23 @@ typedef struct {
     bool lines_end_in_return;
     char *buffer;
     size_t room;
-    int descriptor; /* these two where the origin is the source itself */
-    int64_t position;
+    const sprax_comm *comm; /* the ranks that read it together: see shares.h */
+    int descriptor;         /* the rest where the origin is the source itself */
+    int64_t position, size;
+    bool is_narrowed;
 } spx_source;
 
 /* The path "-" is standard input. Close the source even after a failure, and do not move it. */
 sprax_status spx_source_open(const char *path, spx_source *source);
 spx_source spx_source_from(const char *name, spx_pull pull, void *origin, int64_t size);
+
+const char *spx_source_name(const char *path);
+sprax_status spx_pull_descriptor(void *source, char *to, size_t room, size_t *got);
+
+/* For a source with a path: where its next byte lies in the file, and making it deliver just the
+ * bytes from `begin` to `end`. */
+int64_t spx_source_offset(const spx_source *source);
+void spx_source_narrow(spx_source *source, int64_t begin, int64_t end);
 
 /* A source of the bytes that another has in its window. It consumes none of them. */
 spx_source spx_source_preview(const spx_source *source);
@@ -70,5 +80,30 @@ sprax_status spx_check_memory(const char *name, double bytes);
 /* Refuses the input with "NAME:LINE: cause", or for line 0 with "NAME: cause". */
 sprax_status spx_refuse(const spx_source *source, int64_t line, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+sprax_status spx_refuse_early_end(const spx_source *source);
+
+/* shared_source.c */
+
+/* Collective. The ranks must then consume it by the same calls, unless it has a path. */
+sprax_status spx_source_open_shared(const char *path, const sprax_comm *comm, spx_source *source);
+
+/* spx_collective_end, but a fault of the file is told as one process would tell it. */
+sprax_status spx_end_file_call(const sprax_comm *comm, sprax_status status);
+
+typedef struct {
+    int64_t first, count;
+} spx_share;
+
+/* This rank's block of n items. */
+spx_share spx_share_of(const sprax_comm *comm, int64_t n);
+
+static inline bool spx_share_has(spx_share share, int64_t k)
+{
+    return k >= share.first && k - share.first < share.count;
+}
+
+/* The sums of `count` over the ranks before this one, and over all. Collective. */
+sprax_status spx_count_shares(const sprax_comm *comm, int64_t count, int64_t *before, int64_t *all);
 
 #endif

@@ -26,6 +26,7 @@ typedef struct {
 
 typedef struct {
     const spx_source *source;
+    const sprax_comm *sharers; /* the ranks that parse the same text */
     spx_table *table;
     piece pieces[SPX_MAX_THREADS];
 } batch;
@@ -240,32 +241,57 @@ static sprax_status place_pieces(spx_source *source, batch *round, int parts)
     return resize(table, 2 * needed);
 }
 
+/* Appends lines that lie further on in the arrays. */
+static void move_lines(spx_table *table, int64_t first, int64_t count)
+{
+    const size_t stride = line_bytes(table);
+    char *value = table->value;
+    if (first != table->count) {
+        memmove(value + table->count * stride, value + first * stride, (size_t)count * stride);
+        for (int i = 0; i < table->indices; i++)
+            memmove(table->index[i] + table->count, table->index[i] + first,
+                    (size_t)count * sizeof(int32_t));
+    }
+    table->count += count;
+}
+
+/* A row's entries stay together, so that repeated ones add up in the file's order. */
+static void keep_share(const sprax_comm *comm, const piece *p, spx_table *table)
+{
+    for (int64_t k = 0; k < p->count; k++) {
+        const int64_t line = table->total + k;
+        if ((table->indices ? table->index[0][p->first + k] : line) % comm->size != comm->rank)
+            continue;
+        table->holds_opening |= line == 0;
+        move_lines(table, p->first + k, 1);
+    }
+}
+
 static sprax_status keep_piece(const batch *round, piece *p)
 {
     spx_table *table = round->table;
-    const int64_t most = table->declared < 0 ? INT64_MAX : table->declared - table->count;
+    const int64_t most = table->declared < 0 ? INT64_MAX : table->declared - table->total;
     /* Once more on this thread, which is the one that needs the message. */
     if (p->status != SPRAX_OK || p->count > most) return parse_piece(round, p, most);
-    if (p->first != table->count) {
-        const size_t stride = line_bytes(table), count = (size_t)p->count;
-        char *value = table->value;
-        memmove(value + table->count * stride, value + p->first * stride, count * stride);
-        for (int i = 0; i < table->indices; i++)
-            memmove(table->index[i] + table->count, table->index[i] + p->first,
-                    count * sizeof(int32_t));
+    if (round->sharers->size > 1) {
+        keep_share(round->sharers, p, table);
+    } else {
+        move_lines(table, p->first, p->count);
     }
-    table->count += p->count;
+    table->total += p->count;
     return SPRAX_OK;
 }
 
-sprax_status spx_table_read(spx_source *source, spx_table *table)
+static sprax_status read_rounds(spx_source *source, const sprax_comm *sharers, spx_table *table)
 {
-    const int64_t round_bytes = (int64_t)spx_threads() * PIECE_BYTES;
+    /* Ranks that share a stream consume it alike, whatever threads they have. */
+    const int64_t round_bytes = (int64_t)(sharers->size > 1 ? 2 : spx_threads()) * PIECE_BYTES;
     /* Room for a last round of blank lines too, so that the arrays never move. */
     const int64_t spare = most_entries(table, spx_min(round_bytes, spx_source_left(source)));
-    SPX_TRY(resize(table, table->declared < 0 ? 0 : table->declared + spare + spx_threads()));
+    SPX_TRY(resize(
+        table, table->declared < 0 ? 0 : table->declared / sharers->size + spare + spx_threads()));
 
-    batch round = {.source = source, .table = table};
+    batch round = {.source = source, .sharers = sharers, .table = table};
     for (;;) {
         spx_span text;
         SPX_TRY(spx_source_lines(source, (size_t)round_bytes, &text));
@@ -277,12 +303,31 @@ sprax_status spx_table_read(spx_source *source, spx_table *table)
         spx_parallel_for(parts, parts, parse_pieces, &round);
         for (int k = 0; k < parts; k++) SPX_TRY(keep_piece(&round, &round.pieces[k]));
     }
-    if (table->count < table->declared)
+    if (table->total < table->declared)
         return spx_refuse(source, 0,
                           "ends after %" PRId64 " of the %" PRId64
                           " entries declared: it may be truncated",
-                          table->count, table->declared);
+                          table->total, table->declared);
     return resize(table, table->count);
+}
+
+static sprax_status read_alone(spx_source *source, spx_table *table)
+{
+    return read_rounds(source, sprax_comm_self(), table);
+}
+
+/* Only a reading from the start knows the line of a fault, so a faulty file is read again. */
+sprax_status spx_table_read(spx_source *source, spx_table *table)
+{
+    const sprax_comm *comm = source->comm;
+    bool is_read = false;
+    if (comm->size > 1 && source->path)
+        SPX_TRY(spx_table_read_range(source, table, read_alone, &is_read));
+    if (is_read) return SPRAX_OK;
+    table->first = comm->rank;
+    table->stride = comm->size;
+    table->holds_opening = comm->size == 1;
+    return read_rounds(source, comm, table);
 }
 
 void spx_table_free(spx_table *table)

@@ -14,6 +14,7 @@ enum { RUN = 1 << 15, ENTRY_ROOM = 2 * (sizeof "2147483647" + SPX_NUMBER_ROOM) }
 
 typedef struct printer {
     const spx_writing *writing;
+    int64_t row_shift; /* from a row that is held to its number in the file */
     char *(*print)(const struct printer *printer, int64_t begin, int64_t end, char *text);
     sprax_type type;
     const void *value;
@@ -46,7 +47,7 @@ static char *print_entries(const printer *p, int64_t begin, int64_t end, char *t
     const sprax_csr *a = p->writing->sparse;
     for (int64_t k = begin, i = row_of(a, begin); k < end; k++) {
         while (a->start[i + 1] <= k) i++;
-        text = spx_print_integer((uint32_t)i + 1, text);
+        text = spx_print_integer((uint32_t)(i + p->row_shift), text);
         *text++ = ' ';
         text = spx_print_integer((uint32_t)a->col[k] + 1, text);
         *text++ = ' ';
@@ -56,7 +57,7 @@ static char *print_entries(const printer *p, int64_t begin, int64_t end, char *t
     return text;
 }
 
-static char *print_by_columns(const printer *p, int64_t begin, int64_t end, char *text)
+static char *print_column(const printer *p, int64_t begin, int64_t end, char *text)
 {
     for (int64_t k = begin; k < end; k++) {
         text = print_value(p, k, text);
@@ -88,17 +89,18 @@ static void print_part(void *data, spx_part part)
         p->print(p, p->first + part.begin, p->first + part.end, text_of(p, part.index));
 }
 
-static sprax_status print_all(const spx_sink *sink, printer *p, int64_t count)
+static sprax_status print_all(const spx_sink *sink, printer *p, int64_t end)
 {
+    const int64_t count = end - p->first;
     enum { STEPS_AN_ENTRY = 32, ROUNDING = 32 }; /* spx_parallel_for rounds its boundaries */
     const int parts = spx_parts_for(count * STEPS_AN_ENTRY);
     const int64_t round = spx_min(count, (int64_t)parts * RUN);
     p->run = round / parts + ROUNDING;
     p->text = spx_alloc(parts * p->run, ENTRY_ROOM);
     sprax_status status = p->text ? SPRAX_OK : SPRAX_ERROR_MEMORY;
-    for (; p->first < count && status == SPRAX_OK; p->first += round) {
+    for (; p->first < end && status == SPRAX_OK; p->first += round) {
         for (int k = 0; k < parts; k++) p->text_end[k] = text_of(p, k);
-        spx_parallel_for(parts, spx_min(round, count - p->first), print_part, p);
+        spx_parallel_for(parts, spx_min(round, end - p->first), print_part, p);
         for (int k = 0; k < parts && status == SPRAX_OK; k++)
             status = spx_put(sink, text_of(p, k), (size_t)(p->text_end[k] - text_of(p, k)));
     }
@@ -106,33 +108,52 @@ static sprax_status print_all(const spx_sink *sink, printer *p, int64_t count)
     return status;
 }
 
+static sprax_status put_entries(const spx_sink *sink, const spx_piece *piece)
+{
+    const sprax_csr *a = piece->writing->sparse;
+    printer p = {.writing = piece->writing,
+                 .row_shift = piece->rows_before - piece->begin + 1,
+                 .print = print_entries,
+                 .type = a->type,
+                 .value = a->value,
+                 .first = a->start[piece->begin]};
+    return print_all(sink, &p, a->start[piece->end]);
+}
+
+static sprax_status put_dense_rows(const spx_sink *sink, const spx_piece *piece)
+{
+    const spx_dense *x = piece->writing->dense;
+    printer p = {.writing = piece->writing,
+                 .print = x->columns == 1 ? print_column : print_by_rows,
+                 .type = x->type,
+                 .value = x->value,
+                 .first = piece->begin * x->columns};
+    return print_all(sink, &p, piece->end * x->columns);
+}
+
 sprax_status spx_write_matrix_market(const spx_sink *sink, const void *writing)
 {
-    printer p = {.writing = writing};
-    const sprax_csr *a = p.writing->sparse;
-    const spx_dense *x = p.writing->dense;
-    p.print = a ? print_entries : print_by_columns;
-    p.type = a ? a->type : x->type;
-    p.value = a ? a->value : x->value;
-    const int64_t count = a ? spx_csr_entries(a) : x->rows * x->columns;
-
+    const spx_writing *w = writing;
+    const sprax_csr *a = w->sparse;
+    const spx_dense *x = w->dense;
     char header[128], entries[24] = "";
-    if (a) spx_format(entries, sizeof entries, " %" PRId64, count);
+    if (a) spx_format(entries, sizeof entries, " %" PRId64, w->entries);
     const int length = spx_format(
         header, sizeof header, "%%%%MatrixMarket matrix %s %s general\n%" PRId64 " %" PRId64 "%s\n",
-        a ? "coordinate" : "array", sprax_type_is_complex(p.type) ? "complex" : "real",
-        a ? a->rows : x->rows, a ? a->cols : x->columns, entries);
+        a ? "coordinate" : "array",
+        sprax_type_is_complex(a ? a->type : x->type) ? "complex" : "real", w->rows,
+        a ? a->cols : x->columns, entries);
     SPX_TRY(spx_put(sink, header, (size_t)length));
-    return print_all(sink, &p, count);
+    return a ? spx_put_rows(sink, w, put_entries, NULL)
+             : spx_put_columns(sink, w, put_dense_rows, NULL);
 }
 
 sprax_status spx_write_columns(const spx_sink *sink, const void *writing)
 {
-    const spx_dense *x = ((const spx_writing *)writing)->dense;
-    if (sprax_type_is_complex(x->type))
+    const spx_writing *w = writing;
+    if (sprax_type_is_complex(w->dense->type))
         return sprax_fail(SPRAX_ERROR_INPUT,
                           "%s: plain columns cannot hold complex values: use .mtx or .npy",
                           sink->name);
-    printer p = {.writing = writing, .print = print_by_rows, .type = x->type, .value = x->value};
-    return print_all(sink, &p, x->rows * x->columns);
+    return spx_put_rows(sink, w, put_dense_rows, NULL);
 }

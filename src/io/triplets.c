@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "base/scope.h"
 #include "base/status.h"
+#include "io/shares.h"
 #include "io/table.h"
 
 typedef struct {
@@ -76,14 +77,28 @@ static sprax_status assemble(const spx_source *source, spx_table *table, sprax_t
                                  .row = table->index[0],
                                  .col = table->index[1],
                                  .value = table->value};
-    return spx_reading_assemble(source, &arrays, reading);
+    return spx_assemble_held(source, &arrays, &reading->sparse);
+}
+
+/* Leaves the table with this rank's block of rows. */
+static sprax_status deal(const sprax_comm *comm, sprax_type type, spx_table *table)
+{
+    spx_entries e = {type, table->count, table->index[0], table->index[1], table->value};
+    const sprax_status status = spx_entries_deal(comm, table->size[0], &e);
+    table->size[0] = spx_share_of(comm, table->size[0]).count;
+    table->count = e.count;
+    table->index[0] = e.row;
+    table->index[1] = e.col;
+    table->value = e.value;
+    return status;
 }
 
 sprax_status spx_table_assemble(const spx_source *source, spx_table *table, spx_symmetry symmetry,
                                 spx_reading *reading)
 {
     const sprax_type type = spx_reading_type(reading, table->numbers == 2);
-    SPX_TRY(spx_check_memory(source->name, spx_sparse_bytes(type, table->size[0], 0)));
+    SPX_TRY(spx_check_promise(
+        source, (spx_promise){.memory_bytes = spx_sparse_bytes(type, table->size[0], 0)}));
     if (table->numbers == 0) {
         spx_free(table->value);
         SPX_TRY(spx_make_ones(type, table->count, &table->value));
@@ -92,7 +107,9 @@ sprax_status spx_table_assemble(const spx_source *source, spx_table *table, spx_
         table->index[1] = spx_alloc_zeroed(table->count, sizeof(int32_t));
         if (!table->index[1]) return SPRAX_ERROR_MEMORY;
     }
-    SPX_TRY(assemble(source, table, type, symmetry == SPX_SYMMETRIC, reading));
+    SPX_TRY(deal(source->comm, type, table));
+    SPX_TRY(assemble(source, table, type, symmetry == SPX_SYMMETRIC && source->comm->size == 1,
+                     reading));
     spx_table_free(table);
     SPX_TRY(spx_poll_interrupt());
     return spx_mirror(source, symmetry, (int)table->base, &reading->sparse);

@@ -90,6 +90,7 @@ static sprax_status visit(unpacker *u, struct archive_entry *entry, spx_consumer
     const int64_t size = archive_entry_size_is_set(entry) ? archive_entry_size(entry) : -1;
     spx_source member = spx_source_from(u->is_archive ? name : u->packed->name, pull_member, u,
                                         size > 0 ? size : -1);
+    member.comm = u->packed->comm;
     const sprax_status status = consume(&member, data);
     spx_source_close(&member);
     return status;

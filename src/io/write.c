@@ -60,6 +60,21 @@ static sprax_status produce(const spx_sink *sink, const void *data)
     return spx_write_compressed(sink, spx_extension(path), r->format->write, &r->writing);
 }
 
+static sprax_status discard(void *target, const void *bytes, size_t count)
+{
+    (void)target, (void)bytes, (void)count;
+    return SPRAX_OK;
+}
+
+static sprax_status write_together(request *r)
+{
+    spx_writing *w = &r->writing;
+    w->entries = w->sparse ? spx_csr_entries(w->sparse) : w->dense->rows * w->dense->columns;
+    SPX_TRY(spx_comm_reduce_integers(w->comm, SPRAX_SUM, 1, &w->entries));
+    return w->comm->rank == 0 ? spx_write_whole(r->path, produce, r)
+                              : r->format->write(&(spx_sink){r->path, discard, NULL}, w);
+}
+
 static sprax_status convert_and_write(request r)
 {
     const spx_writing given = r.writing;
@@ -71,50 +86,80 @@ static sprax_status convert_and_write(request r)
     sprax_status status = SPRAX_OK;
     if (given.dense && needs_sparse) {
         status = spx_dense_to_csr(given.dense, &sparse);
-        r.writing = (spx_writing){given.options, &sparse, NULL};
+        r.writing.sparse = &sparse;
+        r.writing.dense = NULL;
     } else if (given.sparse && r.format->takes == DENSE) {
         status = spx_csr_to_dense(given.sparse, r.path, &dense);
-        r.writing = (spx_writing){given.options, NULL, &dense};
+        r.writing.sparse = NULL;
+        r.writing.dense = &dense;
     }
-    if (status == SPRAX_OK) status = spx_write_whole(r.path, produce, &r);
+    if (status == SPRAX_OK) status = write_together(&r);
     spx_csr_free(&sparse);
     spx_dense_free(&dense);
     return status;
 }
 
-static sprax_status write_path(const char *path, spx_writing writing)
+static sprax_status write_matrix(const sprax_matrix *a, request r)
 {
-    if (!path) return spx_fail_null("path");
-    sprax_options *options = NULL;
-    SPX_TRY(sprax_options_create(writing.options, &options));
-    const spx_scope outer = spx_scope_enter(options);
-    request r = {path, NULL, {options, writing.sparse, writing.dense}};
-    sprax_status status = choose_format(
-        path, writing.sparse ? SPRAX_CONTENT_MATRIX : SPRAX_CONTENT_VECTOR, options, &r.format);
+    sprax_csr dealt = {0};
+    r.writing.sparse = &dealt;
+    sprax_status status = a->rows.map ? spx_deal_matrix(a, &r.writing, &dealt)
+                                      : spx_matrix_need_csr(a, "writing a file", &r.writing.sparse);
     if (status == SPRAX_OK) status = convert_and_write(r);
+    spx_csr_free(&dealt);
+    return status;
+}
+
+static sprax_status write_held(const sprax_vector *x, request r)
+{
+    spx_dense dense = {x->type, x->rows.local, x->columns, NULL};
+    SPX_TRY(sprax_vector_access(x, NULL, SPRAX_READ, &dense.value));
+    r.writing.dense = &dense;
+    const sprax_status status = convert_and_write(r);
+    sprax_vector_release(x, SPRAX_READ);
+    return status;
+}
+
+static sprax_status write_vector(const sprax_vector *x, request r)
+{
+    sprax_vector *dealt = NULL;
+    sprax_status status = x->rows.map ? spx_deal_vector(x, &r.writing, &dealt) : SPRAX_OK;
+    if (status == SPRAX_OK) status = write_held(dealt ? dealt : x, r);
+    sprax_vector_destroy(&dealt);
+    return status;
+}
+
+/* One of `a` and `x` is NULL. */
+static sprax_status write_path(const sprax_matrix *a, const sprax_vector *x, const char *path,
+                               const sprax_options *given)
+{
+    const spx_extent rows = a ? a->rows : x->rows;
+    const sprax_comm *comm = rows.map ? rows.map->comm : sprax_comm_self();
+    sprax_options *options = NULL;
+    spx_collective_begin(comm);
+    sprax_status status = path ? sprax_options_create(given, &options) : spx_fail_null("path");
+    if (status != SPRAX_OK) return spx_collective_end(comm, status);
+
+    const spx_scope outer = spx_scope_enter(options);
+    request r = {path, NULL, {.options = options, .comm = comm, .rows = rows.global}};
+    status =
+        choose_format(path, a ? SPRAX_CONTENT_MATRIX : SPRAX_CONTENT_VECTOR, options, &r.format);
+    if (status == SPRAX_OK) status = a ? write_matrix(a, r) : write_vector(x, r);
     spx_scope_leave(outer);
     sprax_options_destroy(&options);
-    return status;
+    return spx_end_file_call(comm, status);
 }
 
 sprax_status sprax_matrix_write(const sprax_matrix *a, const char *path,
                                 const sprax_options *options)
 {
-    if (!a) return spx_fail_null("a");
-    const sprax_csr *csr = NULL;
-    SPX_TRY(spx_matrix_need_csr(a, "writing a file", &csr));
-    return write_path(path, (spx_writing){options, csr, NULL});
+    return a ? write_path(a, NULL, path, options) : spx_fail_null("a");
 }
 
 sprax_status sprax_vector_write(const sprax_vector *x, const char *path,
                                 const sprax_options *options)
 {
-    if (!x) return spx_fail_null("x");
-    spx_dense dense = {x->type, sprax_vector_rows(x), x->columns, NULL};
-    SPX_TRY(sprax_vector_access(x, NULL, SPRAX_READ, &dense.value));
-    const sprax_status status = write_path(path, (spx_writing){options, NULL, &dense});
-    sprax_vector_release(x, SPRAX_READ);
-    return status;
+    return x ? write_path(NULL, x, path, options) : spx_fail_null("x");
 }
 
 static sprax_status put_text(const spx_sink *sink, const void *text)

@@ -117,6 +117,7 @@ TEST(every_generator_honours_the_precision)
     for (int g = 0; sprax_gallery_at(g); g++) {
         char spec[64];
         snprintf(spec, sizeof spec, "%s:%d", sprax_gallery_at(g)->name, 1 + g % 2 * 4);
+        if (strcmp(sprax_gallery_at(g)->arguments, "CLASS") == 0) spec[strlen(spec) - 1] = 'S';
         sprax_matrix *a;
         assert_ok(sprax_gallery(spec, options, &a));
         assert_int_equal(sprax_matrix_type(a), SPRAX_FLOAT);
