@@ -76,7 +76,8 @@ static sprax_status run(cli_call *call)
     if (status == SPRAX_OK) status = cli_check_output(call, output, SPRAX_CONTENT_VECTOR);
     if (status == SPRAX_OK) status = cli_read_matrix(call, call->operands[0], &graph, NULL);
     if (status == SPRAX_OK && jumps)
-        status = cli_read_vector(call, jumps, sprax_matrix_rows(graph), &personalisation);
+        status =
+            cli_read_vector(call, jumps, cli_rows_of(graph, SPRAX_NO_TRANSPOSE), &personalisation);
     if (status == SPRAX_OK) {
         cli_progress_begin("ranking");
         status = sprax_pagerank(graph, personalisation, call->options, &scores, &result);
