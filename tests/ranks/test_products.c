@@ -82,15 +82,15 @@ RANK_TEST(column_formats_reduce_and_row_formats_gather)
     sprax_matrix_destroy(&whole);
 }
 
-/* So many chunks have boundary rows that the parts stop holding them back. */
+/* Chunks with boundary rows alternate with others, in two parts. */
 RANK_TEST(long_streams_complete_every_chunk)
 {
     static const char *const formats[] = {"sell+triangle", "csr", "csc"};
     if (comm->size != 2) return;
-    sprax_matrix *whole = grid_matrix(SPRAX_DOUBLE, 400, 0.5, 0), *a = NULL;
+    sprax_matrix *whole = grid_matrix(SPRAX_DOUBLE, 250, 0.5, 0), *a = NULL;
     sprax_distribution *d = NULL;
     assert_ok(sprax_options_set(whole->options, "threads", "2"));
-    assert_ok(sprax_distribution_cyclic(comm, sprax_matrix_rows(whole), 1700, &d));
+    assert_ok(sprax_distribution_cyclic(comm, sprax_matrix_rows(whole), 4700, &d));
     assert_ok(sprax_matrix_redistribute(whole, d, NULL, &a));
     for (int f = 0; f < COUNT(formats); f++) {
         assert_ok(sprax_matrix_set_format(a, formats[f]));

@@ -27,8 +27,8 @@ static sprax_status places_of(const sprax_distribution *d, int64_t count, spx_in
 static sprax_status take_rows(const sprax_arrays *m, bool canonical, const sprax_distribution *cols,
                               spx_split_rows *split)
 {
-    spx_row_view view = {m->type, m->rows,  {m->row, m->row_type}, {m->col, m->col_type}, m->value,
-                         NULL,    canonical};
+    spx_row_view view = {m->type,  m->rows,  {m->row, m->row_type}, {m->col, m->col_type},
+                         m->value, canonical};
     int64_t *places = NULL, *zeros = NULL;
     sprax_status status = SPRAX_OK;
     if (!m->row) { /* there are no entries */

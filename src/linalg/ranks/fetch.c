@@ -31,20 +31,16 @@ static inline int64_t put(const joining *job, const sprax_csr *part, const int64
     return at + end - begin;
 }
 
-/* Lower ranks' columns come first, so that places ascend. */
 static void join_rows(void *data, spx_part part)
 {
     const joining *job = data;
     const sprax_csr *local = &job->split->local, *halo = &job->split->halo;
     for (int64_t k = part.begin; k < part.end; k++) {
         const int64_t i = job->index ? job->index[k] : k;
-        const int64_t begin = halo->start ? halo->start[i] : 0;
-        const int64_t end = halo->start ? halo->start[i + 1] : 0;
-        int64_t middle = begin;
-        while (middle < end && job->split->ghost[halo->col[middle]] < job->names->first) middle++;
-        int64_t at = put(job, halo, job->names->ghost, begin, middle, job->start[k]);
+        const spx_halo_row row = spx_halo_row_of(job->split, job->names->first, i);
+        int64_t at = put(job, halo, job->names->ghost, row.begin, row.middle, job->start[k]);
         at = put(job, local, job->names->local, local->start[i], local->start[i + 1], at);
-        put(job, halo, job->names->ghost, middle, end, at);
+        put(job, halo, job->names->ghost, row.middle, row.end, at);
     }
 }
 
@@ -66,22 +62,42 @@ static sprax_status make_room(int64_t count, spx_placed_rows *rows)
     return rows->place && rows->value ? SPRAX_OK : SPRAX_ERROR_MEMORY;
 }
 
+sprax_status spx_lengths_deliver(const spx_exchange *plan, int64_t *leaving, int64_t *arriving)
+{
+    const sprax_comm *comm = plan->owners->comm;
+    SPX_TRY(
+        spx_comm_deliver(comm, sizeof *leaving, plan->to, leaving + 1, plan->from, arriving + 1));
+    for (int64_t k = plan->to[comm->rank]; k < plan->to[comm->rank + 1]; k++) leaving[k + 1] = 0;
+    return SPRAX_OK;
+}
+
+sprax_status spx_entries_deliver(const spx_exchange *plan, size_t size,
+                                 const int64_t *leaving_start, const void *leaving,
+                                 const int64_t *arriving_start, void *arriving)
+{
+    const sprax_comm *comm = plan->owners->comm;
+    int64_t *to = spx_alloc(comm->size + 1, 2 * sizeof *to);
+    if (!to) return SPRAX_ERROR_MEMORY;
+    int64_t *from = to + comm->size + 1;
+    for (int r = 0; r <= comm->size; r++) {
+        to[r] = leaving_start[plan->to[r]];
+        from[r] = arriving_start[plan->from[r]];
+    }
+    const sprax_status status = spx_comm_deliver(comm, size, to, leaving, from, arriving);
+    spx_free(to);
+    return status;
+}
+
 /* A rank's own rows go straight to where they arrive, so in `leaving` they are empty. */
 static sprax_status fetch(const spx_exchange *plan, const spx_split_rows *split,
-                          const spx_column_names *names, spx_placed_rows *leaving, int64_t *spans,
+                          const spx_column_names *names, spx_placed_rows *leaving,
                           spx_placed_rows *arriving)
 {
     const sprax_comm *comm = plan->owners->comm;
     const int64_t *own = plan->to + comm->rank;
-    for (int64_t k = 0; k < plan->sends; k++) {
-        const int64_t i = plan->sent[k];
-        leaving->start[k + 1] = split->local.start[i + 1] - split->local.start[i];
-        if (split->halo.start)
-            leaving->start[k + 1] += split->halo.start[i + 1] - split->halo.start[i];
-    }
-    SPX_TRY(spx_comm_deliver(comm, sizeof(int64_t), plan->to, leaving->start + 1, plan->from,
-                             arriving->start + 1));
-    for (int64_t k = own[0]; k < own[1]; k++) leaving->start[k + 1] = 0;
+    for (int64_t k = 0; k < plan->sends; k++)
+        leaving->start[k + 1] = spx_split_row_length(split, plan->sent[k]);
+    SPX_TRY(spx_lengths_deliver(plan, leaving->start, arriving->start));
     SPX_TRY(make_room(plan->sends, leaving));
     SPX_TRY(make_room(plan->ghosts, arriving));
 
@@ -90,35 +106,23 @@ static sprax_status fetch(const spx_exchange *plan, const spx_split_rows *split,
                   arriving->start + plan->from[comm->rank], arriving->place, arriving->value);
     spx_rows_join(split, names, plan->sends - own[1], plan->sent + own[1], leaving->start + own[1],
                   leaving->place, leaving->value);
-    int64_t *to = spans, *from = spans + comm->size + 1;
-    for (int r = 0; r <= comm->size; r++) {
-        to[r] = leaving->start[plan->to[r]];
-        from[r] = arriving->start[plan->from[r]];
-    }
-    SPX_TRY(spx_comm_deliver(comm, sizeof(int64_t), to, leaving->place, from, arriving->place));
-    return spx_comm_deliver(comm, sprax_type_size(leaving->type), to, leaving->value, from,
-                            arriving->value);
-}
-
-sprax_status spx_rows_fetch_named(const spx_exchange *plan, const spx_split_rows *split,
-                                  const spx_column_names *names, spx_placed_rows *ghost_rows)
-{
-    spx_placed_rows leaving = *ghost_rows = (spx_placed_rows){.type = split->local.type};
-    leaving.start = spx_alloc(plan->sends + 1, sizeof *leaving.start);
-    ghost_rows->start = spx_alloc(plan->ghosts + 1, sizeof *ghost_rows->start);
-    int64_t *spans = spx_alloc(plan->owners->comm->size + 1, 2 * sizeof *spans);
-    const sprax_status status = leaving.start && ghost_rows->start && spans
-                                    ? fetch(plan, split, names, &leaving, spans, ghost_rows)
-                                    : SPRAX_ERROR_MEMORY;
-    spx_free(spans);
-    spx_placed_rows_free(&leaving);
-    if (status != SPRAX_OK) spx_placed_rows_free(ghost_rows);
-    return status;
+    SPX_TRY(spx_entries_deliver(plan, sizeof(int64_t), leaving->start, leaving->place,
+                                arriving->start, arriving->place));
+    return spx_entries_deliver(plan, sprax_type_size(leaving->type), leaving->start, leaving->value,
+                               arriving->start, arriving->value);
 }
 
 sprax_status spx_rows_fetch(const spx_exchange *plan, const spx_split_rows *split,
                             const sprax_distribution *cols, spx_placed_rows *ghost_rows)
 {
     const spx_column_names names = {spx_first_place(cols), NULL, split->ghost};
-    return spx_rows_fetch_named(plan, split, &names, ghost_rows);
+    spx_placed_rows leaving = *ghost_rows = (spx_placed_rows){.type = split->local.type};
+    leaving.start = spx_alloc(plan->sends + 1, sizeof *leaving.start);
+    ghost_rows->start = spx_alloc(plan->ghosts + 1, sizeof *ghost_rows->start);
+    const sprax_status status = leaving.start && ghost_rows->start
+                                    ? fetch(plan, split, &names, &leaving, ghost_rows)
+                                    : SPRAX_ERROR_MEMORY;
+    spx_placed_rows_free(&leaving);
+    if (status != SPRAX_OK) spx_placed_rows_free(ghost_rows);
+    return status;
 }

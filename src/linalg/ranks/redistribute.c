@@ -6,58 +6,53 @@
 
 #include <inttypes.h>
 
-/* The rows at these places, which ascend. */
-static sprax_status fetch_places(const sprax_matrix *a, const sprax_distribution *rows,
-                                 int64_t count, const int64_t *places,
-                                 const spx_column_names *names, spx_placed_rows *fetched)
-{
-    const spx_split_rows split = spx_matrix_split(a);
-    spx_exchange *plan = NULL;
-    sprax_status status = spx_exchange_create(rows, count, places, &plan);
-    if (status == SPRAX_OK) status = spx_rows_fetch_named(plan, &split, names, fetched);
-    spx_exchange_destroy(&plan);
-    return status;
-}
-
 typedef struct {
     const sprax_distribution *rows, *cols;
 } layout;
 
 typedef struct {
-    int64_t *name, *wanted;
+    int64_t *name;   /* the new place of each of this rank's columns: its own, then its ghosts */
+    int64_t *wanted; /* the old places of its new rows */
     int32_t *slot;
-    spx_placed_rows fetched;
+    spx_exchange *plan;
 } moving;
 
-static sprax_status fetch_rows(const sprax_matrix *a, layout from, layout to, moving *m)
+static void moving_free(moving *m)
 {
-    int64_t count = to.rows->local;
-    SPX_TRY(spx_matrix_column_indices(a, from.cols, &m->name));
-    SPX_TRY(
-        spx_indices_to_places(to.cols, from.cols->local + spx_matrix_split(a).halo.cols, m->name));
-    m->wanted = spx_alloc(count, sizeof *m->wanted);
-    m->slot = spx_alloc(count, sizeof *m->slot);
-    if (!m->wanted || !m->slot) return SPRAX_ERROR_MEMORY;
-    for (int64_t i = 0; i < count; i++) m->wanted[i] = sprax_distribution_to_global(to.rows, i);
-    SPX_TRY(spx_distribution_places(from.rows, count, m->wanted, m->wanted));
-    SPX_TRY(spx_places_compact(&count, m->wanted, m->slot));
+    spx_free(m->name);
+    spx_free(m->wanted);
+    spx_free(m->slot);
+    spx_exchange_destroy(&m->plan);
+}
+
+static sprax_status fetch_wanted(const sprax_matrix *a, layout from, int64_t count,
+                                 const sprax_distribution *cols, moving *m, spx_split_rows *split)
+{
+    const spx_split_rows old = spx_matrix_split(a);
     const spx_column_names names = {spx_first_place(from.cols), m->name,
                                     m->name + from.cols->local};
-    return fetch_places(a, from.rows, count, m->wanted, &names, &m->fetched);
+    bool ascending = true;
+    for (int64_t i = 1; i < count; i++) ascending &= m->wanted[i - 1] < m->wanted[i];
+    if (!ascending) {
+        m->slot = spx_alloc(count, sizeof *m->slot);
+        SPX_TRY(m->slot ? spx_places_compact(&count, m->wanted, m->slot) : SPRAX_ERROR_MEMORY);
+    }
+    SPX_TRY(spx_exchange_create(from.rows, count, m->wanted, &m->plan));
+    return spx_rows_send(m->plan, &old, &names, cols, m->slot, split);
 }
 
 static sprax_status move_rows(const sprax_matrix *a, layout from, layout to, spx_split_rows *split)
 {
-    moving m = {0};
-    sprax_status status = fetch_rows(a, from, to, &m);
-    spx_free(m.name);
-    spx_free(m.wanted);
-    spx_row_view view = spx_placed_rows_view(&m.fetched);
-    view.order = m.slot;
-    if (status == SPRAX_OK)
-        status = spx_rows_split(&view, spx_first_place(to.cols), to.cols->local, split);
-    spx_free(m.slot);
-    spx_placed_rows_free(&m.fetched);
+    const int64_t count = to.rows->local,
+                  columns = from.cols->local + spx_matrix_split(a).halo.cols;
+    moving m = {.wanted = spx_alloc(count, sizeof *m.wanted)};
+    if (!m.wanted) return SPRAX_ERROR_MEMORY;
+    for (int64_t i = 0; i < count; i++) m.wanted[i] = sprax_distribution_to_global(to.rows, i);
+    sprax_status status = spx_distribution_places(from.rows, count, m.wanted, m.wanted);
+    if (status == SPRAX_OK) status = spx_matrix_column_indices(a, from.cols, &m.name);
+    if (status == SPRAX_OK) status = spx_indices_to_places(to.cols, columns, m.name);
+    if (status == SPRAX_OK) status = fetch_wanted(a, from, count, to.cols, &m, split);
+    moving_free(&m);
     return status;
 }
 
@@ -83,10 +78,9 @@ static sprax_status move_entries(const sprax_matrix *a, layout to, spx_split_row
 
 static sprax_status check_room(const sprax_matrix *a)
 {
-    /* The rows as they arrive, and then as they are kept. */
-    const double entry = 2.0 * (double)sprax_type_size(a->type) + sizeof(int64_t) + sizeof(int32_t);
-    const double bytes =
-        entry * (double)a->entry_count + 4.0 * sizeof(int64_t) * (double)a->rows.global;
+    enum { ROW_BYTES = 48 }; /* two offsets, and the lists that ask for the row */
+    const double entry = (double)(sprax_type_size(a->type) + sizeof(int32_t));
+    const double bytes = entry * (double)a->entry_count + ROW_BYTES * (double)a->rows.global;
     SPX_TRY(spx_shape_check(a->rows.global, a->cols.global));
     if (spx_memory_fits(bytes)) return SPRAX_OK;
     return sprax_fail(SPRAX_ERROR_MEMORY,
@@ -134,16 +128,26 @@ sprax_status sprax_matrix_redistribute(const sprax_matrix *a, const sprax_distri
     return spx_matrix_made(comm, status, b);
 }
 
-static sprax_status fetch_all(const sprax_matrix *a, bool wanted, spx_placed_rows *fetched)
+/* Rows and columns keep their places. */
+static sprax_status fetch_all(const sprax_matrix *a, bool wanted, spx_split_rows *split)
 {
     if (wanted) SPX_TRY(check_room(a));
-    const int64_t count = wanted ? a->rows.global : 0;
-    int64_t *places = spx_alloc(count, sizeof *places);
-    if (!places) return SPRAX_ERROR_MEMORY;
-    for (int64_t i = 0; i < count; i++) places[i] = i;
-    const spx_column_names names = {spx_first_place(a->cols.map), NULL, a->shared->ghost};
-    const sprax_status status = fetch_places(a, a->rows.map, count, places, &names, fetched);
-    spx_free(places);
+    const spx_shared *s = a->shared;
+    const int64_t count = wanted ? a->rows.global : 0, own = a->cols.local;
+    sprax_distribution *all = NULL;
+    moving m = {spx_alloc(own + s->halo.cols, sizeof *m.name), spx_alloc(count, sizeof *m.wanted),
+                NULL, NULL};
+    sprax_status status = SPRAX_ERROR_MEMORY;
+    if (m.name && m.wanted) {
+        for (int64_t j = 0; j < own; j++) m.name[j] = spx_first_place(a->cols.map) + j;
+        for (int64_t g = 0; g < s->halo.cols; g++) m.name[own + g] = s->ghost[g];
+        for (int64_t i = 0; i < count; i++) m.wanted[i] = i;
+        status = sprax_distribution_replicated(a->rows.comm, a->cols.global, &all);
+    }
+    if (status == SPRAX_OK)
+        status = fetch_wanted(a, (layout){a->rows.map, a->cols.map}, count, all, &m, split);
+    sprax_distribution_destroy(&all);
+    moving_free(&m);
     return status;
 }
 
@@ -151,7 +155,6 @@ sprax_status spx_matrix_gather(const sprax_matrix *a, int root, const sprax_opti
                                sprax_matrix **whole)
 {
     const bool wanted = root == SPX_EVERY_RANK || root == spx_matrix_comm(a)->rank;
-    spx_placed_rows fetched = {0};
     spx_split_rows split = {0};
     *whole = NULL;
     SPX_TRY(spx_matrix_need_entries(a, "gathering"));
@@ -162,11 +165,7 @@ sprax_status spx_matrix_gather(const sprax_matrix *a, int root, const sprax_opti
     if (!spx_extent_is_shared(a->rows))
         return sprax_fail(SPRAX_ERROR_UNSUPPORTED,
                           "gathering needs a matrix whose rows are shared out");
-    sprax_status status = fetch_all(a, wanted, &fetched);
-    spx_row_view view = spx_placed_rows_view(&fetched);
-    view.canonical = true;
-    if (status == SPRAX_OK && wanted) status = spx_rows_split(&view, 0, a->cols.global, &split);
-    spx_placed_rows_free(&fetched);
+    sprax_status status = fetch_all(a, wanted, &split);
     if (status == SPRAX_OK && wanted) status = spx_matrix_adopt(&split.local, options, whole);
     spx_split_rows_free(&split);
     return status;

@@ -20,15 +20,41 @@ typedef struct {
     int64_t rows;
     spx_indices start, place;
     const void *value;
-    const int32_t *order; /* row i is row order[i] of the arrays; NULL for none */
-    bool canonical;       /* known to ascend in each row */
+    bool canonical; /* known to ascend in each row */
 } spx_row_view;
-
-spx_row_view spx_placed_rows_view(const spx_placed_rows *rows);
 
 /* The local part gets the places [first, first + count). `split` is all zeros on failure. */
 sprax_status spx_rows_split(const spx_row_view *rows, int64_t first, int64_t count,
                             spx_split_rows *split);
+
+/* Its steps: room for the rows' lengths in each part, at start[i + 1]; from those, offsets and room
+ * for the entries, with the place of each halo entry in `ghost`; and from those, the halo's
+ * columns.
+ */
+sprax_status spx_split_start(sprax_type type, int64_t rows, int64_t cols, spx_split_rows *split);
+sprax_status spx_split_make_room(spx_split_rows *split);
+sprax_status spx_split_number_ghosts(spx_split_rows *split);
+
+static inline int64_t spx_split_row_length(const spx_split_rows *split, int64_t i)
+{
+    const int64_t *local = split->local.start, *halo = split->halo.start;
+    return local[i + 1] - local[i] + (halo ? halo[i + 1] - halo[i] : 0);
+}
+
+/* A row's entries in the halo. Those before `middle` have places below `first`, the local part's.
+ */
+typedef struct {
+    int64_t begin, middle, end;
+} spx_halo_row;
+
+static inline spx_halo_row spx_halo_row_of(const spx_split_rows *split, int64_t first, int64_t i)
+{
+    const sprax_csr *halo = &split->halo;
+    if (!halo->start) return (spx_halo_row){0};
+    spx_halo_row row = {halo->start[i], halo->start[i], halo->start[i + 1]};
+    while (row.middle < row.end && split->ghost[halo->col[row.middle]] < first) row.middle++;
+    return row;
+}
 
 /* What the columns of split rows are called where the rows are joined. */
 typedef struct {
@@ -42,9 +68,18 @@ typedef struct {
 void spx_rows_join(const spx_split_rows *split, const spx_column_names *names, int64_t count,
                    const int32_t *index, const int64_t *start, int64_t *place, void *value);
 
-/* spx_rows_fetch under any names. */
-sprax_status spx_rows_fetch_named(const spx_exchange *plan, const spx_split_rows *split,
-                                  const spx_column_names *names, spx_placed_rows *ghost_rows);
+/* Sends the lengths of the plan's rows, at start[k + 1], and then zeroes those of this rank's own
+ * in `leaving`; and, once they are offsets, one array of the rows' entries. */
+sprax_status spx_lengths_deliver(const spx_exchange *plan, int64_t *leaving, int64_t *arriving);
+sprax_status spx_entries_deliver(const spx_exchange *plan, size_t size,
+                                 const int64_t *leaving_start, const void *leaving,
+                                 const int64_t *arriving_start, void *arriving);
+
+/* The rows that are the plan's ghosts, split on `cols`, where `names` lists each column's place.
+ * Row i is ghost order[i], or ghost i for NULL. */
+sprax_status spx_rows_send(const spx_exchange *plan, const spx_split_rows *split,
+                           const spx_column_names *names, const sprax_distribution *cols,
+                           const int32_t *order, spx_split_rows *arrived);
 
 /* The global indices of a matrix's columns on this rank: its own, and then its ghosts. */
 sprax_status spx_matrix_column_indices(const sprax_matrix *a, const sprax_distribution *cols,

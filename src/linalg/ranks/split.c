@@ -22,15 +22,6 @@ void spx_placed_rows_free(spx_placed_rows *rows)
     *rows = (spx_placed_rows){0};
 }
 
-spx_row_view spx_placed_rows_view(const spx_placed_rows *rows)
-{
-    return (spx_row_view){rows->type,
-                          rows->rows,
-                          {rows->start, SPRAX_INT64},
-                          {rows->place, SPRAX_INT64},
-                          .value = rows->value};
-}
-
 typedef struct {
     spx_row_view from;
     int64_t first, count;
@@ -43,11 +34,6 @@ static inline bool is_own(const splitting *job, int64_t place)
     return (uint64_t)(place - job->first) < (uint64_t)job->count;
 }
 
-static inline int64_t row_start(const spx_row_view *rows, int64_t i, int next)
-{
-    return spx_index_at(rows->start, (rows->order ? rows->order[i] : i) + next);
-}
-
 /* Leaves each row's length in each part at start[i + 1]. */
 static void count_rows(void *data, spx_part part)
 {
@@ -55,7 +41,7 @@ static void count_rows(void *data, spx_part part)
     const spx_row_view from = job->from;
     bool unsorted = false;
     for (int64_t i = part.begin; i < part.end; i++) {
-        const int64_t begin = row_start(&from, i, 0), end = row_start(&from, i, 1);
+        const int64_t begin = spx_index_at(from.start, i), end = spx_index_at(from.start, i + 1);
         int64_t foreign = 0, previous = -1;
         const bool interior = from.canonical && begin < end &&
                               is_own(job, spx_index_at(from.place, begin)) &&
@@ -72,11 +58,12 @@ static void count_rows(void *data, spx_part part)
     if (unsorted) job->unsorted = true;
 }
 
-/* Rows [i, past) have no halo, and lie one after the other. */
+/* Rows [i, past) have no halo. */
 static void copy_interior(const splitting *job, int64_t i, int64_t past)
 {
     const sprax_csr *local = &job->to->local;
-    const int64_t begin = row_start(&job->from, i, 0), n = local->start[past] - local->start[i];
+    const int64_t begin = spx_index_at(job->from.start, i),
+                  n = local->start[past] - local->start[i];
     const int64_t first = job->first;
     int32_t *restrict col = local->col + local->start[i];
     if (n == 0) return;
@@ -96,7 +83,8 @@ static void deal_boundary(const splitting *job, int64_t i, size_t size)
 {
     const spx_split_rows *to = job->to;
     int64_t own = to->local.start[i], foreign = to->halo.start[i];
-    for (int64_t k = row_start(&job->from, i, 0), end = row_start(&job->from, i, 1); k < end; k++) {
+    for (int64_t k = spx_index_at(job->from.start, i), end = spx_index_at(job->from.start, i + 1);
+         k < end; k++) {
         const int64_t place = spx_index_at(job->from.place, k);
         if (is_own(job, place)) {
             to->local.col[own] = (int32_t)(place - job->first);
@@ -119,9 +107,7 @@ static void fill_rows(void *data, spx_part part)
             deal_boundary(job, i, size);
             continue;
         }
-        while (past < part.end && halo[past + 1] == halo[i] &&
-               row_start(&job->from, past, 0) == row_start(&job->from, past - 1, 1))
-            past++;
+        while (past < part.end && halo[past + 1] == halo[i]) past++;
         copy_interior(job, i, past);
     }
 }
@@ -136,25 +122,40 @@ static sprax_status make_room(sprax_csr *part)
     return part->col && part->value ? SPRAX_OK : SPRAX_ERROR_MEMORY;
 }
 
+sprax_status spx_split_start(sprax_type type, int64_t rows, int64_t cols, spx_split_rows *split)
+{
+    split->local = split->halo = (sprax_csr){type, rows, cols, NULL, NULL, NULL};
+    split->local.start = spx_alloc(rows + 1, sizeof *split->local.start);
+    split->halo.start = spx_alloc(rows + 1, sizeof *split->halo.start);
+    return split->local.start && split->halo.start ? SPRAX_OK : SPRAX_ERROR_MEMORY;
+}
+
+sprax_status spx_split_make_room(spx_split_rows *split)
+{
+    SPX_TRY(make_room(&split->local));
+    SPX_TRY(make_room(&split->halo));
+    split->ghost = spx_alloc(spx_csr_entries(&split->halo), sizeof *split->ghost);
+    return split->ghost ? SPRAX_OK : SPRAX_ERROR_MEMORY;
+}
+
+sprax_status spx_split_number_ghosts(spx_split_rows *split)
+{
+    split->halo.cols = spx_csr_entries(&split->halo);
+    SPX_TRY(spx_places_compact(&split->halo.cols, split->ghost, split->halo.col));
+    split->ghost = spx_resize(split->ghost, split->halo.cols, sizeof *split->ghost);
+    return SPRAX_OK;
+}
+
 static sprax_status split_rows(splitting *job)
 {
     spx_split_rows *to = job->to;
     const int64_t rows = job->from.rows;
     const int parts = spx_parts_for(spx_index_at(job->from.start, rows));
-    to->local = to->halo = (sprax_csr){job->from.type, rows, job->count, NULL, NULL, NULL};
-    to->local.start = spx_alloc(rows + 1, sizeof *to->local.start);
-    to->halo.start = spx_alloc(rows + 1, sizeof *to->halo.start);
-    if (!to->local.start || !to->halo.start) return SPRAX_ERROR_MEMORY;
+    SPX_TRY(spx_split_start(job->from.type, rows, job->count, to));
     spx_parallel_for(parts, rows, count_rows, job);
-    SPX_TRY(make_room(&to->local));
-    SPX_TRY(make_room(&to->halo));
-    to->halo.cols = spx_csr_entries(&to->halo);
-    to->ghost = spx_alloc(to->halo.cols, sizeof *to->ghost);
-    if (!to->ghost) return SPRAX_ERROR_MEMORY;
+    SPX_TRY(spx_split_make_room(to));
     spx_parallel_rows(parts, rows, to->local.start, fill_rows, job);
-
-    SPX_TRY(spx_places_compact(&to->halo.cols, to->ghost, to->halo.col));
-    to->ghost = spx_resize(to->ghost, to->halo.cols, sizeof *to->ghost);
+    SPX_TRY(spx_split_number_ghosts(to));
     if (!job->unsorted) return SPRAX_OK;
     SPX_TRY(spx_csr_add_repeats(&to->local));
     return spx_csr_add_repeats(&to->halo);
@@ -172,6 +173,8 @@ sprax_status spx_rows_split(const spx_row_view *rows, int64_t first, int64_t cou
 sprax_status spx_placed_rows_split(const spx_placed_rows *rows, const sprax_distribution *cols,
                                    spx_split_rows *split)
 {
-    const spx_row_view view = spx_placed_rows_view(rows);
+    const spx_row_view view = {
+        rows->type,  rows->rows, {rows->start, SPRAX_INT64}, {rows->place, SPRAX_INT64},
+        rows->value, false};
     return spx_rows_split(&view, spx_first_place(cols), cols->local, split);
 }
