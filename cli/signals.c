@@ -15,6 +15,29 @@ void cli_obey_signal(void)
     raise(caught);
 }
 
+static bool poll_interrupt(void *data)
+{
+    (void)data;
+    cli_progress_draw();
+    return caught != 0;
+}
+
+#ifdef _WIN32
+
+/* The handler is used once, so a second Ctrl-C ends the process at once. */
+static void note_signal(int number)
+{
+    caught = number;
+}
+
+void cli_catch_signals(void)
+{
+    signal(SIGINT, note_signal);
+    sprax_set_interrupt(poll_interrupt, NULL);
+}
+
+#else
+
 /* A factorisation in another library may not poll for a long time. It has nothing to clean up. */
 static void lose_patience(int number)
 {
@@ -30,13 +53,6 @@ static void note_signal(int number)
     setitimer(ITIMER_REAL, &patience, NULL);
 }
 
-static bool poll_interrupt(void *data)
-{
-    (void)data;
-    cli_progress_draw();
-    return caught != 0;
-}
-
 void cli_catch_signals(void)
 {
     static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
@@ -48,6 +64,8 @@ void cli_catch_signals(void)
     signal(SIGXFSZ, SIG_IGN); /* a file past its size limit is then a failed write */
     sprax_set_interrupt(poll_interrupt, NULL);
 }
+
+#endif
 
 void cli_set_writing(bool writing)
 {

@@ -12,10 +12,18 @@
 
 #define SPRAX_VERSION "0.1.0"
 
-#ifdef __cplusplus
-#define SPRAX_API extern "C" __attribute__((visibility("default")))
+#if !defined(_WIN32)
+#define SPRAX_EXPORT __attribute__((visibility("default")))
+#elif defined(SPX_BUILDING)
+#define SPRAX_EXPORT __declspec(dllexport)
 #else
-#define SPRAX_API extern __attribute__((visibility("default")))
+#define SPRAX_EXPORT
+#endif
+
+#ifdef __cplusplus
+#define SPRAX_API extern "C" SPRAX_EXPORT
+#else
+#define SPRAX_API extern SPRAX_EXPORT
 #endif
 
 typedef enum {

@@ -1,4 +1,4 @@
-/* For programs that use MPI themselves. Compile with mpicc, or link sprax::mpi in CMake. */
+/* For programs that use MPI themselves. They link libsprax and their own MPI, as with mpicc. */
 #ifndef SPRAX_MPI_H
 #define SPRAX_MPI_H
 

@@ -51,8 +51,8 @@ elseif(SPRAX_BUILD_TESTS AND SPRAX_REQUIRE_ALL)
   message(FATAL_ERROR "The tests need both Open MPI and MPICH: install lib${other}-dev")
 endif()
 
-# For programs that call MPI themselves.
+# For the programs of this project that call MPI themselves.
 add_library(sprax_mpi INTERFACE)
 add_library(sprax::mpi ALIAS sprax_mpi)
 target_link_libraries(sprax_mpi INTERFACE sprax MPI::MPI_C)
-set_target_properties(sprax_mpi PROPERTIES EXPORT_NAME mpi)
+

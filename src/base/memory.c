@@ -12,11 +12,16 @@ enum { ALIGNMENT = 64 };
 void *realloc_in_place(void *block, size_t bytes); /* dlmalloc's, which no header declares */
 #endif
 
-/* AddressSanitizer checks only what comes from the C allocator, and WebAssembly has no pages. */
-#if defined(__SANITIZE_ADDRESS__) || defined(__EMSCRIPTEN__)
+/* AddressSanitizer checks only what comes from the C allocator, WebAssembly has no pages, and
+ * Windows cannot return part of a mapping. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__EMSCRIPTEN__) || defined(_WIN32)
 static const size_t least_on_pages = SIZE_MAX;
 #else
 static const size_t least_on_pages = SPX_HUGE_PAGE / 2;
+#endif
+
+#ifdef _WIN32
+#define free _aligned_free
 #endif
 
 /* Far enough below SIZE_MAX that rounding up cannot wrap. */

@@ -5,22 +5,30 @@
 
 #include <dlfcn.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* Beside libsprax; or, for a program that has the library linked in, in the lib/ beside its bin/.
- */
+static bool is_in(const char *folder, size_t length, const char *below, const char *name,
+                  char path[static PATH_MAX])
+{
+    spx_format(path, PATH_MAX, "%.*s/%slibsprax-%s.so", (int)length, folder, below, name);
+    return access(path, F_OK) == 0;
+}
+
+/* Beside libsprax. A program that has the library linked in looks in the lib/ beside its bin/ too,
+ * and SPRAX_MODULES names any other folder. */
 static bool find(const char *name, char path[static PATH_MAX])
 {
-    static const char *const places[] = {"", "../lib/"};
+    static const char anchor = 0;
+    const char *named = getenv("SPRAX_MODULES");
+    if (named && *named) return is_in(named, strlen(named), "", name, path);
     Dl_info self = {0};
-    const char *slash = dladdr(places, &self) ? strrchr(self.dli_fname, '/') : NULL;
-    for (size_t p = 0; slash && p < sizeof places / sizeof *places; p++) {
-        spx_format(path, PATH_MAX, "%.*s/%slibsprax-%s.so", (int)(slash - self.dli_fname),
-                   self.dli_fname, places[p], name);
-        if (access(path, F_OK) == 0) return true;
-    }
-    return false;
+    const char *slash = dladdr(&anchor, &self) ? strrchr(self.dli_fname, '/') : NULL;
+    if (!slash) return false;
+    const size_t length = (size_t)(slash - self.dli_fname);
+    return is_in(self.dli_fname, length, "", name, path) ||
+           is_in(self.dli_fname, length, "../lib/", name, path);
 }
 
 bool spx_library_exists(const char *name)

@@ -9,6 +9,21 @@
 #include <stdlib.h>
 
 static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
+
+#ifdef _WIN32 /* it has neither sigaction nor setstate */
+
+void spx_metis_enter(void)
+{
+    pthread_mutex_lock(&one_at_a_time);
+}
+
+void spx_metis_leave(void)
+{
+    pthread_mutex_unlock(&one_at_a_time);
+}
+
+#else
+
 static struct {
     _Alignas(int32_t) char own_random[128];
     char *random;
@@ -30,6 +45,8 @@ void spx_metis_leave(void)
     sigaction(SIGTERM, &saved.on_terminate, NULL);
     pthread_mutex_unlock(&one_at_a_time);
 }
+
+#endif
 
 #ifdef SPX_HAVE_METIS
 
