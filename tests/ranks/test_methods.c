@@ -46,7 +46,7 @@ RANK_TEST(every_preconditioner_works_and_transposes)
 
 RANK_TEST(pipelined_cg_takes_the_steps_of_cg)
 {
-    static const char *const preconditioners[] = {"none", "jacobi", "schwarz", "chebyshev"};
+    static const char *const preconditioners[] = {"none", "jacobi", "schwarz", "amg"};
     char settings[128];
     for (int i = 0; i < COUNT(preconditioners); i++) {
         const sprax_type type = i % 2 ? SPRAX_COMPLEX_DOUBLE : SPRAX_DOUBLE;

@@ -129,11 +129,10 @@ sprax_status spx_survey_constraints(const sprax_matrix *a, spx_survey *survey)
 {
     /* A diagonal of one sign hides constraints only where it is faint, or if A is partly skew. */
     const bool mirrored = survey->mirror.symmetric || survey->mirror.hermitian;
-    if (!survey->has_entries || !survey->square || a->shared) return SPRAX_OK;
-    if (spx_survey_one_sign(survey) && survey->tally.faint == 0 &&
-        (mirrored || !spx_sample_is_skew(spx_matrix_csr(a))))
-        return SPRAX_OK;
-    return spx_is_saddle_point(spx_matrix_csr(a), &survey->saddle);
+    if (!survey->has_entries || !survey->square ) return SPRAX_OK;
+    bool possible = !spx_survey_one_sign(survey) || survey->tally.faint > 0 || (!mirrored && spx_sample_is_skew(spx_local_csr(a)));
+    SPX_TRY(spx_comm_any(a->rows.comm, &possible));
+    return possible ? spx_is_saddle_point(a, &survey->saddle) : SPRAX_OK;
 }
 
 bool spx_rows_differ_widely(const spx_row_tally *tally)

@@ -36,10 +36,4 @@ sprax_status spx_neighbourhood_extend(const spx_neighbourhood *near, bool with_g
 sprax_status spx_neighbourhood_fold(const spx_neighbourhood *near, bool with_ghosts,
                                     const sprax_vector *wide, sprax_vector *x);
 
-/* Rows of one column, as a view on the stack that no other rank shares. */
-static inline sprax_vector spx_vector_rows(const sprax_vector *x, int64_t first, int64_t count)
-{
-    return (sprax_vector){x->type, spx_extent_serial(count), 1, x->array, x->first + first};
-}
-
 #endif

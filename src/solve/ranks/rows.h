@@ -35,6 +35,12 @@ static inline int64_t spx_row_name(const sprax_problem *problem, int64_t row)
     return spx_global_index(problem->a->rows, problem->order ? problem->order[row] : row);
 }
 
+/* Part of one column, as a view on the stack. */
+static inline sprax_vector spx_vector_part(const sprax_vector *x, int64_t first, spx_extent rows)
+{
+    return (sprax_vector){x->type, rows, 1, x->array, x->first + first};
+}
+
 /* The rank with the most indices, which speaks for all. */
 int spx_fullest_rank(spx_extent extent);
 

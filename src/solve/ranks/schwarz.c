@@ -126,8 +126,8 @@ static sprax_status apply(void *self, sprax_transpose op, const sprax_vector *r,
 {
     const schwarz *s = self;
     if (!s->near.plan) {
-        const sprax_vector from = spx_vector_rows(r, 0, s->near.own);
-        sprax_vector to = spx_vector_rows(z, 0, s->near.own);
+        const sprax_vector from = spx_vector_part(r, 0, spx_extent_serial(s->near.own));
+        sprax_vector to = spx_vector_part(z, 0, from.rows);
         return s->m ? sprax_matrix_apply(s->m, op, 1, &from, 0, &to) : sprax_vector_fill(0, z);
     }
     const bool plain = op == SPRAX_NO_TRANSPOSE;

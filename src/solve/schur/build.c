@@ -32,15 +32,22 @@ enum { SHORT_ROW = 3 };
 
 enum { EXPECTED_PRODUCTS = 50 };
 
+/* Over all ranks' own rows of a block. */
+typedef struct {
+    long double entries, squared_lengths, filled_rows;
+} lengths;
+
 typedef struct {
     const sprax_problem *problem;
     const spx_saddle_kernels *kernels;
     spx_split split;
-    spx_range main, field, border, constraints;
+    spx_side main, field, constraints;
+ spx_range border;
+ int32_t *order; /* of this rank's own rows */
     sprax_type type;
     /* In the new order: K's diagonal; -1 / D and then -1 / W; and working room. */
     void *d, *weight, *sum;
-    int64_t touched; /* main rows that meet the field */
+    lengths g; /* its filled rows are the main rows that meet the field */
 } builder;
 
 static void *at(const builder *b, void *values, spx_range range)
@@ -48,11 +55,21 @@ static void *at(const builder *b, void *values, spx_range range)
     return spx_element(b->type, values, range.first);
 }
 
-static double squared_lengths(const sprax_csr *a)
+static sprax_status measure(const builder *b, const spx_side *rows, const sprax_csr *block, lengths *found)
 {
-    double sum = 0;
-    for (int64_t i = 0; i < a->rows; i++) sum += pow((double)(a->start[i + 1] - a->start[i]), 2);
-    return sum;
+    int64_t entries = 0, filled = 0;
+    double squares = 0;
+    for (int64_t i = 0; i < block->rows; i++) {
+        if (!spx_split_owns(&b->split, rows->range.first + i)) continue;
+        const int64_t length = block->start[i + 1] - block->start[i];
+        entries += length;
+        squares += (double)length * (double)length;
+        filled += length > 0;
+    }
+    long double sum[] = {(long double)entries, squares, (long double)filled};
+    SPX_TRY(spx_comm_reduce(b->split.near.comm, SPRAX_SUM, 3, sum));
+    *found = (lengths){sum[0], sum[1], sum[2]};
+    return SPRAX_OK;
 }
 
 /* sum = d + factor (the round trips through `via`), on `rows`. */
@@ -72,20 +89,17 @@ static void weigh(const builder *b, spx_range rows, void *diagonal)
     b->kernels->invert(rows.count, -1, at(b, diagonal, rows), at(b, b->weight, rows));
 }
 
-static sprax_status copy_out(const builder *b, void *values, spx_range range, sprax_vector **x)
-{
-    return sprax_vector_from_array(b->type, range.count, 1, at(b, values, range), SPRAX_COPY, x);
-}
-
 /* The border is eliminated after the field, since it may meet nothing else. */
 static sprax_status find_scaling(const builder *b, spx_schur_parts *parts)
 {
-    weigh(b, b->main, b->d);
-    eliminated_diagonal(b, b->field, b->main, parts->augmented ? 1 / stiffness : 1);
-    weigh(b, b->field, b->sum);
+    weigh(b, b->main.range, b->d);
+    eliminated_diagonal(b, b->field.range, b->main.range, parts->augmented ? 1 / stiffness : 1);
+    weigh(b, b->field.range, b->sum);
+ SPX_TRY(spx_split_fill(&b->split, sprax_type_size(b->type), b->weight));
     eliminated_diagonal(b, b->border, (spx_range){0, b->border.first}, 1);
     weigh(b, b->border, b->sum);
-    SPX_TRY(copy_out(b, b->weight, b->constraints, &parts->scaling));
+ SPX_TRY(spx_split_fill(&b->split, sprax_type_size(b->type), b->weight));
+    SPX_TRY(spx_side_vector(&b->split, &b->constraints, b->weight, &parts->scaling));
     return sprax_vector_assign(-1, parts->scaling, parts->scaling);
 }
 
@@ -93,18 +107,18 @@ static sprax_status find_scaling(const builder *b, spx_schur_parts *parts)
  * G p from their right-hand side, and leaves G (I - W^-1 C) as their coupling. */
 static sprax_status make_coupling(const builder *b, sprax_csr *g, spx_schur_parts *parts)
 {
-    if (parts->augmented || b->border.count > 0) {
-        for (int64_t i = b->constraints.first; i < parts->rows; i++) {
-            const bool sprung = parts->augmented && spx_range_holds(b->field, i);
+    if (parts->augmented || parts->constraints.global > parts->field.global) {
+        for (int64_t i = b->constraints.range.first; i < b->split.k->rows; i++) {
+            const bool sprung = parts->augmented && spx_range_holds(b->field.range, i);
             const sprax_scalar share =
                 spx_scalar_load(b->type, b->weight, i) * spx_scalar_load(b->type, b->d, i);
             spx_scalar_store(b->type, sprung ? 2 + share : 1, b->sum, i);
         }
         spx_csr_free(g);
-        const spx_block block = {b->main, b->constraints, .weight = b->sum, .scale = 1};
+        const spx_block block = {b->main.range, b->constraints.range, .weight = b->sum, .scale = 1};
         SPX_TRY(spx_split_block(&b->split, &block, g));
     }
-    SPX_TRY(spx_matrix_adopt(g, spx_options_default(), &parts->g));
+    SPX_TRY(spx_sides_matrix(&b->split, &b->main, &b->constraints, g, spx_options_default(), &parts->g));
     return spx_matrix_prepare(parts->g, SPRAX_NO_TRANSPOSE, EXPECTED_PRODUCTS, true);
 }
 
@@ -112,17 +126,17 @@ static sprax_status invert_main(const builder *b, const sprax_csr *h, const spx_
                                 double drift, spx_schur_parts *parts)
 {
     spx_schur_main *a = &parts->a;
-    spx_block block = {b->main, b->main, .scale = 1};
+    spx_block block = {b->main.range, b->main.range, .scale = 1};
     if (parts->augmented) {
-        block = (spx_block){b->main, b->main, b->field, h, b->weight, .scale = 1};
-        eliminated_diagonal(b, b->main, b->field, 1);
+        block = (spx_block){b->main.range, b->main.range, b->field.range, h, b->weight, .scale = 1};
+        eliminated_diagonal(b, b->main.range, b->field.range, 1);
     }
-    SPX_TRY(copy_out(b, parts->augmented ? b->sum : b->d, b->main, &a->diagonal));
-    SPX_TRY(spx_schur_probe(b->problem->a, &b->split, &a->probe));
-    SPX_TRY(spx_schur_inherit(earlier, drift, parts->augmented ? b->touched / STEADY_RATIO : 0, a));
+    SPX_TRY(spx_side_vector(&b->split, &b->main, parts->augmented ? b->sum : b->d, &a->diagonal));
+    SPX_TRY(spx_schur_probe(b->problem->a, b->order, parts->main, &a->probe));
+    SPX_TRY(spx_schur_inherit(earlier, drift, parts->augmented ? (int64_t)b->g.filled_rows / STEADY_RATIO : 0, a));
     a->served++;
     return a->inverse ? SPRAX_OK
-                      : spx_schur_invert_block(b->problem, &b->split, &block, &a->inverse);
+                      : spx_schur_invert_block(b->problem, &b->split, &b->main, &block, &a->inverse);
 }
 
 /* (C + L / theta)^-1 = theta (theta C + L)^-1. The boost makes it regular where a constant
@@ -130,26 +144,31 @@ static sprax_status invert_main(const builder *b, const sprax_csr *h, const spx_
 static sprax_status invert_field(const builder *b, const sprax_csr *g, spx_schur_parts *parts)
 {
     const double least_boost = 1e-6; /* what multigrid in single precision still sees */
-    if (squared_lengths(g) > MOST_WORK * (double)spx_csr_entries(b->split.k)) return SPRAX_OK;
+    if (b->g.squared_lengths > MOST_WORK * (long double)b->problem->a->entry_count) return SPRAX_OK;
     SPX_TRY(spx_schur_find_theta(&parts->a));
     const double theta = parts->a.theta;
     const spx_block block = {
-        b->field, b->field, b->main, g, b->weight, theta, fmax(theta / 1000, least_boost)};
+        b->field.range, b->field.range, b->main.range, g, b->weight, theta, fmax(theta / 1000, least_boost)};
     if (theta == 0) return SPRAX_OK;
-    const sprax_status status =
-        spx_schur_invert_block(b->problem, &b->split, &block, &parts->field_inverse);
+    const sprax_comm *comm = b->split.near.comm;
+ SPX_TRY(spx_comm_check(comm));
+ const sprax_status status = spx_comm_agree(comm, spx_schur_invert_block(b->problem, &b->split, &b->field, &block, &parts->field_inverse));
+ if (status != SPRAX_OK) sprax_matrix_destroy(&parts->field_inverse);
     return status == SPRAX_ERROR_NUMERIC ? SPRAX_OK : status; /* the diagonal alone may do */
 }
 
 /* Springs suit constraints that reach little of A, or that add few entries to it. */
 static sprax_status choose_kind(builder *b, const sprax_csr *g, sprax_csr *h, bool *augmented)
 {
-    const double entries = (double)spx_csr_entries(b->split.k);
-    for (int64_t i = 0; i < g->rows; i++) b->touched += g->start[i + 1] > g->start[i];
-    const bool thin = 2 * b->touched < g->rows;
-    if (!thin && spx_csr_entries(g) > SHORT_ROW * g->cols) return SPRAX_OK;
-    SPX_TRY(spx_split_block(&b->split, &(spx_block){b->field, b->main, .scale = 1}, h));
-    *augmented = b->field.count > 0 && squared_lengths(h) <= (thin ? MOST_WORK : 0.25) * entries;
+    const long double entries = (long double)b->problem->a->entry_count;
+    const int64_t field = b->field.extent.global;
+    lengths of_h;
+    SPX_TRY(measure(b, &b->main, g, &b->g));
+    const bool thin = 2 * b->g.filled_rows < (long double)b->main.extent.global;
+    if (!thin && b->g.entries > SHORT_ROW * (long double)field) return SPRAX_OK;
+    SPX_TRY(spx_split_block(&b->split, &(spx_block){b->field.range, b->main.range, .scale = 1}, h));
+    SPX_TRY(measure(b, &b->field, h, &of_h));
+    *augmented = field > 0 && of_h.squared_lengths <= (thin ? MOST_WORK : 0.25) * entries;
     return SPRAX_OK;
 }
 
@@ -158,31 +177,38 @@ static sprax_status build(builder *b, const spx_schur_main *earlier, double drif
 {
     sprax_csr g = {0}, h = {0};
     sprax_status status =
-        spx_split_block(&b->split, &(spx_block){b->main, b->field, .scale = 1}, &g);
+        spx_split_block(&b->split, &(spx_block){b->main.range, b->field.range, .scale = 1}, &g);
     if (status == SPRAX_OK) status = choose_kind(b, &g, &h, &parts->augmented);
     if (status == SPRAX_OK) status = find_scaling(b, parts);
     if (status == SPRAX_OK) status = invert_main(b, &h, earlier, drift, parts);
     spx_csr_free(&h);
-    if (status == SPRAX_OK && !parts->augmented && b->field.count > 0)
-        status = invert_field(b, &g, parts);
+    if (status == SPRAX_OK && !parts->augmented && parts->field.global > 0)
+ status = invert_field(b, &g, parts);
     if (status == SPRAX_OK) status = make_coupling(b, &g, parts);
     spx_csr_free(&g);
     return status;
 }
 
-static sprax_status start(const sprax_csr *k, builder *b, spx_schur_parts *parts)
+static sprax_status find_side(builder *b, spx_side side, spx_side *own, spx_extent *kept)
 {
-    const int64_t n = k->rows;
-    if (n != k->cols) return sprax_fail(SPRAX_ERROR_INPUT, "schur needs a square matrix");
-    SPX_TRY(spx_split_find(k, &b->split));
-    const int64_t main = b->split.main, field = b->split.field;
-    if (main == 0)
-        return sprax_fail(SPRAX_ERROR_NUMERIC, "schur: no rows have the diagonal of a main block");
-    *parts = (spx_schur_parts){.main = main, .field = field, .rows = n};
-    b->main = (spx_range){0, main};
-    b->field = (spx_range){main, field};
+    *own = side;
+    SPX_TRY(spx_side_create(b->problem->a, &b->split, own));
+    *kept = own->extent;
+    return SPRAX_OK;
+}
+
+static sprax_status start(const sprax_matrix *k, builder *b, spx_schur_parts *parts)
+{
+    if (k->rows.global != k->cols.global) return sprax_fail(SPRAX_ERROR_INPUT, "schur needs a square matrix");
+    SPX_TRY(spx_split_find(k, true, &b->split));
+    const int64_t n = b->split.k->rows, main = b->split.main, field = b->split.field;
+    SPX_TRY(find_side(b, (spx_side){{0, main}, .is_main = true}, &b->main, &parts->main));
+    SPX_TRY(find_side(b, (spx_side){.range = {main, field}}, &b->field, &parts->field));
+    SPX_TRY(find_side(b, (spx_side){.range = {main, n - main}}, &b->constraints, &parts->constraints));
     b->border = (spx_range){main + field, n - main - field};
-    b->constraints = (spx_range){main, n - main};
+    if (parts->main.global == 0)
+        return sprax_fail(SPRAX_ERROR_NUMERIC, "schur: no rows have the diagonal of a main block");
+    SPX_TRY(spx_split_own_order(&b->split, &b->order));
     b->d = spx_alloc(3 * n, sprax_type_size(k->type));
     if (!b->d) return SPRAX_ERROR_MEMORY;
     b->weight = spx_element(k->type, b->d, n);
@@ -194,12 +220,13 @@ static sprax_status start(const sprax_csr *k, builder *b, spx_schur_parts *parts
 
 static sprax_status make_room(builder *b, spx_schur_parts *parts)
 {
+    const int64_t n = b->problem->a->rows.local;
     int64_t ordered = 0;
-    while (ordered < parts->rows && b->split.order[ordered] == ordered) ordered++;
+    while (ordered < n && b->order[ordered] == ordered) ordered++;
     SPX_TRY(spx_matrix_output(b->problem->a, SPRAX_NO_TRANSPOSE, &parts->work));
-    if (ordered == parts->rows) return SPRAX_OK;
-    parts->order = b->split.order;
-    b->split.order = NULL;
+    if (ordered == n) return SPRAX_OK;
+    parts->order = b->order;
+    b->order = NULL;
     SPX_TRY(spx_vector_like(parts->work, &parts->in));
     return spx_vector_like(parts->work, &parts->out);
 }
@@ -207,14 +234,15 @@ static sprax_status make_room(builder *b, spx_schur_parts *parts)
 sprax_status spx_schur_build(const sprax_problem *problem, const spx_schur_main *earlier,
                              double drift, spx_schur_parts *parts)
 {
-    const sprax_csr *k = NULL;
+    const sprax_matrix *k = problem->a;
     *parts = (spx_schur_parts){0};
-    SPX_TRY(spx_matrix_need_csr(problem->a, "schur", &k));
-    builder b = {problem, spx_kernels(&spx_saddle_group, k->type), {.k = k}, .type = k->type};
+    
+    builder b = {problem, spx_kernels(&spx_saddle_group, k->type), .type = k->type};
     sprax_status status = start(k, &b, parts);
     if (status == SPRAX_OK) status = build(&b, earlier, drift, parts);
     if (status == SPRAX_OK) status = make_room(&b, parts);
     spx_free(b.d);
+ spx_free(b.order);
     spx_split_free(&b.split);
     return status;
 }
@@ -228,5 +256,8 @@ void spx_schur_free(spx_schur_parts *parts)
     sprax_matrix_destroy(&parts->g);
     sprax_matrix_destroy(&parts->field_inverse);
     spx_free(parts->order);
+ spx_extent_release(&parts->main);
+ spx_extent_release(&parts->field);
+ spx_extent_release(&parts->constraints);
     *parts = (spx_schur_parts){0};
 }

@@ -7,8 +7,7 @@
 #define SPX_SOLVE_SCHUR_PARTS_H
 
 #include "linalg/matrix.h"
-#include "solve/ranks/neighbourhood.h"
-#include "solve/schur/split.h"
+#include "solve/schur/sides.h"
 
 /* The preconditioner of A, and what is needed to tell whether it suits a later matrix. */
 typedef struct {
@@ -20,7 +19,7 @@ typedef struct {
 } spx_schur_main;
 
 typedef struct {
-    int64_t main, field, rows;
+    spx_extent main, field, constraints; /* the last is the field and then the border */
     int32_t *order; /* NULL where K is in that order already */
     bool augmented;
     spx_schur_main a;

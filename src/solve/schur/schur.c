@@ -56,24 +56,24 @@ static sprax_status solve_constraints(const spx_schur_parts *s, sprax_transpose 
     if (conjugated) SPX_TRY(spx_vector_conjugate(s->scaling, p));
     SPX_TRY(sprax_vector_multiply(conjugated ? p : s->scaling, r, p));
     if (!s->field_inverse) return SPRAX_OK;
-    const sprax_vector r_field = spx_vector_rows(r, 0, s->field);
-    sprax_vector p_field = spx_vector_rows(p, 0, s->field);
+    const sprax_vector r_field = spx_vector_part(r, 0, s->field);
+    sprax_vector p_field = spx_vector_part(p, 0, s->field);
     return sprax_matrix_apply(s->field_inverse, op, s->a.theta, &r_field, 1, &p_field);
 }
 
 static sprax_status solve_ordered(const spx_schur_parts *s, sprax_transpose op,
                                   const sprax_vector *r, sprax_vector *z)
 {
-    const int64_t n = s->main, m = s->rows - n;
-    const sprax_vector r_u = spx_vector_rows(r, 0, n), r_p = spx_vector_rows(r, n, m);
-    sprax_vector u = spx_vector_rows(z, 0, n), p = spx_vector_rows(z, n, m);
+    const int64_t n = s->main.local;
+    const sprax_vector r_u = spx_vector_part(r, 0, s->main), r_p = spx_vector_part(r, n, s->constraints);
+    sprax_vector u = spx_vector_part(z, 0, s->main), p = spx_vector_part(z, n, s->constraints);
     if (op == SPRAX_NO_TRANSPOSE) {
-        sprax_vector rest = spx_vector_rows(s->work, 0, n);
+        sprax_vector rest = spx_vector_part(s->work, 0, s->main);
         SPX_TRY(solve_constraints(s, op, &r_p, &p));
         SPX_TRY(spx_matrix_residual(s->g, op, &p, &r_u, &rest, NULL));
         return sprax_matrix_multiply(s->a.inverse, &rest, &u);
     }
-    sprax_vector rest = spx_vector_rows(s->work, n, m);
+    sprax_vector rest = spx_vector_part(s->work, n, s->constraints);
     SPX_TRY(sprax_matrix_apply(s->a.inverse, op, 1, &r_u, 0, &u));
     SPX_TRY(spx_matrix_residual(s->g, op, &u, &r_p, &rest, NULL));
     return solve_constraints(s, op, &rest, &p);
@@ -95,13 +95,14 @@ static void describe(const void *self, char *line, size_t size)
     char main[256];
     spx_preconditioner_describe(s->a.inverse, main, sizeof main);
     spx_format(line, size, "%" PRId64 " constraints %s; main block of %" PRId64 " %s: %s",
-               s->rows - s->main, s->augmented ? "as springs" : field, s->main,
+               s->constraints.global, s->augmented ? "as springs" : field, s->main.global,
                s->a.served > 1 ? "kept" : "built", main);
 }
 
 const sprax_preconditioner spx_schur = {.name = "schur",
                                         .varies = true, /* its blocks may have inner solvers */
                                         .one_sided = true,
+.across_ranks = true,
                                         .create_after = create_after,
                                         .create = create,
                                         .apply = apply,

@@ -1,6 +1,6 @@
 /* Constraints are the rows whose diagonal is zero, negligible, or of the rarer sign. Where there
  * are none, they may be written with the other sign, as in [A B^H; -B C]: then they are one side
- * of the graph of entries that have k_ji = -conj(k_ij). */
+ * of the graph of entries that have k_ji = -conj(k_ij). Each rank decides for its own rows, and colours that graph only as far as it sees it. */
 #include "solve/schur/split.h"
 
 #include "base/memory.h"
@@ -22,6 +22,7 @@ typedef struct {
     spx_split *split;
     uint8_t *flags, *role;
     uint8_t main_sign;
+ int64_t begin, end; /* of this rank's own rows */
 } finder;
 
 static int64_t length_of(const sprax_csr *k, int64_t i)
@@ -41,20 +42,20 @@ static void classify_part(void *data, spx_part part)
     f->kernels->classify(f->split->k, f->split->diagonal, part.begin, part.end, f->flags);
 }
 
-/* Returns the number of constraints. Rows that stand alone stay undecided. */
-static int64_t assign_by_sign(finder *f)
+/* Rows that stand alone stay undecided. */
+static sprax_status assign_by_sign(finder *f, bool *constrained)
 {
-    const int64_t n = f->split->k->rows;
-    int64_t balance = 0, constraints = 0;
-    for (int64_t i = 0; i < n; i++)
+    int64_t balance = 0;
+    for (int64_t i = f->begin; i < f->end; i++)
         balance += (f->flags[i] == SPX_ROW_POSITIVE) - (f->flags[i] == SPX_ROW_NEGATIVE);
+    SPX_TRY(spx_comm_reduce_integers(f->split->near.comm, SPRAX_SUM, 1, &balance));
     f->main_sign = balance >= 0 ? SPX_ROW_POSITIVE : SPX_ROW_NEGATIVE;
-    for (int64_t i = 0; i < n; i++) {
+    for (int64_t i = f->begin; i < f->end; i++) {
         const role coupled = f->flags[i] == f->main_sign ? MAIN : FIELD;
         f->role[i] = f->flags[i] & SPX_ROW_ALONE ? UNDECIDED : coupled;
-        constraints += f->role[i] == FIELD;
+        *constrained |= f->role[i] == FIELD;
     }
-    return constraints;
+    return spx_comm_any(f->split->near.comm, constrained);
 }
 
 bool spx_sample_is_skew(const sprax_csr *k)
@@ -107,13 +108,13 @@ static bool meets_main(const finder *f, int64_t i)
     return false;
 }
 
-static void assign_border(const finder *f)
+static void assign_border(const finder *f, int64_t mean)
 {
     const sprax_csr *k = f->split->k;
-    const int64_t mean = spx_csr_entries(k) / spx_max(k->rows, 1);
+    
     const int64_t dense = spx_max(DENSE_LENGTH, DENSE_RATIO * mean);
-    for (int64_t i = 0; i < k->rows; i++)
-        if (f->role[i] == FIELD && (length_of(k, i) > dense || !meets_main(f, i)))
+    for (int64_t i = f->begin; i < f->end; i++)
+ if (f->role[i] == FIELD && (length_of(k, i) > dense || !meets_main(f, i)))
             f->role[i] = BORDER;
 }
 
@@ -121,10 +122,10 @@ static void assign_border(const finder *f)
  * It follows its neighbours, so that the main block keeps whole nodes and keeps its size. */
 static void assign_lone_rows(const finder *f)
 {
-    const int64_t n = f->split->k->rows;
-    for (int64_t i = 0, end = 0; i < n; i = end + 1) {
+    const int64_t n = f->end;
+ for (int64_t i = f->begin, end = 0; i < n; i = end + 1) {
         for (end = i; end < n && f->role[end] == UNDECIDED;) end++;
-        const bool after_main = i == 0 || f->role[i - 1] == MAIN;
+        const bool after_main = i == f->begin || f->role[i - 1] == MAIN;
         const bool before_main = end < n && f->role[end] == MAIN;
         for (int64_t j = i; j < end; j++) {
             const bool has_sign = f->flags[j] != SPX_ROW_ALONE;
@@ -149,25 +150,40 @@ static void number_rows(const finder *f)
     }
 }
 
-sprax_status spx_split_find(const sprax_csr *k, spx_split *split)
+static sprax_status assign_roles(const sprax_matrix *whole, finder *f)
 {
-    const int64_t n = k->rows;
-    *split = (spx_split){.k = k,
-                         .order = spx_alloc(n, sizeof(int32_t)),
-                         .place = spx_alloc(n, sizeof(int32_t)),
-                         .diagonal = spx_alloc(n, sprax_type_size(k->type))};
+    const sprax_csr *k = f->split->k;
+    const spx_neighbourhood *near = &f->split->near;
+    const int parts = spx_parts_for(spx_csr_entries(k));
+    bool constrained = false;
+    spx_parallel_rows(parts, k->rows, k->start, diagonal_part, f);
+    spx_parallel_rows(parts, k->rows, k->start, classify_part, f);
+    SPX_TRY(assign_by_sign(f, &constrained));
+    if (!constrained && spx_sample_is_skew(k)) assign_by_skew(f);
+    SPX_TRY(spx_neighbourhood_fill(near, 1, f->role));
+    assign_border(f, whole->entry_count / spx_max(whole->rows.global, 1));
+    assign_lone_rows(f);
+    SPX_TRY(spx_neighbourhood_fill(near, 1, f->role));
+    number_rows(f);
+    return spx_poll_interrupt();
+}
+
+sprax_status spx_split_find(const sprax_matrix *k, bool for_blocks, spx_split *split)
+{
+    *split = (spx_split){0};
+    const spx_neighbourhood *near = &split->near;
+    SPX_TRY(spx_neighbourhood_create(k, for_blocks ? 2 : 1, for_blocks ? SPX_RIM_EMPTY : SPX_RIM_MIRRORS, &split->near));
+    const int64_t n = near->rows;
+    split->k = spx_matrix_csr(near->a);
+    split->order = spx_alloc(n, sizeof(int32_t));
+    split->place = spx_alloc(n, sizeof(int32_t));
+    split->diagonal = spx_alloc(n, sprax_type_size(k->type));
     uint8_t *bytes = split->order && split->place && split->diagonal ? spx_alloc(n, 2) : NULL;
     if (!bytes) return spx_fail_memory();
-    finder f = {spx_kernels(&spx_saddle_group, k->type), split, bytes, bytes + n, 0};
-    const int parts = spx_parts_for(spx_csr_entries(k));
-    spx_parallel_rows(parts, n, k->start, diagonal_part, &f);
-    spx_parallel_rows(parts, n, k->start, classify_part, &f);
-    if (assign_by_sign(&f) == 0 && spx_sample_is_skew(k)) assign_by_skew(&f);
-    assign_border(&f);
-    assign_lone_rows(&f);
-    number_rows(&f);
+    finder f = {spx_kernels(&spx_saddle_group, k->type), split, bytes, bytes + n, 0, near->first, near->first + near->own};
+    const sprax_status status = assign_roles(k, &f);
     spx_free(bytes);
-    return spx_poll_interrupt();
+    return status;
 }
 
 void spx_split_free(spx_split *split)
@@ -175,33 +191,40 @@ void spx_split_free(spx_split *split)
     spx_free(split->order);
     spx_free(split->place);
     spx_free(split->diagonal);
+ spx_neighbourhood_free(&split->near);
     *split = (spx_split){0};
 }
 
 /* A matrix that merely has zeros on its diagonal fails in having many constraints that meet no
  * main unknown, or that no main row meets in return. */
-static bool looks_constrained(const spx_split *split)
+static sprax_status looks_constrained(const spx_split *split, bool *does)
 {
+    enum { MAIN_ROWS, ANSWERED, UNANSWERED, COUNTS };
     const sprax_csr *k = split->k;
-    int64_t answered = 0, unanswered = 0;
-    for (int64_t r = split->main; r < k->rows; r++) {
-        const int32_t i = split->order[r];
+    int64_t count[COUNTS] = {0};
+    for (int64_t i = split->near.first; i < split->near.first + split->near.own; i++) {
+        if (split->place[i] < split->main) {
+            count[MAIN_ROWS]++;
+            continue;
+        }
         bool mirrored = false;
         for (int64_t e = k->start[i]; e < k->start[i + 1] && !mirrored; e++)
-            mirrored = split->place[k->col[e]] < split->main && spx_csr_find(k, k->col[e], i) >= 0;
-        answered += mirrored;
-        unanswered += !mirrored && length_of(k, i) > 1;
+            mirrored = split->place[k->col[e]] < split->main && spx_csr_find(k, k->col[e], (int32_t)i) >= 0;
+        count[ANSWERED] += mirrored;
+        count[UNANSWERED] += !mirrored && length_of(k, i) > 1;
     }
-    return answered > 0 && answered <= split->main && unanswered <= answered / 10 + 1;
+    SPX_TRY(spx_comm_reduce_integers(split->near.comm, SPRAX_SUM, COUNTS, count));
+    *does = count[ANSWERED] > 0 && count[ANSWERED] <= count[MAIN_ROWS] && count[UNANSWERED] <= count[ANSWERED] / 10 + 1;
+    return SPRAX_OK;
 }
 
-sprax_status spx_is_saddle_point(const sprax_csr *k, bool *is_saddle)
+sprax_status spx_is_saddle_point(const sprax_matrix *k, bool *is_saddle)
 {
-    spx_split split = {0};
+    spx_split split;
     *is_saddle = false;
-    if (k->rows != k->cols) return SPRAX_OK;
-    const sprax_status status = spx_split_find(k, &split);
-    *is_saddle = status == SPRAX_OK && looks_constrained(&split);
+    if (k->rows.global != k->cols.global) return SPRAX_OK;
+    sprax_status status = spx_split_find(k, false, &split);
+    if (status == SPRAX_OK) status = looks_constrained(&split, is_saddle);
     spx_split_free(&split);
     return status;
 }
