@@ -129,8 +129,9 @@ sprax_status spx_survey_constraints(const sprax_matrix *a, spx_survey *survey)
 {
     /* A diagonal of one sign hides constraints only where it is faint, or if A is partly skew. */
     const bool mirrored = survey->mirror.symmetric || survey->mirror.hermitian;
-    if (!survey->has_entries || !survey->square ) return SPRAX_OK;
-    bool possible = !spx_survey_one_sign(survey) || survey->tally.faint > 0 || (!mirrored && spx_sample_is_skew(spx_local_csr(a)));
+    if (!survey->has_entries || !survey->square) return SPRAX_OK;
+    bool possible = !spx_survey_one_sign(survey) || survey->tally.faint > 0 ||
+                    (!mirrored && spx_sample_is_skew(spx_local_csr(a)));
     SPX_TRY(spx_comm_any(a->rows.comm, &possible));
     return possible ? spx_is_saddle_point(a, &survey->saddle) : SPRAX_OK;
 }

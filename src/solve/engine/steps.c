@@ -51,10 +51,10 @@ void sprax_step_start_sums(sprax_iteration *it)
     spx_travelling *t = &it->travelling;
     receive_sums(it);
     const sprax_preconditioner *kind = NULL;
- (void)spx_preconditioner_self(it->m, &kind);
- if (kind && kind->varies) return; /* a failure that an inner solver catches would end them */
- const int sums = queued_sums(pass);
- if (!spx_extent_is_shared(it->a->rows) || sums_under_way || it->status != SPRAX_OK ||
+    (void)spx_preconditioner_self(it->m, &kind);
+    if (kind && kind->varies) return; /* a failure that an inner solver catches would end them */
+    const int sums = queued_sums(pass);
+    if (!spx_extent_is_shared(it->a->rows) || sums_under_way || it->status != SPRAX_OK ||
         sums == 0 || 2 * sums > SPRAX_PACKET_VALUES)
         return;
     pass->keeps_sums = true;

@@ -3,9 +3,9 @@
  * during its preconditioner and product. That costs three more vectors than CG (six with a
  * preconditioner) and their updates, so it pays only where the wait for a sum is what binds.
  *
- * With u = M^-1 r, the recurrences keep w = A u, s = A p, q = M^-1 s and z = A q. We add ||r|| to the
- * sums. And since a preconditioner in single precision is linear to only a few digits, we compute
- * u, w, q and z afresh each time the residual has lost that many. */
+ * With u = M^-1 r, the recurrences keep w = A u, s = A p, q = M^-1 s and z = A q. We add ||r|| to
+ * the sums. And since a preconditioner in single precision is linear to only a few digits, we
+ * compute u, w, q and z afresh each time the residual has lost that many. */
 #include "solve/krylov/methods.h"
 
 #include <complex.h>
@@ -31,7 +31,7 @@ static void run(sprax_iteration *it, const sprax_vector *b)
     const bool preconditioned = u != v[R];
     sprax_step_multiply(it, u, v[W]);
     sprax_scalar gamma_old = 0, alpha = 0;
- long double renewed_at = 1;
+    long double renewed_at = 1;
     for (bool first = true;; first = false) {
         const sprax_number squared = sprax_step_dot(it, v[R], v[R]);
         const sprax_number r_u = preconditioned ? sprax_step_dot(it, v[R], u) : squared;
@@ -58,9 +58,9 @@ static void run(sprax_iteration *it, const sprax_vector *b)
         sprax_step_add(it, sprax_known(-alpha), v[S], v[R]);
         if (preconditioned) sprax_step_add(it, sprax_known(-alpha), v[Q], v[U]);
         sprax_step_add(it, sprax_known(-alpha), v[Z], v[W]);
- if (!preconditioned || residual > renewal * renewed_at) continue;
- renew(it, v);
- renewed_at = residual;
+        if (!preconditioned || residual > renewal * renewed_at) continue;
+        renew(it, v);
+        renewed_at = residual;
     }
 }
 

@@ -42,8 +42,8 @@ typedef struct {
     const spx_saddle_kernels *kernels;
     spx_split split;
     spx_side main, field, constraints;
- spx_range border;
- int32_t *order; /* of this rank's own rows */
+    spx_range border;
+    int32_t *order; /* of this rank's own rows */
     sprax_type type;
     /* In the new order: K's diagonal; -1 / D and then -1 / W; and working room. */
     void *d, *weight, *sum;
@@ -55,7 +55,8 @@ static void *at(const builder *b, void *values, spx_range range)
     return spx_element(b->type, values, range.first);
 }
 
-static sprax_status measure(const builder *b, const spx_side *rows, const sprax_csr *block, lengths *found)
+static sprax_status measure(const builder *b, const spx_side *rows, const sprax_csr *block,
+                            lengths *found)
 {
     int64_t entries = 0, filled = 0;
     double squares = 0;
@@ -95,10 +96,10 @@ static sprax_status find_scaling(const builder *b, spx_schur_parts *parts)
     weigh(b, b->main.range, b->d);
     eliminated_diagonal(b, b->field.range, b->main.range, parts->augmented ? 1 / stiffness : 1);
     weigh(b, b->field.range, b->sum);
- SPX_TRY(spx_split_fill(&b->split, sprax_type_size(b->type), b->weight));
+    SPX_TRY(spx_split_fill(&b->split, sprax_type_size(b->type), b->weight));
     eliminated_diagonal(b, b->border, (spx_range){0, b->border.first}, 1);
     weigh(b, b->border, b->sum);
- SPX_TRY(spx_split_fill(&b->split, sprax_type_size(b->type), b->weight));
+    SPX_TRY(spx_split_fill(&b->split, sprax_type_size(b->type), b->weight));
     SPX_TRY(spx_side_vector(&b->split, &b->constraints, b->weight, &parts->scaling));
     return sprax_vector_assign(-1, parts->scaling, parts->scaling);
 }
@@ -118,7 +119,8 @@ static sprax_status make_coupling(const builder *b, sprax_csr *g, spx_schur_part
         const spx_block block = {b->main.range, b->constraints.range, .weight = b->sum, .scale = 1};
         SPX_TRY(spx_split_block(&b->split, &block, g));
     }
-    SPX_TRY(spx_sides_matrix(&b->split, &b->main, &b->constraints, g, spx_options_default(), &parts->g));
+    SPX_TRY(spx_sides_matrix(&b->split, &b->main, &b->constraints, g, spx_options_default(),
+                             &parts->g));
     return spx_matrix_prepare(parts->g, SPRAX_NO_TRANSPOSE, EXPECTED_PRODUCTS, true);
 }
 
@@ -133,10 +135,12 @@ static sprax_status invert_main(const builder *b, const sprax_csr *h, const spx_
     }
     SPX_TRY(spx_side_vector(&b->split, &b->main, parts->augmented ? b->sum : b->d, &a->diagonal));
     SPX_TRY(spx_schur_probe(b->problem->a, b->order, parts->main, &a->probe));
-    SPX_TRY(spx_schur_inherit(earlier, drift, parts->augmented ? (int64_t)b->g.filled_rows / STEADY_RATIO : 0, a));
+    SPX_TRY(spx_schur_inherit(earlier, drift,
+                              parts->augmented ? (int64_t)b->g.filled_rows / STEADY_RATIO : 0, a));
     a->served++;
-    return a->inverse ? SPRAX_OK
-                      : spx_schur_invert_block(b->problem, &b->split, &b->main, &block, &a->inverse);
+    return a->inverse
+               ? SPRAX_OK
+               : spx_schur_invert_block(b->problem, &b->split, &b->main, &block, &a->inverse);
 }
 
 /* (C + L / theta)^-1 = theta (theta C + L)^-1. The boost makes it regular where a constant
@@ -147,13 +151,20 @@ static sprax_status invert_field(const builder *b, const sprax_csr *g, spx_schur
     if (b->g.squared_lengths > MOST_WORK * (long double)b->problem->a->entry_count) return SPRAX_OK;
     SPX_TRY(spx_schur_find_theta(&parts->a));
     const double theta = parts->a.theta;
-    const spx_block block = {
-        b->field.range, b->field.range, b->main.range, g, b->weight, theta, fmax(theta / 1000, least_boost)};
+    const spx_block block = {b->field.range,
+                             b->field.range,
+                             b->main.range,
+                             g,
+                             b->weight,
+                             theta,
+                             fmax(theta / 1000, least_boost)};
     if (theta == 0) return SPRAX_OK;
     const sprax_comm *comm = b->split.near.comm;
- SPX_TRY(spx_comm_check(comm));
- const sprax_status status = spx_comm_agree(comm, spx_schur_invert_block(b->problem, &b->split, &b->field, &block, &parts->field_inverse));
- if (status != SPRAX_OK) sprax_matrix_destroy(&parts->field_inverse);
+    SPX_TRY(spx_comm_check(comm));
+    const sprax_status status =
+        spx_comm_agree(comm, spx_schur_invert_block(b->problem, &b->split, &b->field, &block,
+                                                    &parts->field_inverse));
+    if (status != SPRAX_OK) sprax_matrix_destroy(&parts->field_inverse);
     return status == SPRAX_ERROR_NUMERIC ? SPRAX_OK : status; /* the diagonal alone may do */
 }
 
@@ -183,7 +194,7 @@ static sprax_status build(builder *b, const spx_schur_main *earlier, double drif
     if (status == SPRAX_OK) status = invert_main(b, &h, earlier, drift, parts);
     spx_csr_free(&h);
     if (status == SPRAX_OK && !parts->augmented && parts->field.global > 0)
- status = invert_field(b, &g, parts);
+        status = invert_field(b, &g, parts);
     if (status == SPRAX_OK) status = make_coupling(b, &g, parts);
     spx_csr_free(&g);
     return status;
@@ -199,12 +210,14 @@ static sprax_status find_side(builder *b, spx_side side, spx_side *own, spx_exte
 
 static sprax_status start(const sprax_matrix *k, builder *b, spx_schur_parts *parts)
 {
-    if (k->rows.global != k->cols.global) return sprax_fail(SPRAX_ERROR_INPUT, "schur needs a square matrix");
+    if (k->rows.global != k->cols.global)
+        return sprax_fail(SPRAX_ERROR_INPUT, "schur needs a square matrix");
     SPX_TRY(spx_split_find(k, true, &b->split));
     const int64_t n = b->split.k->rows, main = b->split.main, field = b->split.field;
     SPX_TRY(find_side(b, (spx_side){{0, main}, .is_main = true}, &b->main, &parts->main));
     SPX_TRY(find_side(b, (spx_side){.range = {main, field}}, &b->field, &parts->field));
-    SPX_TRY(find_side(b, (spx_side){.range = {main, n - main}}, &b->constraints, &parts->constraints));
+    SPX_TRY(
+        find_side(b, (spx_side){.range = {main, n - main}}, &b->constraints, &parts->constraints));
     b->border = (spx_range){main + field, n - main - field};
     if (parts->main.global == 0)
         return sprax_fail(SPRAX_ERROR_NUMERIC, "schur: no rows have the diagonal of a main block");
@@ -236,13 +249,13 @@ sprax_status spx_schur_build(const sprax_problem *problem, const spx_schur_main 
 {
     const sprax_matrix *k = problem->a;
     *parts = (spx_schur_parts){0};
-    
+
     builder b = {problem, spx_kernels(&spx_saddle_group, k->type), .type = k->type};
     sprax_status status = start(k, &b, parts);
     if (status == SPRAX_OK) status = build(&b, earlier, drift, parts);
     if (status == SPRAX_OK) status = make_room(&b, parts);
     spx_free(b.d);
- spx_free(b.order);
+    spx_free(b.order);
     spx_split_free(&b.split);
     return status;
 }
@@ -256,8 +269,8 @@ void spx_schur_free(spx_schur_parts *parts)
     sprax_matrix_destroy(&parts->g);
     sprax_matrix_destroy(&parts->field_inverse);
     spx_free(parts->order);
- spx_extent_release(&parts->main);
- spx_extent_release(&parts->field);
- spx_extent_release(&parts->constraints);
+    spx_extent_release(&parts->main);
+    spx_extent_release(&parts->field);
+    spx_extent_release(&parts->constraints);
     *parts = (spx_schur_parts){0};
 }

@@ -1,12 +1,12 @@
 #include "solve/schur/main_block.h"
 
+#include "base/memory.h"
 #include "base/options.h"
 #include "base/scalar.h"
 #include "base/status.h"
 #include "solve/driver/survey.h"
 #include "solve/precond/power.h"
 #include "solve/preconditioner.h"
-#include "base/memory.h"
 
 #include <complex.h>
 #include <math.h>
@@ -14,7 +14,8 @@
 enum { POWER_STEPS = 3 };
 
 /* A hint's rows for the main block. Coordinates must be those of its nodes alone. */
-static sprax_status restrict_hint(const spx_split *split, spx_extent main, const sprax_vector *hint, sprax_vector **own)
+static sprax_status restrict_hint(const spx_split *split, spx_extent main, const sprax_vector *hint,
+                                  sprax_vector **own)
 {
     int32_t *order = NULL;
     if (!hint) return SPRAX_OK;
@@ -46,10 +47,12 @@ static sprax_status precondition(sprax_problem *inner, sprax_matrix **inverse)
 }
 
 sprax_status spx_schur_invert_block(const sprax_problem *problem, const spx_split *split,
-                                    const spx_side *side, const spx_block *block, sprax_matrix **inverse)
+                                    const spx_side *side, const spx_block *block,
+                                    sprax_matrix **inverse)
 {
     const bool is_main = side->is_main;
- const bool in_order = !problem->order && (problem->a->shared || !spx_is_distributed(problem->a));
+    const bool in_order =
+        !problem->order && (problem->a->shared || !spx_is_distributed(problem->a));
     const sprax_vector *coordinates = is_main && in_order ? problem->coordinates : NULL;
     sprax_options *options = NULL;
     sprax_matrix *a = NULL;
@@ -84,7 +87,8 @@ static sprax_status multiply_probe(const sprax_matrix *k, const int32_t *order, 
     return spx_vector_gather(order, y, probe);
 }
 
-sprax_status spx_schur_probe(const sprax_matrix *k, const int32_t *order, spx_extent main, sprax_vector **probe)
+sprax_status spx_schur_probe(const sprax_matrix *k, const int32_t *order, spx_extent main,
+                             sprax_vector **probe)
 {
     sprax_vector *x = NULL, *y = NULL;
     sprax_status status = spx_vector_allocate(k->type, main, 1, probe);
@@ -109,7 +113,7 @@ static sprax_status count_changes(const sprax_vector *x, const sprax_vector *y, 
         *count += change != 0 && cabsl(change) > share * cabsl(spx_scalar_load(x->type, size, i));
     }
     SPX_TRY(spx_close(&open));
- return spx_comm_reduce_integers(x->rows.comm, SPRAX_SUM, 1, count);
+    return spx_comm_reduce_integers(x->rows.comm, SPRAX_SUM, 1, count);
 }
 
 sprax_status spx_schur_inherit(const spx_schur_main *earlier, double drift, int64_t changes,
@@ -143,7 +147,7 @@ sprax_status spx_schur_find_theta(spx_schur_main *a)
 {
     if (a->theta > 0) return SPRAX_OK;
     const spx_extent rows = a->diagonal->rows;
- const sprax_operator op = {a->diagonal->type, .apply = times_diagonal, .data = a->diagonal};
+    const sprax_operator op = {a->diagonal->type, .apply = times_diagonal, .data = a->diagonal};
     sprax_matrix *d = NULL;
     long double largest = 0;
     sprax_status status = spx_matrix_from_operator(&op, rows, rows, spx_options_default(), &d);

@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     spx_extent main, field, constraints; /* the last is the field and then the border */
-    int32_t *order; /* NULL where K is in that order already */
+    int32_t *order;                      /* NULL where K is in that order already */
     bool augmented;
     spx_schur_main a;
     sprax_matrix *g;

@@ -11,13 +11,14 @@
 enum { SPX_ROW_POSITIVE = 1, SPX_ROW_NEGATIVE = 2, SPX_ROW_ALONE = 4 };
 
 /* K with its rows and columns renumbered: the main block, then the constraints that the Schur
- * approximation treats as a field, then the border of those that it only scales. Among ranks, K is a neighbourhood, and the counts include its ghosts. */
+ * approximation treats as a field, then the border of those that it only scales. Among ranks, K is
+ * a neighbourhood, and the counts include its ghosts. */
 typedef struct {
     const sprax_csr *k;
     int64_t main, field;    /* how many of each; the border has the rest */
     int32_t *order, *place; /* new to old, and old to new */
     void *diagonal;         /* in the old order */
- spx_neighbourhood near;
+    spx_neighbourhood near;
 } spx_split;
 
 typedef struct {

@@ -65,7 +65,8 @@ static sprax_status solve_ordered(const spx_schur_parts *s, sprax_transpose op,
                                   const sprax_vector *r, sprax_vector *z)
 {
     const int64_t n = s->main.local;
-    const sprax_vector r_u = spx_vector_part(r, 0, s->main), r_p = spx_vector_part(r, n, s->constraints);
+    const sprax_vector r_u = spx_vector_part(r, 0, s->main),
+                       r_p = spx_vector_part(r, n, s->constraints);
     sprax_vector u = spx_vector_part(z, 0, s->main), p = spx_vector_part(z, n, s->constraints);
     if (op == SPRAX_NO_TRANSPOSE) {
         sprax_vector rest = spx_vector_part(s->work, 0, s->main);
@@ -102,7 +103,7 @@ static void describe(const void *self, char *line, size_t size)
 const sprax_preconditioner spx_schur = {.name = "schur",
                                         .varies = true, /* its blocks may have inner solvers */
                                         .one_sided = true,
-.across_ranks = true,
+                                        .across_ranks = true,
                                         .create_after = create_after,
                                         .create = create,
                                         .apply = apply,

@@ -1,6 +1,7 @@
 /* Constraints are the rows whose diagonal is zero, negligible, or of the rarer sign. Where there
  * are none, they may be written with the other sign, as in [A B^H; -B C]: then they are one side
- * of the graph of entries that have k_ji = -conj(k_ij). Each rank decides for its own rows, and colours that graph only as far as it sees it. */
+ * of the graph of entries that have k_ji = -conj(k_ij). Each rank decides for its own rows, and
+ * colours that graph only as far as it sees it. */
 #include "solve/schur/split.h"
 
 #include "base/memory.h"
@@ -22,7 +23,7 @@ typedef struct {
     spx_split *split;
     uint8_t *flags, *role;
     uint8_t main_sign;
- int64_t begin, end; /* of this rank's own rows */
+    int64_t begin, end; /* of this rank's own rows */
 } finder;
 
 static int64_t length_of(const sprax_csr *k, int64_t i)
@@ -111,10 +112,10 @@ static bool meets_main(const finder *f, int64_t i)
 static void assign_border(const finder *f, int64_t mean)
 {
     const sprax_csr *k = f->split->k;
-    
+
     const int64_t dense = spx_max(DENSE_LENGTH, DENSE_RATIO * mean);
     for (int64_t i = f->begin; i < f->end; i++)
- if (f->role[i] == FIELD && (length_of(k, i) > dense || !meets_main(f, i)))
+        if (f->role[i] == FIELD && (length_of(k, i) > dense || !meets_main(f, i)))
             f->role[i] = BORDER;
 }
 
@@ -123,7 +124,7 @@ static void assign_border(const finder *f, int64_t mean)
 static void assign_lone_rows(const finder *f)
 {
     const int64_t n = f->end;
- for (int64_t i = f->begin, end = 0; i < n; i = end + 1) {
+    for (int64_t i = f->begin, end = 0; i < n; i = end + 1) {
         for (end = i; end < n && f->role[end] == UNDECIDED;) end++;
         const bool after_main = i == f->begin || f->role[i - 1] == MAIN;
         const bool before_main = end < n && f->role[end] == MAIN;
@@ -172,7 +173,8 @@ sprax_status spx_split_find(const sprax_matrix *k, bool for_blocks, spx_split *s
 {
     *split = (spx_split){0};
     const spx_neighbourhood *near = &split->near;
-    SPX_TRY(spx_neighbourhood_create(k, for_blocks ? 2 : 1, for_blocks ? SPX_RIM_EMPTY : SPX_RIM_MIRRORS, &split->near));
+    SPX_TRY(spx_neighbourhood_create(k, for_blocks ? 2 : 1,
+                                     for_blocks ? SPX_RIM_EMPTY : SPX_RIM_MIRRORS, &split->near));
     const int64_t n = near->rows;
     split->k = spx_matrix_csr(near->a);
     split->order = spx_alloc(n, sizeof(int32_t));
@@ -180,7 +182,13 @@ sprax_status spx_split_find(const sprax_matrix *k, bool for_blocks, spx_split *s
     split->diagonal = spx_alloc(n, sprax_type_size(k->type));
     uint8_t *bytes = split->order && split->place && split->diagonal ? spx_alloc(n, 2) : NULL;
     if (!bytes) return spx_fail_memory();
-    finder f = {spx_kernels(&spx_saddle_group, k->type), split, bytes, bytes + n, 0, near->first, near->first + near->own};
+    finder f = {spx_kernels(&spx_saddle_group, k->type),
+                split,
+                bytes,
+                bytes + n,
+                0,
+                near->first,
+                near->first + near->own};
     const sprax_status status = assign_roles(k, &f);
     spx_free(bytes);
     return status;
@@ -191,7 +199,7 @@ void spx_split_free(spx_split *split)
     spx_free(split->order);
     spx_free(split->place);
     spx_free(split->diagonal);
- spx_neighbourhood_free(&split->near);
+    spx_neighbourhood_free(&split->near);
     *split = (spx_split){0};
 }
 
@@ -209,12 +217,14 @@ static sprax_status looks_constrained(const spx_split *split, bool *does)
         }
         bool mirrored = false;
         for (int64_t e = k->start[i]; e < k->start[i + 1] && !mirrored; e++)
-            mirrored = split->place[k->col[e]] < split->main && spx_csr_find(k, k->col[e], (int32_t)i) >= 0;
+            mirrored = split->place[k->col[e]] < split->main &&
+                       spx_csr_find(k, k->col[e], (int32_t)i) >= 0;
         count[ANSWERED] += mirrored;
         count[UNANSWERED] += !mirrored && length_of(k, i) > 1;
     }
     SPX_TRY(spx_comm_reduce_integers(split->near.comm, SPRAX_SUM, COUNTS, count));
-    *does = count[ANSWERED] > 0 && count[ANSWERED] <= count[MAIN_ROWS] && count[UNANSWERED] <= count[ANSWERED] / 10 + 1;
+    *does = count[ANSWERED] > 0 && count[ANSWERED] <= count[MAIN_ROWS] &&
+            count[UNANSWERED] <= count[ANSWERED] / 10 + 1;
     return SPRAX_OK;
 }
 
