@@ -5,6 +5,9 @@
  * communicator. Where a collective call fails on one rank it fails on all, with the same status and
  * message, and the handles stay usable.
  *
+ * The element-wise operations of vector.h, views and accesses send nothing, and so fail only on the
+ * rank where they go wrong: pass such a status to sprax_comm_agree.
+ *
  * Such vectors and matrices work with the calls of vector.h, matrix.h and solver.h. Their sizes are
  * global, and sprax_vector_access gives this rank's rows. mpi.h makes a communicator from MPI's. */
 #ifndef SPRAX_RANKS_H
@@ -115,7 +118,8 @@ SPRAX_API const sprax_distribution *sprax_vector_distribution(const sprax_vector
 
 /* Indices in the arrays are global. SPRAX_CSR holds this rank's rows in their local order, so its
  * `rows` is their count. SPRAX_TRIPLETS and SPRAX_CSC have the whole matrix's shape and may hold
- * entries of any row, which go to their owners and add up. sprax_matrix_update takes the same. */
+ * entries of any row, which go to their owners and add up. sprax_matrix_update takes the same. Both
+ * copy the arrays. */
 SPRAX_API sprax_status sprax_matrix_from_local(const sprax_arrays *arrays,
                                                const sprax_distribution *rows,
                                                const sprax_distribution *cols,

@@ -114,5 +114,43 @@ RANK_TEST(methods_take_the_steps_of_one_process)
     sprax_matrix_destroy(&whole);
 }
 
-RUN_RANK_TESTS(ON_RANKS(products_match_the_hosts), ON_RANKS(only_the_ghosts_leave_the_device),
+RANK_TEST(solvers_converge_wherever_the_ranks_compute)
+{
+    static const char *const settings[] = {"", "method=cg preconditioner=amg",
+                                           "method=gmres preconditioner=ilu",
+                                           "method=pipelined-cg preconditioner=chebyshev"};
+    enum { SIDE = 70 };
+    if (comm->size != 2) return;
+    sprax_matrix *whole = grid_matrix(SPRAX_DOUBLE, SIDE, 0.05, 0);
+    sprax_vector *all_b = random_vector(SPRAX_DOUBLE, (int64_t)SIDE * SIDE, 1, 3);
+    for (int k = 0; k < PLACEMENTS * COUNT(settings); k++) {
+        const int placement = k % PLACEMENTS;
+        sprax_matrix *a = placed(comm, whole, 0, placement);
+        sprax_options *options = options_of("%s", settings[k / PLACEMENTS]);
+        sprax_vector *b = NULL, *x = NULL, *all_x = NULL;
+        sprax_result result;
+        assert_ok(sprax_vector_redistribute(all_b, a->rows.map, &b));
+        assert_ok(sprax_vector_clone(b, &x));
+        assert_ok(sprax_solve(a, b, options, x, &result));
+        assert_string_equal(result.device, sprax_context_name(device())); /* the fullest rank's */
+        assert_ok(sprax_vector_redistribute(x, NULL, &all_x));
+        assert_true(true_residual(whole, SPRAX_NO_TRANSPOSE, all_x, all_b) < 1e-7);
+        if (k >= PLACEMENTS) { /* the same route takes as long on the host */
+            const int64_t iterations = result.iterations;
+            assert_ok(sprax_options_set(options, "device", "host"));
+            assert_ok(sprax_solve(a, b, options, x, &result));
+            assert_string_equal(result.device, "host");
+            assert_near(result.iterations, iterations, 1);
+        }
+        sprax_vector *vectors[] = {b, x, all_x};
+        for (int v = 0; v < COUNT(vectors); v++) sprax_vector_destroy(&vectors[v]);
+        sprax_options_destroy(&options);
+        sprax_matrix_destroy(&a);
+    }
+    sprax_vector_destroy(&all_b);
+    sprax_matrix_destroy(&whole);
+}
+
+RUN_RANK_TESTS(ON_RANKS(solvers_converge_wherever_the_ranks_compute),
+               ON_RANKS(products_match_the_hosts), ON_RANKS(only_the_ghosts_leave_the_device),
                ON_RANKS(methods_take_the_steps_of_one_process))

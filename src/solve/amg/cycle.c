@@ -60,7 +60,7 @@ static sprax_status step_fused(const spx_level *level, sprax_transpose op, bool 
                                bool has_previous, update u)
 {
     const spx_device_storage *storage = NULL;
-    if (!level->a->shared) SPX_TRY(spx_matrix_resident(spx_matrix_local(level->a), op, &storage));
+    SPX_TRY(spx_matrix_resident(spx_matrix_local(level->a), op, &storage));
     spx_accesses open = {.context = storage ? level->a->device : NULL};
     u.next = spx_open(&open, level->spare, has_previous ? SPRAX_WRITE : SPRAX_WRITE_ONLY);
     u.previous = has_previous ? u.next : NULL;
@@ -71,16 +71,6 @@ static sprax_status step_fused(const spx_level *level, sprax_transpose op, bool 
     return spx_close(&open);
 }
 
-/* The same in steps on whole vectors: a device's fused kernel knows of no halo. */
-static sprax_status step_apart(const spx_level *level, sprax_transpose op, bool has_x,
-                               bool has_previous, update u)
-{
-    if (has_x) SPX_TRY(spx_matrix_residual(level->a, op, level->x, level->b, level->change, NULL));
-    SPX_TRY(sprax_vector_multiply(level->d, has_x ? level->change : level->b, level->change));
-    SPX_TRY(sprax_vector_add(u.step, level->change, has_previous ? -u.momentum : 0, level->spare));
-    return has_x ? sprax_vector_add(1 + u.momentum, level->x, 1, level->spare) : SPRAX_OK;
-}
-
 static sprax_status smooth_once(spx_level *level, sprax_transpose op, int k, bool from_zero)
 {
     const bool has_x = k > 0 || !from_zero, has_previous = k > from_zero;
@@ -88,7 +78,7 @@ static sprax_status smooth_once(spx_level *level, sprax_transpose op, int k, boo
                       .type = level->a->type,
                       .momentum = k > 0 && level->chebyshev ? (2.0 * k - 1) / (2 * k + 3) : 0,
                       .step = level->chebyshev ? (8.0 * k + 4) / ((2 * k + 3) * level->radius) : 1};
-    SPX_TRY((level->change ? step_apart : step_fused)(level, op, has_x, has_previous, u));
+    SPX_TRY(step_fused(level, op, has_x, has_previous, u));
     sprax_vector *next = level->spare;
     level->spare = level->x;
     level->x = next;

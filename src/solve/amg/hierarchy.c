@@ -31,7 +31,6 @@ static void clear_level(spx_level *level)
     sprax_vector_destroy(&level->b);
     sprax_vector_destroy(&level->x);
     sprax_vector_destroy(&level->spare);
-    sprax_vector_destroy(&level->change);
     spx_footprint_free(&level->footprint);
 }
 
@@ -109,8 +108,6 @@ static sprax_status make_smoother(builder *build, spx_level *level)
     level->chebyshev = build->h->hermitian || build->h->symmetric;
     sprax_vector **vectors[] = {&level->d, &level->b, &level->x, &level->spare};
     for (int i = 0; i < 4; i++) SPX_TRY(spx_matrix_input(level->a, SPRAX_NO_TRANSPOSE, vectors[i]));
-    if (level->a->shared && level->a->device)
-        SPX_TRY(spx_matrix_input(level->a, SPRAX_NO_TRANSPOSE, &level->change));
     SPX_TRY(spx_wide_rows_create(level->a, level->aggregates.size, &build->wide));
     SPX_TRY(invert_diagonal(build, level));
     /* With several modes, coarsening is the peak of memory: the format waits until after it. */

@@ -20,7 +20,6 @@ typedef struct {
     int degree;      /* of the smoother's polynomial */
     int visits;      /* to the next level, in one cycle */
     sprax_vector *b, *x, *spare;
-    sprax_vector *change;      /* for a smoother on a device that ranks share, else NULL */
     spx_aggregates aggregates; /* kept for new values on the same pattern */
 } spx_level;
 
