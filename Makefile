@@ -5,7 +5,7 @@ JOBS ?= $(shell nproc)
 PRESET = release
 
 VENV := .venv/bin
-C_FILES = $(shell find include src modules cli python tests examples bench -type f \
+C_FILES = $(shell find include src modules cli compiler python tests examples bench -type f \
                        -regex '.*\.\(c\|h\|inc\|cpp\|cu\|hpp\)')
 # Every source, and of each kernel template a real and a complex instance.
 TIDY_FILES := '^(?!.*/build/.*instances/)' '/instances/.*_(d_portable|c_portable|d_avx2)\.c$$'

@@ -67,6 +67,13 @@ typedef struct {
     sprax_status (*finish)(void *self, void *channel, bool *alarmed);
     void (*close_channel)(void *self, void *channel);
 
+    /* Memory that other ranks read without its owner's help. All ranks open and close a window
+     * together. Before the barrier that lets others read, the owner calls `publish_window`. */
+    sprax_status (*open_window)(void *self, int64_t bytes, void **base, void **window);
+    sprax_status (*publish_window)(void *self, void *window);
+    sprax_status (*read_window)(void *self, void *window, sprax_span from, void *into);
+    void (*close_window)(void *self, void *window);
+
     sprax_status (*alarm)(void *self);
     /* Ends every channel's transfers and forgets the alarms. */
     sprax_status (*recover)(void *self);

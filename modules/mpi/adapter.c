@@ -137,6 +137,7 @@ static sprax_status set_up(MPI_Comm given, bool one_sided, adapter *mpi, sprax_t
                                    .destroy = destroy};
     TRY(look_at_machine(mpi, transport));
     spx_use_collectives(transport);
+    spx_use_windows(transport);
     int votes = one_sided;
     MPI_TRY(MPI_Allreduce(MPI_IN_PLACE, &votes, 1, MPI_INT, MPI_SUM, mpi->all));
     if (votes > 0 && votes < mpi->size)

@@ -56,6 +56,9 @@ bool spx_mpi_ended(void);
 /* collectives.c */
 void spx_use_collectives(sprax_transport *transport);
 
+/* windows.c */
+void spx_use_windows(sprax_transport *transport);
+
 /* alarm.c */
 sprax_status spx_listen(adapter *mpi);
 sprax_status spx_stop_listening(adapter *mpi);

@@ -206,6 +206,36 @@ static sprax_status set_alarm(team *t, bool alarmed)
     return SPRAX_OK;
 }
 
+/* A window is the list of every rank's memory. */
+static sprax_status open_window(void *self, int64_t bytes, void **base, void **window)
+{
+    const member *m = self;
+    const size_t size = (size_t)m->team->size * sizeof *base;
+    *base = malloc((size_t)bytes + 1);
+    *window = memcpy(malloc(size), show(m, *base), size);
+    return meet(m);
+}
+
+static sprax_status publish_window(void *self, void *window)
+{
+    (void)self, (void)window;
+    return SPRAX_OK;
+}
+
+static sprax_status read_window(void *self, void *window, sprax_span from, void *into)
+{
+    (void)self;
+    memcpy(into, ((char **)window)[from.rank] + from.offset, (size_t)from.bytes);
+    return SPRAX_OK;
+}
+
+static void close_window(void *self, void *window)
+{
+    meet(self);
+    free(((void **)window)[((member *)self)->rank]);
+    free(window);
+}
+
 static sprax_status raise_alarm(void *self)
 {
     return set_alarm(((member *)self)->team, true);
@@ -253,6 +283,10 @@ static void *run_member(void *self)
                                        .start = start,
                                        .finish = finish,
                                        .close_channel = close_channel,
+                                       .open_window = open_window,
+                                       .publish_window = publish_window,
+                                       .read_window = read_window,
+                                       .close_window = close_window,
                                        .alarm = raise_alarm,
                                        .recover = recover,
                                        .destroy = destroy};

@@ -1,0 +1,20 @@
+/* Another file has the address of the index array.
+ * counts: plain=0 inspections=0 prefetching=4 */
+#include "case.h"
+
+int main(void)
+{
+    REALS(x, 1);
+    REALS(y, 2);
+    INDICES(b, 3);
+    REPEAT
+    {
+        /* remark: P2 fails */
+        SPRAX_FORALL (i, d) SPRAX_AT(y, i) = SPRAX_GET(x, b[i]);
+        shift_elsewhere(b);
+    }
+    FINISH(x);
+    FINISH(y);
+    free(b);
+    return 0;
+}

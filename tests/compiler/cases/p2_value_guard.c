@@ -1,0 +1,21 @@
+/* The guard reads values that change.
+ * counts: plain=0 inspections=0 prefetching=4 */
+#include "case.h"
+
+int main(void)
+{
+    REALS(x, 1);
+    REALS(y, 2);
+    INDICES(b, 3);
+    REPEAT
+    {
+        /* remark: P2 fails */
+        SPRAX_FORALL (i, d)
+            if (SPRAX_AT(x, i) > 0.006) SPRAX_AT(y, i) = SPRAX_GET(x, b[i]);
+        MIX(x, y);
+    }
+    FINISH(x);
+    FINISH(y);
+    free(b);
+    return 0;
+}
