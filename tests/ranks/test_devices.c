@@ -2,6 +2,7 @@
 #include "gpu/device.h"
 #include "linalg/ranks/shared.h"
 #include "shares.h"
+#include "solve/amg/across.h"
 #include "solve/iteration.h"
 
 #include <sprax/solver.h>
@@ -151,6 +152,27 @@ RANK_TEST(solvers_converge_wherever_the_ranks_compute)
     sprax_matrix_destroy(&whole);
 }
 
+RANK_TEST(multigrid_takes_the_steps_of_the_host)
+{
+    for (int wind = 0; wind < 2 && comm->size <= 3; wind++) {
+        const char *method = wind ? "bicg" : "cg", *settings = "amg_rank_rows=50";
+        sprax_matrix *whole = grid_matrix(SPRAX_DOUBLE, 64, 0, 0.2 * wind);
+        sprax_matrix *on_host = share_of(comm, whole, BLOCK_ROWS, BLOCK_ROWS);
+        sprax_problem problem = {.a = on_host, .hermitian = !wind, .symmetric = !wind};
+        const int64_t expected = iterations_for(problem, method, settings, "levels");
+        for (int placement = 0; placement < PLACEMENTS; placement++) {
+            sprax_matrix *a = placed(comm, whole, BLOCK_ROWS, placement);
+            problem.a = a;
+            assert_in_range(iterations_for(problem, method, settings, "levels"), expected - 1,
+                            expected + 1);
+            sprax_matrix_destroy(&a);
+        }
+        sprax_matrix_destroy(&on_host);
+        sprax_matrix_destroy(&whole);
+    }
+}
+
 RUN_RANK_TESTS(ON_RANKS(solvers_converge_wherever_the_ranks_compute),
-               ON_RANKS(products_match_the_hosts), ON_RANKS(only_the_ghosts_leave_the_device),
+               ON_RANKS(multigrid_takes_the_steps_of_the_host), ON_RANKS(products_match_the_hosts),
+               ON_RANKS(only_the_ghosts_leave_the_device),
                ON_RANKS(methods_take_the_steps_of_one_process))

@@ -37,7 +37,7 @@ static int64_t list_entries(const sprax_matrix *a, const int64_t *ghost, sampled
     int64_t count = 0;
     for (int64_t s = 0; s < sample_rows(a->rows.global); s++) {
         const int64_t i = sprax_distribution_to_local(a->rows.map, sampled_row(a->rows.global, s));
-        for (int p = 0; i >= 0 && p < 2; p++) {
+        for (int p = 0; i >= 0 && p < (a->shared ? 2 : 1); p++) {
             const sprax_csr *m = parts[p];
             if (m->start[i + 1] - m->start[i] > LONGEST_ROW) continue;
             for (int64_t k = m->start[i]; k < m->start[i + 1]; k++, count++) {
@@ -54,12 +54,13 @@ static int64_t list_entries(const sprax_matrix *a, const int64_t *ghost, sampled
 
 static sprax_status gather_sample(const sprax_matrix *a, spx_parcels *sample)
 {
-    const int64_t ghosts = a->shared->halo.cols, count = list_entries(a, NULL, NULL);
+    const spx_split_rows split = spx_matrix_split(a);
+    const int64_t ghosts = split.halo.cols, count = list_entries(a, NULL, NULL);
     int64_t *ghost = spx_alloc(ghosts, sizeof *ghost);
     sampled_entry *entries = spx_alloc_zeroed(count, sizeof *entries);
-    sprax_status status =
-        ghost && entries ? spx_distribution_indices(a->cols.map, ghosts, a->shared->ghost, ghost)
-                         : SPRAX_ERROR_MEMORY;
+    sprax_status status = ghost && entries
+                              ? spx_distribution_indices(a->cols.map, ghosts, split.ghost, ghost)
+                              : SPRAX_ERROR_MEMORY;
     if (status == SPRAX_OK) {
         list_entries(a, ghost, entries);
         status = spx_comm_gather(a->rows.comm, 0, sizeof *entries, count, entries, sample);
@@ -111,8 +112,9 @@ static sprax_status judge_sample(const sprax_matrix *a, const spx_parcels *sampl
 
 sprax_status spx_matrix_node_size(const sprax_matrix *a, int *size)
 {
-    *size = a->shared ? 1 : spx_node_size_of(spx_matrix_csr(a));
-    if (!a->shared) return SPRAX_OK;
+    const bool in_order = spx_extent_is_whole(a->rows);
+    *size = in_order ? spx_node_size_of(spx_matrix_csr(a)) : 1;
+    if (in_order) return SPRAX_OK;
     spx_parcels sample = {0};
     sprax_status status = gather_sample(a, &sample);
     if (status == SPRAX_OK && sample.count > 0) status = judge_sample(a, &sample, size);

@@ -96,7 +96,7 @@ static sprax_status restrict_residual(const spx_level *level)
 {
     const spx_footprint *footprint = &level->footprint;
     const sprax_vector residual = spx_own_rows(level->spare);
-    if (!footprint->exchange) return sprax_matrix_multiply(level->r, level->spare, level[1].b);
+    if (!footprint->exchange) return sprax_matrix_multiply(level->r, &residual, level[1].b);
     SPX_TRY(sprax_matrix_multiply(level->r, &residual, footprint->values));
     return spx_footprint_add_up(footprint, level[1].b);
 }

@@ -11,9 +11,11 @@
 #include <complex.h>
 #include <math.h>
 
-enum { MOST_STEPS = 30, LIKELY_STEPS = 8 };
+/* The quotient may rest or rise for some steps, while CG parts the positions from a slow bending.
+ */
+enum { MOST_STEPS = 30, LIKELY_STEPS = 8, PATIENCE = 10 };
 
-enum { X, MX, P, MP, Z, FIELDS };
+enum { X, MX, P, MP, Z, BEST, FIELDS };
 
 typedef struct {
     spx_strain strain;
@@ -136,19 +138,21 @@ static sprax_status descend(const recovery *r, double *rho)
  * that of the positions may lie a little below 0. */
 static sprax_status search(const recovery *r, bool *found)
 {
-    const double accurate = 0.003, useful = 0.1, stalled = 0.98;
+    const double accurate = 0.003, useful = 0.1, progress = 0.95;
     sprax_vector *const *f = r->field;
     sprax_status status = start(r);
-    double rho = 0, quotient = HUGE_VAL;
-    for (int step = 0; step < MOST_STEPS && status == SPRAX_OK; step++) {
-        const double before = quotient;
+    double rho = 0, quotient = HUGE_VAL, best = HUGE_VAL;
+    for (int step = 0, idle = 0; step < MOST_STEPS && status == SPRAX_OK; step++) {
         status = spx_poll_interrupt();
         if (status == SPRAX_OK) status = descend(r, &rho);
         if (status == SPRAX_OK) status = sprax_matrix_multiply(r->strain.laplacian, f[X], f[Z]);
         quotient = dot(r, X, MX, &status) / dot(r, X, Z, &status);
-        if (rho == 0 || !(quotient > accurate && quotient < stalled * before)) break;
+        idle = quotient < progress * best ? 0 : idle + 1;
+        if (idle == 0) best = quotient;
+        if (idle == 0 && status == SPRAX_OK) status = sprax_vector_assign(1, f[X], f[BEST]);
+        if (rho == 0 || !(quotient > accurate) || idle > (best < useful ? PATIENCE : 0)) break;
     }
-    *found = fabs(quotient) < useful;
+    *found = fabs(best) < useful;
     return status;
 }
 
@@ -182,8 +186,8 @@ sprax_status spx_recover_positions(const sprax_problem *problem, int axes, long 
     if (status == SPRAX_OK) status = prepare(&r);
     if (status == SPRAX_OK) status = search(&r, &found);
     if (status == SPRAX_OK && found) {
-        *positions = r.field[X];
-        r.field[X] = NULL;
+        *positions = r.field[BEST];
+        r.field[BEST] = NULL;
     }
     for (int k = 0; k < FIELDS; k++) sprax_vector_destroy(&r.field[k]);
     sprax_matrix_destroy(&r.cycle);

@@ -49,16 +49,6 @@ static sprax_status find_contrast(const sprax_matrix *a, bool *sharp)
     return status == SPRAX_OK ? spx_comm_any(a->rows.comm, sharp) : status;
 }
 
-static sprax_status tally_rows(const sprax_matrix *a, spx_row_tally *tally)
-{
-    *tally = spx_tally_rows(spx_matrix_csr(spx_matrix_local(a)));
-    long double extremes[] = {tally->largest, tally->largest > 0 ? -tally->smallest : -INFINITY};
-    SPX_TRY(spx_comm_reduce(a->rows.comm, SPRAX_MAX, 2, extremes));
-    tally->largest = extremes[0];
-    tally->smallest = -extremes[1];
-    return SPRAX_OK;
-}
-
 /* A power of two brings the values into range and changes no digit, so repeated rows and exact
  * symmetry survive for the formats. */
 sprax_status spx_hierarchy_choose_precision(const sprax_problem *problem, spx_hierarchy *h)
@@ -66,7 +56,7 @@ sprax_status spx_hierarchy_choose_precision(const sprax_problem *problem, spx_hi
     const long double widest_in_single = 1e16L;
     bool wide = spx_option_is(problem->options, SPX_OPTION_AMG_PRECISION, "double") || h->slender;
     spx_row_tally tally;
-    SPX_TRY(tally_rows(problem->a, &tally));
+    SPX_TRY(spx_tally_matrix(problem->a, &tally));
     if (!wide && spx_option_is(problem->options, SPX_OPTION_AMG_PRECISION, "auto") &&
         spx_rows_differ_widely(&tally)) {
         wide = !(tally.largest < widest_in_single * tally.smallest);

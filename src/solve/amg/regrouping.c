@@ -29,7 +29,7 @@ sprax_status spx_regrouping_create(const sprax_problem *problem, int size, spx_r
 {
     sprax_distribution *joined = NULL;
     *whole = *problem;
-    if (problem->a->shared)
+    if (!spx_extent_is_whole(problem->a->rows))
         SPX_TRY(spx_distribution_join_nodes(problem->a->rows.map, size, &joined));
     if (!joined) return SPRAX_OK;
     const sprax_status status = move_rows(problem, joined, size, g);
