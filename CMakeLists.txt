@@ -28,6 +28,7 @@ endif()
 add_subdirectory(cli)
 add_subdirectory(modules/gpu)
 add_subdirectory(modules/mpi)
+add_subdirectory(modules/scalapack)
 add_subdirectory(compiler)
 
 if(SPRAX_BUILD_PYTHON)

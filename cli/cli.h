@@ -35,10 +35,12 @@ typedef struct cli_command {
     cli_flag flags[CLI_MAX_FLAGS]; /* beside --json, --threads, --device, --set and --help */
     /* A failure's message is printed for it, and its status becomes the exit status. */
     sprax_status (*run)(cli_call *call);
+    /* Commands named "NAME WORD", which stand in where that word comes next. NULL ends them. */
+    const struct cli_command *const *actions;
 } cli_command;
 
 extern const cli_command cli_solve, cli_multiply, cli_convert, cli_list, cli_pagerank;
-extern const cli_command cli_info, cli_bench, cli_calibrate, cli_fit;
+extern const cli_command cli_info, cli_bench, cli_calibrate, cli_fit, cli_lu;
 
 /* arguments.c */
 
@@ -113,6 +115,19 @@ sprax_status cli_write_text(const char *text, const char *path);
 
 /* Prints the library's text or JSON: on standard error where a file takes standard output. */
 void cli_print_report(const cli_call *call, const char *report, bool output_is_taken);
+
+/* system.c */
+
+typedef enum { CLI_RHS_GIVEN, CLI_RHS_FILE, CLI_RHS_ONES } cli_rhs_origin;
+
+/* From the operands A and B. Without B, b is the one in A's file, or else op(A) times ones. */
+sprax_status cli_read_system(const cli_call *call, sprax_matrix **a, sprax_vector **b,
+                             cli_rhs_origin *origin);
+const char *cli_rhs_key(cli_rhs_origin origin);
+void cli_describe_system(const sprax_matrix *a, cli_rhs_origin origin, FILE *stream);
+
+/* Where the solve did not converge, says why and sets the exit status. */
+void cli_heed_result(cli_call *call, const sprax_result *result);
 
 /* json.c: prints one object. Inside an object each value has a key; elsewhere the key is NULL. */
 

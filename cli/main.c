@@ -5,8 +5,8 @@
 #include <string.h>
 
 static const cli_command *const commands[] = {
-    &cli_solve, &cli_multiply, &cli_info,     &cli_bench, &cli_calibrate,
-    &cli_fit,   &cli_convert,  &cli_pagerank, &cli_list,  NULL};
+    &cli_solve,   &cli_multiply, &cli_info, &cli_bench, &cli_calibrate, &cli_fit, &cli_lu,
+    &cli_convert, &cli_pagerank, &cli_list, NULL};
 
 enum { EXIT_DONE, EXIT_FELL_SHORT, EXIT_BAD_INPUT, EXIT_NO_RESOURCE };
 
@@ -48,6 +48,13 @@ static sprax_status parse_command(int count, char **words, cli_call *call, reque
         if (strcmp((*command)->name, words[0]) == 0) call->command = *command;
     if (!call->command)
         return sprax_fail(SPRAX_ERROR_INPUT, "unknown command '%s': see 'sprax --help'", words[0]);
+    const size_t prefix = strlen(words[0]) + 1;
+    for (const cli_command *const *action = call->command->actions; action && *action; action++) {
+        if (count < 2 || strcmp((*action)->name + prefix, words[1]) != 0) continue;
+        call->command = *action;
+        count--, words++;
+        break;
+    }
     bool wants_help = false;
     const sprax_status status = cli_parse(count, words, call, &wants_help);
     *asked = wants_help ? SHOW_HELP : RUN;

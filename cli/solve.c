@@ -10,47 +10,19 @@ typedef struct {
     cli_call *call;
     sprax_transpose op;
     sprax_matrix *a;
-    cli_side equations, unknowns;
+    cli_side unknowns;
     sprax_vector *b, *x;
-    enum { RHS_GIVEN, RHS_FILE, RHS_ONES } origin;
+    cli_rhs_origin origin;
     sprax_solver *solver;
     sprax_result result;
     char *explanation;
 } job;
 
-static const struct {
-    const char *key, *words;
-} origins[] = {
-    [RHS_GIVEN] = {"given", NULL},
-    [RHS_FILE] = {"file", "the right-hand side in the matrix's file"},
-    [RHS_ONES] = {"ones", "A times a vector of ones"},
-};
-
-static sprax_status multiply_ones(job *j)
-{
-    const sprax_type type = sprax_matrix_type(j->a);
-    sprax_vector *ones = NULL;
-    sprax_status status = cli_create_vector(type, j->unknowns, 1, &ones);
-    if (status == SPRAX_OK) status = sprax_vector_fill(1, ones);
-    if (status == SPRAX_OK) status = cli_create_vector(type, j->equations, 1, &j->b);
-    if (status == SPRAX_OK) status = sprax_matrix_apply(j->a, j->op, 1, ones, 0, j->b);
-    sprax_vector_destroy(&ones);
-    return status;
-}
-
 static sprax_status read_system(job *j)
 {
-    const cli_call *call = j->call;
-    const bool given = call->operand_count > 1, plain = j->op == SPRAX_NO_TRANSPOSE;
-    /* A file's own right-hand side is for A, not for its transpose. */
-    const sprax_status status =
-        cli_read_matrix(call, call->operands[0], &j->a, plain && !given ? &j->b : NULL);
-    if (status != SPRAX_OK) return status;
-    j->equations = cli_rows_of(j->a, j->op);
-    j->unknowns = cli_cols_of(j->a, j->op);
-    j->origin = given ? RHS_GIVEN : j->b ? RHS_FILE : RHS_ONES;
-    if (given) return cli_read_vector(call, call->operands[1], j->equations, &j->b);
-    return j->b ? SPRAX_OK : multiply_ones(j);
+    const sprax_status status = cli_read_system(j->call, &j->a, &j->b, &j->origin);
+    if (status == SPRAX_OK) j->unknowns = cli_cols_of(j->a, j->op);
+    return status;
 }
 
 /* Makes x, from the guess if there is one. If any of A, b and x is complex, b and x end so. */
@@ -154,7 +126,7 @@ static void report_json(const job *j)
     cli_json_integer("ranks", result->ranks);
     cli_json_bool("factorised", result->factorised);
     cli_json_number("seconds", result->seconds);
-    cli_json_string("rhs", origins[j->origin].key);
+    cli_json_string("rhs", cli_rhs_key(j->origin));
     if (j->explanation) cli_json_value("explanation", j->explanation);
     cli_json_close('}');
 }
@@ -162,10 +134,7 @@ static void report_json(const job *j)
 static void report_text(const job *j, FILE *stream)
 {
     const sprax_result *result = &j->result;
-    fprintf(stream, "A: %" PRId64 " x %" PRId64 ", %" PRId64 " entries, %s\n",
-            sprax_matrix_rows(j->a), sprax_matrix_cols(j->a), sprax_matrix_entries(j->a),
-            sprax_type_name(sprax_matrix_type(j->a)));
-    if (origins[j->origin].words) fprintf(stream, "b: %s\n", origins[j->origin].words);
+    cli_describe_system(j->a, j->origin, stream);
     if (result->projected > 0)
         fprintf(stream, "the null space held %.1e of b, which was removed\n", result->projected);
     if (j->explanation) fprintf(stream, "\n%s\n", j->explanation);
@@ -186,10 +155,7 @@ static void report(const job *j, const char *output)
         report_json(j);
     else
         report_text(j, cli_is_standard_output(output) ? cli_errors() : stdout);
-    if (j->result.converged) return;
-    j->call->fell_short = true;
-    fflush(stdout);
-    fprintf(cli_errors(), "sprax: did not converge: %s\n", j->result.message);
+    cli_heed_result(j->call, &j->result);
 }
 
 static sprax_status draw_history(const job *j, const char *path)

@@ -4,9 +4,11 @@
 
 #include <sprax/context.h>
 #include <sprax/core.h>
+#include <sprax/dense.h>
 #include <sprax/fit.h>
 #include <sprax/gallery.h>
 #include <sprax/io.h>
+#include <sprax/lu.h>
 #include <sprax/matrix.h>
 #include <sprax/options.h>
 #include <sprax/pagerank.h>

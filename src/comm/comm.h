@@ -75,6 +75,9 @@ enum { SPX_EVERY_RANK = -1 };
 sprax_status spx_comm_gather(const sprax_comm *comm, int root, size_t item_size, int64_t count,
                              const void *items, spx_parcels *received);
 
+/* The MPI family that is loaded, or else named by the option `mpi` or the launcher; or NULL. */
+const char *spx_mpi_family(const sprax_options *options);
+
 /* For code that calls the transport itself. The failure that is being unwound, if any: nothing may
  * be sent or awaited while there is one. And the failure that an alarm announced. */
 sprax_status spx_comm_standing(const sprax_comm *comm);

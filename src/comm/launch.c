@@ -47,23 +47,38 @@ static sprax_status open_adapter(const char *family, const int *handle,
     return sprax_comm_from_transport(&transport, comm);
 }
 
-static sprax_status join_world(const sprax_options *options, sprax_comm **comm)
+/* How many processes a launcher started, or 0. */
+static long find_launcher(const char **family)
 {
-    const char *family = NULL;
     long launched = 0;
     for (size_t l = 0; l < sizeof launchers / sizeof *launchers && !launched; l++) {
         const char *size = getenv(launchers[l].size_variable);
         launched = size ? strtol(size, NULL, 10) : 0;
-        family = launchers[l].family;
-        if (!family && launched == 1) launched = 0; /* a shell within a Slurm job, say */
+        *family = launchers[l].family;
+        if (!*family && launched == 1) launched = 0; /* a shell within a Slurm job, say */
     }
+    return launched;
+}
+
+const char *spx_mpi_family(const sprax_options *options)
+{
+    const char *family = loaded_family();
+    if (!family && spx_option_is(options, SPX_OPTION_MPI, open_mpi)) family = open_mpi;
+    if (!family && spx_option_is(options, SPX_OPTION_MPI, mpich)) family = mpich;
+    if (!family) find_launcher(&family);
+    return family;
+}
+
+static sprax_status join_world(const sprax_options *options, sprax_comm **comm)
+{
+    const char *family = NULL;
+    const long launched = find_launcher(&family);
     const bool named = !spx_option_is(options, SPX_OPTION_MPI, "auto");
     if (named ? spx_option_is(options, SPX_OPTION_MPI, "off") : launched == 0) {
         *comm = spx_comm_retain(sprax_comm_self());
         return SPRAX_OK;
     }
-    if (named) family = spx_option_text(options, SPX_OPTION_MPI);
-    if (loaded_family()) family = loaded_family();
+    family = spx_mpi_family(options);
     if (!family) family = spx_library_exists(open_mpi) ? open_mpi : mpich;
     SPX_TRY(open_adapter(family, NULL, options, comm));
     if ((*comm)->size > 1 || launched <= 1) return SPRAX_OK;

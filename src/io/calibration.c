@@ -1,4 +1,6 @@
 /* From timings to a profile on disk. */
+#include "io/calibration.h"
+
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/options.h"
@@ -20,22 +22,24 @@ static void make_folders(char *path)
     }
 }
 
-static sprax_status place_profile(const sprax_options *options, char path[SPX_PATH_ROOM])
+sprax_status spx_profile_place(const sprax_options *options, spx_option which,
+                               char path[SPX_PATH_ROOM])
 {
     sprax_options *resolved = NULL;
     SPX_TRY(sprax_options_create(options, &resolved));
-    spx_profile_path(resolved, path);
-    if (path[0] && spx_option_is(resolved, SPX_OPTION_PROFILE, "auto")) make_folders(path);
+    spx_profile_path(resolved, which, path);
+    if (path[0] && spx_option_is(resolved, which, "auto")) make_folders(path);
     sprax_options_destroy(&resolved);
     if (path[0]) return sprax_output_check(path, SPRAX_CONTENT_TEXT, options);
     return sprax_fail(SPRAX_ERROR_INPUT,
-                      "there is no place for the profile: name a file in the option 'profile'");
+                      "there is no place for the profile: name a file in the option '%s'",
+                      sprax_option_at((int)which)->name);
 }
 
 sprax_status sprax_calibrate_check(const sprax_options *options)
 {
     char path[SPX_PATH_ROOM];
-    return place_profile(options, path);
+    return spx_profile_place(options, SPX_OPTION_PROFILE, path);
 }
 
 static void render_fit(const spx_timings *t, const spx_rates *rates, const char *path,
@@ -87,7 +91,7 @@ sprax_status sprax_calibrate(const sprax_bench *bench, const char *const *files,
     sprax_status status = bench ? spx_timings_take(&timings, bench) : SPRAX_OK;
     for (int k = 0; k < file_count && status == SPRAX_OK; k++)
         status = files && files[k] ? spx_timings_read(&timings, files[k]) : spx_fail_null("files");
-    if (status == SPRAX_OK) status = place_profile(options, path);
+    if (status == SPRAX_OK) status = spx_profile_place(options, SPX_OPTION_PROFILE, path);
     if (status == SPRAX_OK) status = fit(&timings, path, how, report);
     spx_free(timings.seen);
     return status;

@@ -13,19 +13,19 @@ static const char KIND[] = "sprax_profile";
 /* No unit of work takes longer, and sums of such rates cannot overflow. */
 static const double SLOWEST_RATE = 10;
 
-void spx_profile_path(const sprax_options *options, char path[SPX_PATH_ROOM])
+void spx_profile_path(const sprax_options *options, spx_option which, char path[SPX_PATH_ROOM])
 {
     const char *config = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
+    const char *name = which == SPX_OPTION_PROFILE ? "profile.json" : "lu-profile.json";
     int length = 0;
-    if (spx_option_is(options, SPX_OPTION_PROFILE, "built-in"))
+    if (spx_option_is(options, which, "built-in"))
         length = 0;
-    else if (!spx_option_is(options, SPX_OPTION_PROFILE, "auto"))
-        length =
-            spx_format(path, SPX_PATH_ROOM, "%s", spx_option_text(options, SPX_OPTION_PROFILE));
+    else if (!spx_option_is(options, which, "auto"))
+        length = spx_format(path, SPX_PATH_ROOM, "%s", spx_option_text(options, which));
     else if (config && config[0] == '/')
-        length = spx_format(path, SPX_PATH_ROOM, "%s/sprax/profile.json", config);
+        length = spx_format(path, SPX_PATH_ROOM, "%s/sprax/%s", config, name);
     else if (home && home[0])
-        length = spx_format(path, SPX_PATH_ROOM, "%s/.config/sprax/profile.json", home);
+        length = spx_format(path, SPX_PATH_ROOM, "%s/.config/sprax/%s", home, name);
     if (length <= 0 || length >= SPX_PATH_ROOM) path[0] = '\0';
 }
 
@@ -49,7 +49,7 @@ static sprax_status read_rates(const spx_node *document, const char *path, spx_r
 void spx_profile_load(const sprax_options *options, spx_rates *rates, char origin[SPX_NOTE_ROOM])
 {
     char path[SPX_PATH_ROOM];
-    spx_profile_path(options, path);
+    spx_profile_path(options, SPX_OPTION_PROFILE, path);
     const bool is_named = !spx_option_is(options, SPX_OPTION_PROFILE, "auto");
     if (!path[0] || (!is_named && access(path, F_OK) != 0)) {
         *rates = spx_built_in_rates;

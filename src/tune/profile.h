@@ -2,13 +2,14 @@
 #ifndef SPX_TUNE_PROFILE_H
 #define SPX_TUNE_PROFILE_H
 
+#include "base/options.h"
 #include "base/text.h"
 #include "tune/model.h"
 
 enum { SPX_PATH_ROOM = 4096, SPX_NOTE_ROOM = 320 };
 
-/* The file that the `profile` option stands for; "" where there is none. */
-void spx_profile_path(const sprax_options *options, char path[SPX_PATH_ROOM]);
+/* The file that the option `profile` or `lu_profile` stands for; "" where there is none. */
+void spx_profile_path(const sprax_options *options, spx_option which, char path[SPX_PATH_ROOM]);
 
 /* Never fails: the built-in rates stand in for a profile that cannot be used. `origin` says which
  * rates these are, and why. */

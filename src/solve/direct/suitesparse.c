@@ -3,14 +3,8 @@
 #ifdef SPX_HAVE_SUITESPARSE
 
 #include "base/memory.h"
-#include "base/parallel.h"
-#include "base/scope.h"
 #include "format/csr.h"
 #include "solve/direct/suitesparse.h"
-
-#ifdef _OPENMP
-#include <omp.h>
-#endif
 
 _Static_assert(sizeof(SuiteSparse_long) == sizeof(int64_t), "row offsets are shared as they are");
 
@@ -50,41 +44,6 @@ sprax_status spx_cholmod_failure(const cholmod_common *common)
         return spx_fail_memory();
     return sprax_fail(SPRAX_ERROR_NUMERIC, "SuiteSparse failed with status %d", common->status);
 }
-
-#ifdef _OPENMP
-
-/* Both settings belong to the calling thread alone. With no active levels, even CHOLMOD's loops,
- * which name their own thread count, stay on this thread. */
-spx_blas_setting spx_blas_enter(double operations)
-{
-    const double worth_sharing = 2e8;
-    const spx_blas_setting outer = {omp_get_max_threads(), omp_get_max_active_levels()};
-    const int threads = spx_threads_usable() && operations > worth_sharing ? spx_threads() : 1;
-    omp_set_num_threads(threads);
-    if (threads == 1) omp_set_max_active_levels(0);
-    return outer;
-}
-
-void spx_blas_leave(spx_blas_setting outer)
-{
-    omp_set_num_threads(outer.threads);
-    omp_set_max_active_levels(outer.levels);
-}
-
-#else
-
-spx_blas_setting spx_blas_enter(double operations)
-{
-    (void)operations;
-    return (spx_blas_setting){0};
-}
-
-void spx_blas_leave(spx_blas_setting outer)
-{
-    (void)outer;
-}
-
-#endif
 
 #else
 

@@ -2,6 +2,7 @@
 #ifndef SPX_SOLVE_DIRECT_SUITESPARSE_H
 #define SPX_SOLVE_DIRECT_SUITESPARSE_H
 
+#include "base/blas.h"
 #include "solve/direct/factoriser.h"
 
 #include <cholmod.h>
@@ -14,14 +15,5 @@ void spx_cholmod_start(cholmod_common *common);
 
 /* The failure that `common` records, as a status and a message. */
 sprax_status spx_cholmod_failure(const cholmod_common *common);
-
-/* Between these two calls, OpenMP regions that this thread starts in BLAS get the scope's threads,
- * or one if the work is too small to share. */
-typedef struct {
-    int threads, levels;
-} spx_blas_setting;
-
-spx_blas_setting spx_blas_enter(double operations);
-void spx_blas_leave(spx_blas_setting outer);
 
 #endif
