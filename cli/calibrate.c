@@ -23,7 +23,7 @@ static sprax_status measure(const cli_call *call, double seconds, sprax_bench **
     return status == SPRAX_OK && output ? sprax_bench_write(*bench, output) : status;
 }
 
-static sprax_status run(cli_call *call)
+static sprax_status fit_formats(const cli_call *call)
 {
     double seconds = call->operand_count ? 0 : 55;
     sprax_bench *bench = NULL;
@@ -43,6 +43,32 @@ static sprax_status run(cli_call *call)
     return status;
 }
 
+static sprax_status fit_ranks(const cli_call *call)
+{
+    double seconds = 30;
+    char *report = NULL;
+    if (call->operand_count || cli_value(call, "timings"))
+        return sprax_fail(SPRAX_ERROR_INPUT, "the model of ranks takes and keeps no timing files");
+    sprax_status status = cli_number(call, "seconds", 0, 1e6, &seconds);
+    if (status != SPRAX_OK) return status;
+    cli_progress_begin("timing for %g s", seconds);
+    cli_set_writing(true);
+    status = sprax_calibrate_ranks(call->comm, seconds, call->options,
+                                   call->json ? SPRAX_AS_JSON : SPRAX_AS_TEXT, &report);
+    cli_set_writing(false);
+    cli_progress_end();
+    if (status == SPRAX_OK) cli_print_report(call, report, false);
+    sprax_text_destroy(&report);
+    return status;
+}
+
+static sprax_status run(cli_call *call)
+{
+    if (cli_value(call, "ranks") || (cli_sharers(call) && !call->operand_count))
+        return fit_ranks(call);
+    return cli_is_first(call) ? fit_formats(call) : SPRAX_OK;
+}
+
 const cli_command cli_calibrate = {
     .name = "calibrate",
     .operands = "[TIMINGS...]",
@@ -50,14 +76,18 @@ const cli_command cli_calibrate = {
     .details =
         "It times generated matrices for about a minute, or reads the CSV or JSON files that\n"
         "'sprax bench' wrote. Run it on an idle machine, with the threads that you will use.\n"
-        "Later plans read the profile; delete the file to return to the built-in one.\n",
+        "Later plans read the profile; delete the file to return to the built-in one.\n"
+        "Under mpiexec it fits the model of products across ranks instead, in 30 s.\n",
     .examples = "  sprax calibrate\n"
                 "  sprax bench my-matrices/ -o timings.csv && sprax calibrate timings.csv\n"
-                "  sprax calibrate --seconds 300 --profile cluster.json\n",
+                "  sprax calibrate --seconds 300 --profile cluster.json\n"
+                "  mpiexec -n 4 sprax calibrate\n",
     .most_operands = INT_MAX,
     .flags = {{"seconds", "S", "How long to time generated matrices: 55, or 0 if files are given.",
                0},
               {"timings", "FILE", "Keep those timings, as CSV or JSON.", 0},
+              {"ranks", NULL, "Fit the model of ranks, even on one.", 0},
               {"profile", "FILE", NULL, 0}},
+    .is_collective = true,
     .run = run,
 };

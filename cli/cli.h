@@ -40,7 +40,7 @@ typedef struct cli_command {
 } cli_command;
 
 extern const cli_command cli_solve, cli_multiply, cli_convert, cli_list, cli_pagerank;
-extern const cli_command cli_info, cli_bench, cli_calibrate, cli_fit, cli_lu;
+extern const cli_command cli_info, cli_bench, cli_calibrate, cli_partition, cli_fit, cli_lu;
 
 /* arguments.c */
 

@@ -4,9 +4,9 @@
 #include <errno.h>
 #include <string.h>
 
-static const cli_command *const commands[] = {
-    &cli_solve,   &cli_multiply, &cli_info, &cli_bench, &cli_calibrate, &cli_fit, &cli_lu,
-    &cli_convert, &cli_pagerank, &cli_list, NULL};
+static const cli_command *const commands[] = {&cli_solve,     &cli_multiply,  &cli_info, &cli_bench,
+                                              &cli_calibrate, &cli_partition, &cli_fit,  &cli_lu,
+                                              &cli_convert,   &cli_pagerank,  &cli_list, NULL};
 
 enum { EXIT_DONE, EXIT_FELL_SHORT, EXIT_BAD_INPUT, EXIT_NO_RESOURCE };
 

@@ -16,6 +16,7 @@ from ._matrix import Matrix, Preconditioner, gallery
 from ._operator import MatrixFree, Operator
 from ._options import Option, formats, load_plugin, methods, options, preconditioners
 from ._pagerank import Ranking, pagerank
+from ._partition import PartitionStudy, compare_partitions, partition
 from ._result import NotConverged, Progress, Result
 from ._solver import Solver, solve
 
@@ -31,6 +32,7 @@ __all__ = [
     "NotConverged",
     "Operator",
     "Option",
+    "PartitionStudy",
     "Preconditioner",
     "Progress",
     "Ranking",
@@ -38,12 +40,14 @@ __all__ = [
     "Solver",
     "Traffic",
     "built_with",
+    "compare_partitions",
     "formats",
     "gallery",
     "load_plugin",
     "methods",
     "options",
     "pagerank",
+    "partition",
     "preconditioners",
     "read",
     "read_system",

@@ -117,3 +117,16 @@ def solver_solve(
 def pagerank(
     graph: MatrixHandle, personalisation: _Vector | None, options: _Options, /
 ) -> tuple[Array, bool, int, float, int, float, str, int]: ...
+
+_PartitionRequest = tuple[str | None, int, bytes | None, int, bool]
+
+def partition(a: MatrixHandle, request: _PartitionRequest, /) -> bytearray: ...
+def partition_compare(
+    a: MatrixHandle,
+    request: _PartitionRequest,
+    products: int,
+    seconds: float,
+    options: _Options,
+    plot: bytes,
+    /,
+) -> tuple[str, str, bytearray]: ...

@@ -36,6 +36,17 @@ sprax_status spx_profile_place(const sprax_options *options, spx_option which,
                       sprax_option_at((int)which)->name);
 }
 
+sprax_status spx_profile_open(const sprax_options *options, char path[SPX_PATH_ROOM],
+                              spx_rates *rates)
+{
+    char origin[SPX_NOTE_ROOM];
+    sprax_options *resolved = NULL;
+    SPX_TRY(sprax_options_create(options, &resolved));
+    spx_profile_load(resolved, rates, origin);
+    sprax_options_destroy(&resolved);
+    return spx_profile_place(options, SPX_OPTION_PROFILE, path);
+}
+
 sprax_status sprax_calibrate_check(const sprax_options *options)
 {
     char path[SPX_PATH_ROOM];
@@ -67,7 +78,8 @@ static void render_fit(const spx_timings *t, const spx_rates *rates, const char 
     if (json) spx_json_close(text, '}');
 }
 
-static sprax_status fit(const spx_timings *t, const char *path, sprax_rendering how, char **report)
+static sprax_status fit(const spx_timings *t, const char *path, const spx_rates *old,
+                        sprax_rendering how, char **report)
 {
     if (t->count == 0)
         return sprax_fail(SPRAX_ERROR_INPUT,
@@ -75,6 +87,7 @@ static sprax_status fit(const spx_timings *t, const char *path, sprax_rendering 
     spx_rates rates;
     spx_text profile = {0}, account = {0};
     SPX_TRY(spx_model_fit(t->seen, t->count, &spx_built_in_rates, &rates));
+    memcpy(rates.rank, old->rank, sizeof rates.rank);
     spx_profile_render(&rates, t->processor, &profile);
     SPX_TRY(spx_report_write(&profile, path));
     render_fit(t, &rates, path, how, &account);
@@ -87,12 +100,13 @@ sprax_status sprax_calibrate(const sprax_bench *bench, const char *const *files,
     if (!report) return spx_fail_null("report");
     *report = NULL;
     char path[SPX_PATH_ROOM];
+    spx_rates old;
     spx_timings timings = {0};
     sprax_status status = bench ? spx_timings_take(&timings, bench) : SPRAX_OK;
     for (int k = 0; k < file_count && status == SPRAX_OK; k++)
         status = files && files[k] ? spx_timings_read(&timings, files[k]) : spx_fail_null("files");
-    if (status == SPRAX_OK) status = spx_profile_place(options, SPX_OPTION_PROFILE, path);
-    if (status == SPRAX_OK) status = fit(&timings, path, how, report);
+    if (status == SPRAX_OK) status = spx_profile_open(options, path, &old);
+    if (status == SPRAX_OK) status = fit(&timings, path, &old, how, report);
     spx_free(timings.seen);
     return status;
 }

@@ -8,4 +8,8 @@
 sprax_status spx_profile_place(const sprax_options *options, spx_option which,
                                char path[SPX_PATH_ROOM]);
 
+/* The same for the option `profile`, with the rates that it gives now. */
+sprax_status spx_profile_open(const sprax_options *options, char path[SPX_PATH_ROOM],
+                              spx_rates *rates);
+
 #endif

@@ -21,9 +21,6 @@ static const double UNHINDERED_THREADS = 4;
 /* The search for a block shape takes as long as surveying this many entries. */
 enum { SAMPLE_FOR_BLOCKS = 8192 };
 
-/* About as many loop endings as a branch predictor learns by heart over repeated products. */
-static const double MEMORISED_BRANCHES = 4000;
-
 typedef struct {
     const sprax_csr *a;
     const spx_pattern_survey *pattern;
@@ -59,7 +56,8 @@ static void count_product(const listing *l, const load *f, double *work)
     work[SPX_TERM_ARITHMETIC] = steps * l->size * (sprax_type_is_complex(l->a->type) ? 2 : 1);
     work[SPX_TERM_ROWS] = rows * (1 - streamed);
     work[SPX_TERM_LOOPS] = f->loops / p->parts;
-    work[SPX_TERM_MISPREDICTIONS] = surprises * spx_share_outside(surprises, MEMORISED_BRANCHES);
+    work[SPX_TERM_MISPREDICTIONS] =
+        surprises * spx_share_outside(surprises, SPX_MEMORISED_BRANCHES);
     work[SPX_TERM_SPECIAL] = f->special * share;
     work[SPX_TERM_STREAMED_STEPS] = steps * streamed;
     work[SPX_TERM_STREAMED_ROWS] = rows * streamed;

@@ -15,6 +15,16 @@ const char *spx_term_name(int term)
     return names[term];
 }
 
+const char *spx_rank_term_name(int term)
+{
+    static const char *const names[] = {
+#define RANK_TERM(id, name, scale, rate) name,
+#include "tune/partition/terms.def"
+#undef RANK_TERM
+    };
+    return names[term];
+}
+
 const char *spx_family_name(int family)
 {
     static const char *const names[] = {
@@ -36,6 +46,7 @@ int spx_family_of(const char *format)
     return -1;
 }
 
+/* clang-format off */
 const spx_rates spx_built_in_rates = {{
 #define RATE(family, term, seconds) [SPX_FAMILY_##family][SPX_TERM_##term] = (seconds),
 #ifdef __wasm__
@@ -44,7 +55,12 @@ const spx_rates spx_built_in_rates = {{
 #include "tune/rates.def"
 #endif
 #undef RATE
+}, {
+#define RANK_TERM(id, name, scale, rate) 1e-9 * (rate),
+#include "tune/partition/terms.def"
+#undef RANK_TERM
 }};
+/* clang-format on */
 
 static double sum_terms(const double *rate, const double *work, int begin, int end)
 {

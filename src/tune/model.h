@@ -34,9 +34,20 @@ const char *spx_family_name(int family);
 /* The family of a format, or -1. */
 int spx_family_of(const char *format);
 
+/* The terms of a product across ranks: see partition/cost.h. */
+typedef enum {
+#define RANK_TERM(id, name, scale, rate) SPX_RANK_##id,
+#include "tune/partition/terms.def"
+#undef RANK_TERM
+    SPX_RANK_TERM_COUNT
+} spx_rank_term;
+
+const char *spx_rank_term_name(int term);
+
 /* Seconds for one unit of each term. */
 typedef struct {
     double rate[SPX_FAMILY_COUNT][SPX_TERM_COUNT];
+    double rank[SPX_RANK_TERM_COUNT];
 } spx_rates;
 
 extern const spx_rates spx_built_in_rates;

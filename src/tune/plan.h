@@ -34,6 +34,11 @@ const spx_candidate *spx_plan_candidate(const spx_plan *plan, const char *format
 /* The predicted seconds of the conversion and all the expected products. */
 double spx_plan_cost(const spx_plan *plan, const spx_candidate *candidate);
 
+/* What the model would choose at these rates, with nothing converted. With `irregular`, it passes
+ * over the formats that a ragged selection of the rows would spoil. */
+sprax_status spx_plan_predict(const sprax_csr *a, const spx_plan_request *request,
+                              const spx_rates *rates, bool irregular, spx_candidate *choice);
+
 /* SPRAX_OK with a NULL storage, and the candidate marked, where its format refuses the matrix or
  * memory is short. */
 sprax_status spx_candidate_convert(const sprax_csr *a, spx_plan *plan, spx_candidate *candidate,

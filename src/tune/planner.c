@@ -41,13 +41,11 @@ double spx_plan_cost(const spx_plan *plan, const spx_candidate *candidate)
 }
 
 /* Lists, prices and sorts the candidates. A solver that stays in the new order permutes nothing. */
-static sprax_status rank(const sprax_csr *a, int64_t sample, bool stays_reordered,
-                         const sprax_options *options, spx_plan *plan)
+static sprax_status rank_at(const spx_rates *rates, const sprax_csr *a, int64_t sample,
+                            bool stays_reordered, spx_plan *plan)
 {
     spx_candidate *list = plan->candidate = spx_alloc(SPX_MOST_CANDIDATES, sizeof *list);
     if (!list) return SPRAX_ERROR_MEMORY;
-    spx_rates rates;
-    spx_profile_load(options, &rates, plan->profile);
     plan->count = spx_list_candidates(a, &plan->pattern, sample,
                                       plan->expected_products >= MANY_PRODUCTS, list);
     for (int k = 0; k < plan->count; k++) {
@@ -55,14 +53,45 @@ static sprax_status rank(const sprax_csr *a, int64_t sample, bool stays_reordere
         if (stays_reordered)
             c.work[SPX_TERM_PERMUTED] = c.work[SPX_TERM_PERMUTED_PAST_L2] =
                 c.work[SPX_TERM_PERMUTED_SHARED] = 0;
-        c.seconds = spx_predict_product(&rates, c.family, c.work);
-        c.conversion_seconds = spx_predict_conversion(&rates, c.family, c.work);
+        c.seconds = spx_predict_product(rates, c.family, c.work);
+        c.conversion_seconds = spx_predict_conversion(rates, c.family, c.work);
         int place = k;
         for (; place > 0 && spx_plan_cost(plan, &c) < spx_plan_cost(plan, &list[place - 1]);
              place--)
             list[place] = list[place - 1];
         list[place] = c;
     }
+    return SPRAX_OK;
+}
+
+static sprax_status rank(const sprax_csr *a, int64_t sample, bool stays_reordered,
+                         const sprax_options *options, spx_plan *plan)
+{
+    spx_rates rates;
+    spx_profile_load(options, &rates, plan->profile);
+    return rank_at(&rates, a, sample, stays_reordered, plan);
+}
+
+static bool needs_regular_rows(spx_family family)
+{
+    return family == SPX_FAMILY_DICTIONARY || family == SPX_FAMILY_DIAGONALS ||
+           family == SPX_FAMILY_DIAGONALS_TRIANGLE || family == SPX_FAMILY_DIA;
+}
+
+sprax_status spx_plan_predict(const sprax_csr *a, const spx_plan_request *request,
+                              const spx_rates *rates, bool irregular, spx_candidate *choice)
+{
+    *choice = (spx_candidate){"csr", SPX_FAMILY_CSR, .seconds = 0};
+    if (spx_csr_entries(a) == 0) return SPRAX_OK;
+    const int64_t wanted = sample_size(a, request->expected_products);
+    const int64_t sample = spx_max(wanted, LEAST_SAMPLE);
+    spx_plan plan = {.expected_products = request->expected_products,
+                     .pattern = spx_survey_pattern(a, !request->keep_order, sample)};
+    SPX_TRY(rank_at(rates, a, sample, false, &plan));
+    const spx_candidate *c = plan.candidate;
+    while (irregular && needs_regular_rows(c->family)) c++;
+    *choice = wanted > 0 && !spx_type_is_long(a->type) ? *c : *spx_plan_candidate(&plan, "csr");
+    spx_free(plan.candidate);
     return SPRAX_OK;
 }
 

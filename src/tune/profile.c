@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/options.h"
+#include "base/status.h"
 #include "tune/document.h"
 
 #include <stdlib.h>
@@ -29,20 +30,28 @@ void spx_profile_path(const sprax_options *options, spx_option which, char path[
     if (length <= 0 || length >= SPX_PATH_ROOM) path[0] = '\0';
 }
 
+static sprax_status read_rate(const spx_node *terms, const char *term, const char *of,
+                              const char *path, double *rate)
+{
+    *rate = spx_node_number(terms, term);
+    if (*rate >= 0 && *rate <= SLOWEST_RATE) return SPRAX_OK;
+    return sprax_fail(SPRAX_ERROR_INPUT, "%s: the rate \"%s\" of %s is missing or impossible", path,
+                      term, of);
+}
+
+/* A profile need not have rates for ranks. */
 static sprax_status read_rates(const spx_node *document, const char *path, spx_rates *rates)
 {
+    *rates = spx_built_in_rates;
     for (int family = 0; family < SPX_FAMILY_COUNT; family++) {
         const char *name = spx_family_name(family);
         const spx_node *terms = spx_node_member(spx_node_member(document, "rates"), name);
-        for (int term = 0; term < SPX_TERM_COUNT; term++) {
-            const double rate = rates->rate[family][term] =
-                spx_node_number(terms, spx_term_name(term));
-            if (!(rate >= 0 && rate <= SLOWEST_RATE))
-                return sprax_fail(SPRAX_ERROR_INPUT,
-                                  "%s: the rate \"%s\" of %s is missing or impossible", path,
-                                  spx_term_name(term), name);
-        }
+        for (int term = 0; term < SPX_TERM_COUNT; term++)
+            SPX_TRY(read_rate(terms, spx_term_name(term), name, path, &rates->rate[family][term]));
     }
+    const spx_node *ranks = spx_node_member(document, "ranks");
+    for (int term = 0; term < SPX_RANK_TERM_COUNT && ranks; term++)
+        SPX_TRY(read_rate(ranks, spx_rank_term_name(term), "ranks", path, &rates->rank[term]));
     return SPRAX_OK;
 }
 
@@ -74,6 +83,14 @@ void spx_profile_load(const sprax_options *options, spx_rates *rates, char origi
     }
 }
 
+void spx_rank_rates_render(const spx_rates *rates, const char *key, spx_text *json)
+{
+    spx_json_open(json, key, '{');
+    for (int term = 0; term < SPX_RANK_TERM_COUNT; term++)
+        spx_json_number(json, spx_rank_term_name(term), rates->rank[term]);
+    spx_json_close(json, '}');
+}
+
 void spx_profile_render(const spx_rates *rates, const char *processor, spx_text *json)
 {
     spx_json_open(json, NULL, '{');
@@ -87,6 +104,7 @@ void spx_profile_render(const spx_rates *rates, const char *processor, spx_text 
         spx_json_close(json, '}');
     }
     spx_json_close(json, '}');
+    spx_rank_rates_render(rates, "ranks", json);
     spx_json_close(json, '}');
     spx_text_add(json, "\n");
 }

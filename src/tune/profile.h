@@ -15,6 +15,9 @@ void spx_profile_path(const sprax_options *options, spx_option which, char path[
  * rates these are, and why. */
 void spx_profile_load(const sprax_options *options, spx_rates *rates, char origin[SPX_NOTE_ROOM]);
 
+/* As a member of an open JSON object. */
+void spx_rank_rates_render(const spx_rates *rates, const char *key, spx_text *json);
+
 /* The contents of a profile's file. */
 void spx_profile_render(const spx_rates *rates, const char *processor, spx_text *json);
 

@@ -101,8 +101,7 @@ static int ascending(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-/* Sorts the values. */
-static double median(double *values, int n)
+double spx_median(double *values, int n)
 {
     qsort(values, (size_t)n, sizeof *values, ascending);
     return (values[(n - 1) / 2] + values[n / 2]) / 2;
@@ -111,13 +110,13 @@ static double median(double *values, int n)
 /* Other programs only ever slow a sample, and one that lost its processor would swamp a mean or a
  * variance. So the time is the lower quartile, and the standard deviation is estimated from the
  * median absolute deviation, as for a normal distribution. */
-static void summarise(spx_runner *r)
+void spx_runner_summarise(spx_runner *r)
 {
     double distance[SPX_MOST_SAMPLES];
-    const double middle = median(r->sample, r->samples);
+    const double middle = spx_median(r->sample, r->samples);
     for (int k = 0; k < r->samples; k++) distance[k] = fabs(r->sample[k] - middle);
     r->seconds = r->sample[(r->samples - 1) / 4];
-    r->deviation = 1.4826 * median(distance, r->samples);
+    r->deviation = 1.4826 * spx_median(distance, r->samples);
 }
 
 sprax_status spx_race(const spx_stopwatch *watch, spx_runner *runners, int count, double seconds)
@@ -130,7 +129,7 @@ sprax_status spx_race(const spx_stopwatch *watch, spx_runner *runners, int count
                 round < FEWEST_SAMPLES || 2 * round * fmin(r->sample[0], r->sample[1]) < seconds;
             if (has_time) SPX_TRY(take_sample(watch, r, seconds / SPX_MOST_SAMPLES));
         }
-    for (int k = 0; k < count; k++) summarise(&runners[k]);
+    for (int k = 0; k < count; k++) spx_runner_summarise(&runners[k]);
     return SPRAX_OK;
 }
 

@@ -5,6 +5,9 @@
 #include "format/csr.h"
 #include "tune/machine.h"
 
+/* About as many loop endings as a branch predictor learns by heart over repeated products. */
+enum { SPX_MEMORISED_BRANCHES = 4000 };
+
 /* How the entries fall in one order of the rows and columns. Both are shares of the entries. */
 typedef struct {
     double misses[SPX_CACHE_LEVELS]; /* irregular reads of x that each cache does not hold */

@@ -57,12 +57,17 @@ static double log_error(double measured, double predicted)
     return fmax(-3, fmin(3, log(measured / predicted)));
 }
 
-/* Dividing by the mean of target and prediction treats errors in both directions alike. */
+/* Dividing by the mean of the two treats errors in both directions alike. */
+double spx_timing_weight(double measured, double predicted)
+{
+    const double error = log_error(measured, predicted);
+    return exp(error / 2) / (measured * hypot(1, error / OUTLIER));
+}
+
 static void set_target(const training *t, int64_t i, double target, double predicted, double weight)
 {
-    const double error = log_error(target, predicted);
     t->target[i] = target;
-    t->weight[i] = weight * exp(error / 2) / (target * hypot(1, error / OUTLIER));
+    t->weight[i] = weight * spx_timing_weight(target, predicted);
 }
 
 static void weigh_products(const training *t, bool is_first)

@@ -12,6 +12,13 @@ typedef struct {
     double seconds, conversion_seconds;
 } spx_observation;
 
+/* The gallery's specification of the i-th matrix to time, with about this many entries. */
+enum { SPX_SPEC_ROOM = 96 };
+void spx_training_spec(int i, double entries, char *spec);
+
+/* The weight of a timing's equation in a fit: it makes errors relative, and outliers light. */
+double spx_timing_weight(double measured, double predicted);
+
 /* The rates that best predict the timings. Where those say little, rates stay near `prior`. */
 sprax_status spx_model_fit(const spx_observation *seen, int64_t count, const spx_rates *prior,
                            spx_rates *rates);

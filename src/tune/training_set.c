@@ -8,6 +8,7 @@
 #include "base/status.h"
 #include "gallery/gallery.h"
 #include "tune/bench.h"
+#include "tune/training.h"
 
 #include <math.h>
 
@@ -43,7 +44,7 @@ static const struct {
              {OBLONG, 0},       {ARROW, 0},         {DIFFUSION, 0},    {MESH, 6},
              {PLANE, 0},        {REFINED_MESH, 1},  {TRIANGLE, 0}};
 
-enum { KIND_COUNT = sizeof KINDS / sizeof *KINDS, SPEC_ROOM = 96, REFINEMENTS = 8 };
+enum { KIND_COUNT = sizeof KINDS / sizeof *KINDS, REFINEMENTS = 8 };
 
 /* The i-th number in [0, 1) of sequence s. */
 static double spread(int i, int s)
@@ -66,32 +67,33 @@ static void write_mesh(int i, double entries, char *spec)
     const double nodes = 8 + round(entries / (unknowns * unknowns * (neighbours + 1)));
     double window = order == MESH ? between(1, 300, spread(i, 2)) : 0;
     if (order == SHUFFLED_MESH) window = between(nodes / 8, nodes, sqrt(spread(i, 2)));
-    spx_format(spec, SPEC_ROOM, "mesh:%.0f:%.0f:%.0f:%.0f", nodes, unknowns, window, neighbours);
+    spx_format(spec, SPX_SPEC_ROOM, "mesh:%.0f:%.0f:%.0f:%.0f", nodes, unknowns, window,
+               neighbours);
 }
 
-static void write_spec(int i, double entries, char *spec)
+void spx_training_spec(int i, double entries, char *spec)
 {
     const double u = spread(i, 1), length = between(2, 80, u), rows = 100 + round(entries / length);
     const bool even = i / KIND_COUNT % 2 == 0;
     const int points = even ? 7 : 27;
     const shape kind = KINDS[i % KIND_COUNT].shape;
     if (kind == BOX || kind == DIFFUSION)
-        spx_format(spec, SPEC_ROOM, "%s%d:%.0f", kind == BOX ? "poisson" : "diffusion", points,
+        spx_format(spec, SPX_SPEC_ROOM, "%s%d:%.0f", kind == BOX ? "poisson" : "diffusion", points,
                    1 + cbrt(entries / points));
     else if (kind == PLANE)
-        spx_format(spec, SPEC_ROOM, "poisson%d:%.0f", even ? 5 : 9, sqrt(entries / 7));
+        spx_format(spec, SPX_SPEC_ROOM, "poisson%d:%.0f", even ? 5 : 9, sqrt(entries / 7));
     else if (kind == RANDOM || kind == OBLONG)
-        spx_format(spec, SPEC_ROOM, "random:%.0f:%.0f:%.0f", rows,
+        spx_format(spec, SPX_SPEC_ROOM, "random:%.0f:%.0f:%.0f", rows,
                    kind == RANDOM ? rows : between(100, 4e6, spread(i, 2)), length);
     else if (kind == GRAPH)
-        spx_format(spec, SPEC_ROOM, "power-law:%.0f:%.0f", entries / (2 + 14 * u), 2 + 14 * u);
+        spx_format(spec, SPX_SPEC_ROOM, "power-law:%.0f:%.0f", entries / (2 + 14 * u), 2 + 14 * u);
     else if (kind == BAND)
-        spx_format(spec, SPEC_ROOM, "banded:%.0f:%.0f", rows, floor(length / 2));
+        spx_format(spec, SPX_SPEC_ROOM, "banded:%.0f:%.0f", rows, floor(length / 2));
     else if (kind == ARROW)
-        spx_format(spec, SPEC_ROOM, "%s:%.0f:%.0f", even ? "matrow" : "matcol", entries / 5,
+        spx_format(spec, SPX_SPEC_ROOM, "%s:%.0f:%.0f", even ? "matrow" : "matcol", entries / 5,
                    1 + 4 * u);
     else if (kind == TRIANGLE)
-        spx_format(spec, SPEC_ROOM, "triangular:%.0f", sqrt(fmin(entries, 4e6)));
+        spx_format(spec, SPX_SPEC_ROOM, "triangular:%.0f", sqrt(fmin(entries, 4e6)));
     else
         write_mesh(i, entries, spec);
 }
@@ -145,8 +147,8 @@ static sprax_status add_matrices(sprax_bench *bench, double seconds, const sprax
     for (int i = (int)bench->count; status == SPRAX_OK; i++) {
         const double affordable = fmin((deadline - spx_seconds()) / SECONDS_AN_ENTRY,
                                        spx_memory_available() / BYTES_AN_ENTRY);
-        char spec[SPEC_ROOM], name[2 * SPEC_ROOM];
-        write_spec(i, fmax(FEWEST, fmin(affordable, entries_of(i))), spec);
+        char spec[SPX_SPEC_ROOM], name[2 * SPX_SPEC_ROOM];
+        spx_training_spec(i, fmax(FEWEST, fmin(affordable, entries_of(i))), spec);
         if (progress) progress(data, 1 - (deadline - spx_seconds()) / seconds, spec);
         sprax_csr a = {0};
         status = spx_gallery_generate(spec, type_of(i), &a);

@@ -50,7 +50,15 @@ sprax_status spx_partition_shares(int parts, const double *weights, double **sha
     return SPRAX_OK;
 }
 
-static int ranks_of(const sprax_matrix *a)
+sprax_status spx_shared_rates(const sprax_comm *comm, const sprax_options *options,
+                              spx_rates *rates, char origin[SPX_NOTE_ROOM])
+{
+    if (comm->rank == 0) spx_profile_load(options, rates, origin);
+    SPX_TRY(spx_comm_broadcast(comm, 0, sizeof *rates, rates));
+    return spx_comm_broadcast(comm, 0, SPX_NOTE_ROOM, origin);
+}
+
+int spx_matrix_ranks(const sprax_matrix *a)
 {
     return a->rows.map ? a->rows.map->comm->size : 1;
 }
@@ -61,7 +69,7 @@ sprax_status spx_partition_open(const sprax_matrix *a, const sprax_partition_req
     const sprax_partition_request r = request ? *request : (sprax_partition_request){0};
     const bool square = a->rows.global == a->cols.global;
     *job = (spx_partition_job){a, .method = square ? SPX_BY_CLUSTERS : SPX_BY_BALANCED,
-                               .parts.count = r.parts ? r.parts : ranks_of(a)};
+                               .parts.count = r.parts ? r.parts : spx_matrix_ranks(a)};
     if (r.parts < 0 || r.parts > SPRAX_MAX_PARTS)
         return sprax_fail(SPRAX_ERROR_INPUT, "there can be 1 to %d parts, not %d", SPRAX_MAX_PARTS,
                           r.parts);
@@ -94,9 +102,9 @@ static sprax_status divide(const spx_partition_job *job, int *part, sprax_distri
     if (!d && !part && g->rows.local > 0) return spx_fail_null("part");
     if (d && !g->rows.map)
         return sprax_fail(SPRAX_ERROR_INPUT, "the matrix is not on a communicator");
-    if (d && job->parts.count != ranks_of(job->matrix))
+    if (d && job->parts.count != spx_matrix_ranks(job->matrix))
         return sprax_fail(SPRAX_ERROR_INPUT, "a distribution over %d ranks cannot have %d parts",
-                          ranks_of(job->matrix), job->parts.count);
+                          spx_matrix_ranks(job->matrix), job->parts.count);
     int32_t *marks = spx_graph_new_marks(g);
     if (!marks) return SPRAX_ERROR_MEMORY;
     sprax_status status = spx_partition_rows(g, job->method, job->parts, marks);

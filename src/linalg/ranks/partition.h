@@ -4,6 +4,7 @@
 
 #include "linalg/matrix.h"
 #include "tune/partition/methods.h"
+#include "tune/profile.h"
 
 #include <sprax/partition.h>
 
@@ -21,6 +22,13 @@ sprax_status spx_matrix_graph(const sprax_matrix *a, int node_size, spx_graph *g
 
 /* Shares that sum to 1, for spx_free, from weights that are checked; NULL stands for equal ones. */
 sprax_status spx_partition_shares(int parts, const double *weights, double **shares);
+
+/* Rank 0's profile, so that all ranks decide alike. Collective. */
+sprax_status spx_shared_rates(const sprax_comm *comm, const sprax_options *options,
+                              spx_rates *rates, char origin[SPX_NOTE_ROOM]);
+
+/* Those of its communicator, even where it is replicated. */
+int spx_matrix_ranks(const sprax_matrix *a);
 
 /* A request, checked and with its defaults filled in, and the graph whose rows it divides. */
 typedef struct {

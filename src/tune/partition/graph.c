@@ -11,7 +11,7 @@ int32_t *spx_graph_new_marks(const spx_graph *g)
 sprax_status spx_graph_share_marks(const spx_graph *g, int32_t *marks)
 {
     if (!g->halo) return SPRAX_OK;
-    return spx_exchange_fetch(g->exchange, sizeof *marks, marks, marks + g->rows.local);
+    return spx_exchange_fetch(g->exchange, sizeof *marks, marks, marks + g->local->cols);
 }
 
 /* The leader of a row, where it stands just before it as in a whole node; else -1. */

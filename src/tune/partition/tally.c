@@ -9,10 +9,22 @@
 
 enum { SAMPLED_A_PART = 8192 }; /* rows */
 
-static sprax_status sum_over_ranks(const spx_graph *g, int parts, spx_tally *tally)
+spx_balance spx_balance_of(const spx_tally *tally, int parts)
 {
-    return spx_comm_reduce_integers(g->rows.comm, SPRAX_SUM, parts * SPX_TALLY_COUNTS,
-                                    (int64_t *)tally);
+    spx_balance b = {.least = INT64_MAX};
+    for (const spx_tally *t = tally; t < tally + parts; t++) {
+        for (int k = 0; k < SPX_TALLY_COUNTS; k++)
+            ((int64_t *)&b.sum)[k] += ((const int64_t *)t)[k];
+        b.least = spx_min(b.least, t->entries);
+        b.most = spx_max(b.most, t->entries);
+    }
+    b.imbalance = b.most ? (double)b.most * parts / (double)b.sum.entries - 1 : 0;
+    return b;
+}
+
+sprax_status spx_tally_sum(const sprax_comm *comm, int parts, spx_tally *tally)
+{
+    return spx_comm_reduce_integers(comm, SPRAX_SUM, parts * SPX_TALLY_COUNTS, (int64_t *)tally);
 }
 
 sprax_status spx_tally_ranks(const spx_graph *g, spx_tally *tally)
@@ -30,7 +42,7 @@ sprax_status spx_tally_ranks(const spx_graph *g, spx_tally *tally)
     t->sends = g->exchange->sends;
     for (int r = 0; r < comm->size; r++)
         t->neighbours += g->exchange->from[r + 1] > g->exchange->from[r];
-    return sum_over_ranks(g, comm->size, tally);
+    return spx_tally_sum(comm, comm->size, tally);
 }
 
 /* last_row[p] is the last row that was found to lead to part p. */
@@ -56,7 +68,7 @@ static void count_row(const spx_graph *g, const int32_t *part, int64_t row, int6
 
 sprax_status spx_tally_estimate(const spx_graph *g, int parts, int32_t *part, spx_tally *tally)
 {
-    SPX_TRY(spx_graph_share_marks(g, part));
+    if (g->square) SPX_TRY(spx_graph_share_marks(g, part));
     int64_t *last_row = spx_alloc(parts, sizeof *last_row);
     if (!last_row) return SPRAX_ERROR_MEMORY;
     memset(last_row, -1, (size_t)parts * sizeof *last_row);
@@ -66,15 +78,15 @@ sprax_status spx_tally_estimate(const spx_graph *g, int parts, int32_t *part, sp
         tally[part[i]].entries += spx_graph_length(g, i);
     }
     const int64_t stride = spx_max(g->rows.global / parts / SAMPLED_A_PART, 1);
-    for (int64_t first = 0; first < g->rows.local; first += stride) {
+    for (int64_t first = 0; first < g->rows.local && g->square; first += stride) {
         const int64_t i = first + (int64_t)(spx_scramble((uint64_t)first) % (uint64_t)stride);
         if (i < g->rows.local) count_row(g, part, i, stride, last_row, tally);
     }
     spx_free(last_row);
-    SPX_TRY(sum_over_ranks(g, parts, tally));
+    SPX_TRY(spx_tally_sum(g->rows.comm, parts, tally));
     /* A compact part in space touches about 14 others, and a scattered one all. */
     for (spx_tally *t = tally; t < tally + parts; t++)
-        t->neighbours = spx_min(spx_min(parts - 1, t->ghosts),
-                                2 * t->halo_entries > t->entries ? parts : 14);
+        t->neighbours =
+            spx_min(spx_min(parts - 1, t->ghosts), 2 * t->halo_entries > t->entries ? parts : 14);
     return SPRAX_OK;
 }

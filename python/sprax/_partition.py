@@ -1,0 +1,105 @@
+"""Dividing a matrix among ranks."""
+
+import json
+import os
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _core
+from ._arrays import Array
+from ._matrix import Matrix, as_operator
+from ._options import handle_for
+from ._paths import Path
+
+
+@dataclass(frozen=True)
+class PartitionStudy:
+    """The method and format that are predicted to be fastest. Printing it gives the comparison."""
+
+    method: str
+    format: str
+    by_columns: bool
+    predicted_seconds: float
+    part: Array = field(repr=False)
+    report: dict[str, Any] = field(repr=False)
+    text: str = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def _with_entries(a: Any) -> Matrix:
+    matrix = as_operator(a, {}, borrow=True)
+    if not isinstance(matrix, Matrix):
+        raise TypeError(f"a {type(matrix).__name__} has no entries to partition")
+    return matrix
+
+
+def _request(
+    method: str | None, parts: int | None, weights: ArrayLike | None, node_size: int, columns: bool
+) -> "_core._PartitionRequest":
+    speeds = None if weights is None else np.asarray(weights, dtype=np.float64)
+    if parts is None:
+        parts = 0 if speeds is None else speeds.size
+    elif parts < 1:
+        raise ValueError(f"there must be at least 1 part, not {parts}")
+    return method, parts, None if speeds is None else speeds.tobytes(), node_size, columns
+
+
+def partition(
+    a: Any,
+    parts: int | None = None,
+    method: str | None = None,
+    *,
+    weights: ArrayLike | None = None,
+    node_size: int = 1,
+    by_columns: bool = False,
+) -> Array:
+    """The part of each row, or column, that this rank has.
+
+    `method` is block, balanced, cyclic, sgbnz, metis or clusters, which is the default for a square
+    matrix. `weights` are the parts' speeds, and each `node_size` consecutive rows stay together.
+    By default there is a part for each weight, or else for each of the matrix's ranks.
+    """
+    matrix, request = _with_entries(a), _request(method, parts, weights, node_size, by_columns)
+    with matrix._lock:
+        return np.frombuffer(_core.partition(matrix._handle, request), dtype=np.intc)
+
+
+def compare_partitions(
+    a: Any,
+    parts: int | None = None,
+    method: str | None = None,
+    *,
+    weights: ArrayLike | None = None,
+    node_size: int = 1,
+    by_columns: bool = False,
+    expected_products: int = 1000,
+    seconds: float = 0.0,
+    plot: Path | None = None,
+    **options: Any,
+) -> PartitionStudy:
+    """Predict a product's time for each method and format, as `sprax partition` does.
+
+    Where there is a rank for each part, each product is also timed for `seconds`. `plot` names an
+    SVG file.
+    """
+    matrix, request = _with_entries(a), _request(method, parts, weights, node_size, by_columns)
+    path = b"" if plot is None else os.fsencode(plot)
+    with matrix._lock:
+        text, as_json, part = _core.partition_compare(
+            matrix._handle, request, expected_products, seconds, handle_for(options), path
+        )
+    report = json.loads(as_json)
+    return PartitionStudy(
+        report["method"],
+        report["format"],
+        report["by"] == "columns",
+        report["predicted_seconds"],
+        np.frombuffer(part, dtype=np.intc),
+        report,
+        text,
+    )
