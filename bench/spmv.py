@@ -10,7 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -23,16 +23,21 @@ Product = Callable[[], object]
 SetUp = Callable[[], Product]
 
 
-def csr_loop(a: Sparse, x: Array, y: Array) -> SetUp | None:
-    if a.dtype != np.float64:
-        return None
+@cache
+def compiled_loop() -> Callable[..., object]:
     with tempfile.TemporaryDirectory() as folder:
         source, built = Path(__file__).with_name("csr_loop.c"), f"{folder}/csr_loop.so"
         subprocess.run(
             ["cc", "-O3", "-march=native", "-fopenmp", "-shared", "-fPIC", source, "-o", built],
             check=True,
         )
-        loop = ctypes.CDLL(built).csr_loop
+        return ctypes.CDLL(built).csr_loop
+
+
+def csr_loop(a: Sparse, x: Array, y: Array) -> SetUp | None:
+    if a.dtype != np.float64:
+        return None
+    loop = compiled_loop()
     arguments = [ctypes.c_void_p(v.ctypes.data) for v in (a.indptr, a.indices, a.data, x, y)]
     return lambda: lambda: loop(a.shape[0], *arguments)
 

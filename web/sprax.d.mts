@@ -28,6 +28,8 @@ export interface Sprax {
   matrix(arrays: MatrixArrays, options?: Options): Promise<Matrix>;
   /** A generated matrix, such as "poisson27:100". */
   gallery(spec: string, options?: Options): Promise<Matrix>;
+  /** Copies a vector into the heap, where products need not copy it again. */
+  hold(x: Vector): Promise<HeldVector>;
 
   /** Without b, it takes the file's own right-hand side, or else A times ones. */
   solve(a: Matrix, b?: Vector | null, options?: SolveOptions): Promise<Result>;
@@ -51,6 +53,8 @@ export interface Handle {
 
 export interface Matrix extends Handle, Shape {
   multiply(x: Vector, options?: { transpose?: boolean; out?: Values }): Promise<Values>;
+  /** y = A x, with no copies. Both have the matrix's precision, and are complex if it is. */
+  multiplyHeld(x: HeldVector, y: HeldVector, options?: { transpose?: boolean }): Promise<void>;
   /** Converts to the format that is fastest over that many products, and returns its name. */
   tune(options?: { products?: number; trialSeconds?: number; signal?: AbortSignal }):
     Promise<string>;
@@ -61,6 +65,10 @@ export interface Matrix extends Handle, Shape {
   /** The entries counted in square cells, with at most `cells` along the longer side. */
   density(cells: number): Promise<Density>;
   toCsr(): Promise<Csr>;
+}
+
+export interface HeldVector extends Handle {
+  values(): Promise<Values>;
 }
 
 export interface Solver extends Handle {

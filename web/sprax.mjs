@@ -38,14 +38,30 @@ class Handle {
     this.#life = NaN;
   }
 
-  /** The engine's name for a handle. @param {unknown} handle @param {Link} link */
+  /** The engine's name for a handle, which must be of the class that this is called on.
+   * @param {unknown} handle @param {Link} link */
   static idOf(handle, link) {
-    if (!(handle instanceof Handle) || handle.#link !== link)
-      throw new TypeError("expected a matrix from this instance of sprax");
+    if (!(handle instanceof this) || handle.#link !== link)
+      throw new TypeError(`expected a ${this.name} from this instance of sprax`);
     if (!handle.freed) return handle.#id;
     throw new SpraxError("closed", Number.isNaN(handle.#life)
       ? "the handle has been freed"
       : "the handle was lost when its instance was closed, or restarted to cancel a call");
+  }
+}
+
+/** @typedef {import("./sprax.mjs").HeldVector} PublicHeldVector @implements {PublicHeldVector} */
+class HeldVector extends Handle {
+  #link;
+
+  /** @param {Link} link @param {number} id */
+  constructor(link, id) {
+    super(link, id);
+    this.#link = link;
+  }
+
+  async values() {
+    return this.#link.call("values", [HeldVector.idOf(this, this.#link)]);
   }
 }
 
@@ -77,6 +93,12 @@ class Matrix extends Handle {
     return out ?? y;
   }
 
+  /** @param {PublicHeldVector} x @param {PublicHeldVector} y */
+  async multiplyHeld(x, y, { transpose = false } = {}) {
+    const [from, to] = [HeldVector.idOf(x, this.#link), HeldVector.idOf(y, this.#link)];
+    return this.#link.call("multiplyHeld", [this.#id, from, to, transpose]);
+  }
+
   /** @param {Parameters<PublicMatrix["tune"]>[0]} options */
   async tune({ products = 1000, trialSeconds = 0, signal } = {}) {
     return this.#link.call("tune", [this.#id, products, trialSeconds], { signal });
@@ -104,15 +126,14 @@ class Matrix extends Handle {
 
 /**
  * @param {Link} link
- * @param {Handle} handle a solver, or a matrix to solve with once
+ * @param {number} id of a solver, or a matrix to solve with once
  * @param {Vector | null | undefined} b
  * @param {import("./sprax.mjs").SolveOptions} options
  */
-async function solve(link, handle, b, options) {
+async function solve(link, id, b, options) {
   const { signal, onProgress, guess, transpose = false, check = true, ...settings } = options;
   const request = { b, guess, transpose, settings };
-  const result = await link.call("solve", [Handle.idOf(handle, link), request],
-                                 { signal, onProgress });
+  const result = await link.call("solve", [id, request], { signal, onProgress });
   if (check && !result.converged) throw new NotConvergedError(result);
   return result;
 }
@@ -128,8 +149,8 @@ class Solver extends Handle {
   }
 
   /** @param {Vector | null} [b] @param {import("./sprax.mjs").SolveOptions} options */
-  solve(b, options = {}) {
-    return solve(this.#link, this, b, options);
+  async solve(b, options = {}) {
+    return solve(this.#link, Solver.idOf(this, this.#link), b, options);
   }
 }
 
@@ -147,7 +168,7 @@ const load = async ({ worker = typeof window === "object", ...limits } = {}) => 
     throw error;
   });
   /** @param {unknown} a */
-  const idOf = (a) => Handle.idOf(a instanceof Matrix ? a : null, link);
+  const idOf = (a) => Matrix.idOf(a, link);
   return {
     ...about,
     read: async (file, { signal, name = nameOf(file), ...settings } = {}) =>
@@ -159,7 +180,8 @@ const load = async ({ worker = typeof window === "object", ...limits } = {}) => 
       new Matrix(link, await link.call("matrix", [arrays, settings], { signal })),
     gallery: async (spec, { signal, ...settings } = {}) =>
       new Matrix(link, await link.call("gallery", [spec, settings], { signal })),
-    solve: async (a, b, options = {}) => solve(link, /** @type {Matrix} */ (a), b, options),
+    hold: async (x) => new HeldVector(link, (await link.call("hold", [x])).id),
+    solve: async (a, b, options = {}) => solve(link, idOf(a), b, options),
     solver: async (a, { signal, ...settings } = {}) =>
       new Solver(link, (await link.call("solver", [idOf(a), settings], { signal })).id),
     bench: async (a, { signal, ...settings } = {}) =>

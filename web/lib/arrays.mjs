@@ -34,7 +34,7 @@ function checkArray(name, array) {
 }
 
 /** @param {string} name @param {Vector} vector */
-export function partsOf(name, vector) {
+function partsOf(name, vector) {
   const isPlain = Array.isArray(vector) || ArrayBuffer.isView(vector) || !vector;
   const { values, columns = 1, complex } = /** @type {Exclude<Vector, ArrayLike<number>>} */ (
     isPlain ? { values: vector } : vector);
@@ -69,6 +69,16 @@ export function vectorIn(core, name, vector, rows, type) {
   if (copy.complex === isComplex) view.set(values);
   else for (let i = 0; i < view.length; i++) view[i] = i % 2 ? 0 : values[i / 2];
   return copy;
+}
+
+/** A copy of a vector that belongs to no matrix. Only a Float32Array is in single precision.
+ * @param {Core} core @param {Vector} vector */
+export function loneVectorIn(core, vector) {
+  const { values, columns, complex = false } = partsOf("x", vector);
+  const rows = values.length / columns / (complex ? 2 : 1);
+  if (rows % 1) throw new SpraxError("input", "the values of x do not fill its columns");
+  const precision = values instanceof Float32Array ? "single" : "double";
+  return vectorIn(core, "x", vector, rows, { precision, complex }).handle;
 }
 
 /** @param {Core} core @param {number} handle @returns {import("../sprax.mjs").Columns} */

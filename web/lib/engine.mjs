@@ -1,6 +1,7 @@
 /** The library's calls, on plain data that can pass between threads. Handles go by number. */
-import { matrixIn, newVector, partsOf, realsIn, typeOf, valuesType, vectorIn, vectorOut, viewOf }
-  from "./arrays.mjs";
+import {
+  loneVectorIn, matrixIn, newVector, realsIn, typeOf, valuesType, vectorIn, vectorOut, viewOf,
+} from "./arrays.mjs";
 import { Core } from "./core.mjs";
 import { checkInteger, SpraxError } from "./errors.mjs";
 import { readAsFile, unpack, writtenBytes } from "./files.mjs";
@@ -15,11 +16,20 @@ import { readAsFile, unpack, writtenBytes } from "./files.mjs";
 
 const MOST_CELLS = 4096;
 
+/** @template T @param {Map<number, T>} handles @param {number} id */
+function lookUp(handles, id) {
+  const found = handles.get(id);
+  if (!found) throw new SpraxError("closed", "the handle has been freed");
+  return found;
+}
+
 export class Engine {
   #core;
   #c;
   /** A solver shares its matrix's system. @type {Map<number, {system: System, solver: number}>} */
   #handles = new Map();
+  /** @type {Map<number, number>} */
+  #vectors = new Map();
   #made = 0;
   /** @type {SpraxError | null} */
   #ended = null;
@@ -94,13 +104,13 @@ export class Engine {
 
   /** @param {number} id */
   #find(id) {
-    const found = this.#handles.get(id);
-    if (!found) throw new SpraxError("closed", "the handle has been freed");
-    return found;
+    return lookUp(this.#handles, id);
   }
 
   /** @param {number} id */
   free(id) {
+    this.#core.destroy("vector", this.#vectors.get(id) ?? 0);
+    if (this.#vectors.delete(id)) return;
     const { system, solver } = this.#find(id);
     this.#handles.delete(id);
     this.#core.destroy("solver", solver);
@@ -126,11 +136,7 @@ export class Engine {
 
   /** @param {Vector} x @param {string} name */
   writeVector(x, name) {
-    const { values, columns, complex = false } = partsOf("x", x);
-    const rows = values.length / columns / (complex ? 2 : 1);
-    if (rows % 1) throw new SpraxError("input", "the values of x do not fill its columns");
-    const precision = values instanceof Float32Array ? "single" : "double";
-    const { handle } = vectorIn(this.#core, "x", x, rows, { precision, complex });
+    const handle = loneVectorIn(this.#core, x);
     return writtenBytes(this.#core, name, (path) => this.#c._sprax_vector_write(handle, path, 0));
   }
 
@@ -167,6 +173,25 @@ export class Engine {
       throw new SpraxError("input", `out has room for ${out.length} values, not ${realsIn(y)}`);
     out.set(viewOf(this.#core, y));
     return out;
+  }
+
+  /** @param {Vector} x */
+  hold(x) {
+    const given = loneVectorIn(this.#core, x);
+    const [kept] = this.#core.outputs((slot) => this.#c._sprax_vector_clone(given, slot));
+    this.#vectors.set(++this.#made, kept);
+    return { id: this.#made };
+  }
+
+  /** @param {number} id */
+  values(id) {
+    return vectorOut(this.#core, lookUp(this.#vectors, id)).values;
+  }
+
+  /** @param {number} id @param {number} x @param {number} y @param {boolean} transpose */
+  multiplyHeld(id, x, y, transpose) {
+    this.#core.check(this.#c._web_multiply(this.#find(id).system.matrix, transpose ? 1 : 0,
+                                           lookUp(this.#vectors, x), lookUp(this.#vectors, y)));
   }
 
   /** @param {number} id @param {number} products @param {number} seconds */

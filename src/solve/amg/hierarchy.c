@@ -168,7 +168,7 @@ static sprax_status try_coarsening(const builder *build, const spx_coarsening *h
                                 .p = &coarse->p,
                                 .footprint = &level->footprint,
                                 .group = build->modes.count,
-                                .most = how->damping > 0 ? most : INT64_MAX / 2.0,
+                                .most = how->damping > 0 ? most : (double)INT64_MAX / 2,
                                 .options = build->options};
     SPX_TRY(spx_galerkin_product(&terms, &coarse->a));
     coarse->too_dense = !coarse->a;
