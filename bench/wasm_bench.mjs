@@ -23,7 +23,6 @@ async function bench(name) {
   return { ...report, matrices: report.matrices.map((run) => ({ ...run, name })) };
 }
 
-await bench("gallery:mesh:300:3"); // V8 optimises a function once it has run for a while
 const reports = [];
 for (const name of words.filter((word) => !isSetting(word))) reports.push(await bench(name));
 console.log(JSON.stringify({ ...reports[0], matrices: reports.flatMap((r) => r.matrices) }));

@@ -13,7 +13,8 @@ async function secondsPerCall(call, calls) {
   return (performance.now() - start) / 1000 / calls;
 }
 
-/** As spmv.py's timing. @param {() => Promise<unknown>} call @param {number} seconds */
+/** As spmv.py's timing.
+ * @param {() => Promise<unknown>} call @param {number} seconds */
 async function timed(call, seconds) {
   await call();
   const calls = Math.ceil(seconds / 9 / await secondsPerCall(call, 3));

@@ -12,9 +12,9 @@ foreach(language C CXX)
   set_property(TARGET sprax_wasm PROPERTY ${language}_LINKER_LAUNCHER
                ${CMAKE_COMMAND} -E env NODE_PATH=/usr/share/nodejs)
 endforeach()
-# One binary serves with and without threads. Binaryen's passes, from -O2 on, gain it no speed.
+# One binary serves with and without threads.
 target_link_options(sprax_wasm PRIVATE
-  -O1 -pthread --no-entry --js-library=${glue}/library.js --extern-pre-js=${glue}/prelude.js
+  -O2 -pthread --no-entry --js-library=${glue}/library.js --extern-pre-js=${glue}/prelude.js
   -sEXPORTED_FUNCTIONS=@${glue}/exports.txt -sEXPORTED_RUNTIME_METHODS=FS,PThread,UTF8ToString
   -sMODULARIZE -sEXPORT_ES6 -sEXPORT_NAME=instantiate -sWASM_BIGINT -sASSERTIONS=0
   -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -Wno-pthreads-mem-growth

@@ -7,8 +7,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-/* Some 100 microseconds: longer than the gaps between a solver's loops. */
-enum { SPINS = 1 << 17 };
+/* A millisecond or two, as in libgomp: longer than the gaps between a program's products. */
+enum { SPINS = 1 << 22 };
 
 enum { FREE, OFFERED, TAKEN };
 

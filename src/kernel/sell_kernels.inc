@@ -60,17 +60,21 @@ static void pick(int n, const int64_t *position, const void *values, void *picke
 }
 
 /* A slice's worth of indices. Narrow ones come by wide loads: those are what a gather runs short
- * of. */
+ * of, except in WebAssembly, where every address costs arithmetic. */
 ALWAYS_INLINE void unpack(const void *packed, size_t width, uint32_t *index)
 {
-    const bool little_endian = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
+#ifdef __wasm__
+    const bool by_words = false;
+#else
+    const bool by_words = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
+#endif
     UNROLLED
     for (size_t l = 0; l < LANES; l++) {
         const size_t byte = l * width, bit = byte % 8 * 8;
         uint64_t word;
         memcpy(&word, (const char *)packed + byte / 8 * 8, sizeof word);
         const uint32_t half = (uint32_t)(bit < 32 ? word : word >> 32);
-        index[l] = width < 4 && little_endian ? half >> bit % 32 & ((1U << 8 * width % 32) - 1)
+        index[l] = width < 4 && by_words ? half >> bit % 32 & ((1U << 8 * width % 32) - 1)
                                               : (uint32_t)index_at(packed, width, (int64_t)l);
     }
 }

@@ -2,8 +2,8 @@
  *
  * A `vec` holds VEC_LANES reals, which are VEC_SCALARS scalars laid out as in memory. It is as wide
  * as the instruction set allows, unless the template first defines SPX_MOST_LANES (a power of two,
- * at least 4). No pointer here needs alignment. Only simd_x86.h knows of particular instructions.
- */
+ * at least 4). No pointer here needs alignment. Only simd_x86.h and simd_wasm.h know of particular
+ * instructions. */
 #ifndef SPX_KERNEL_SIMD_H
 #define SPX_KERNEL_SIMD_H
 
@@ -15,6 +15,9 @@
 #ifdef __SANITIZE_ADDRESS__
 #define ALWAYS_INLINE static inline
 #define UNROLLED
+#elif defined(__clang__) /* Given a count, it would unroll before inlining shows the loop's length. */
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("clang loop unroll(full)")
 #else
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")
@@ -70,6 +73,8 @@ typedef int64_t vec_mask __attribute__((vector_size(sizeof(vec))));
 
 #if !defined(SPX_ISA_PORTABLE_BUILD) && SPX_PRECISION < 3
 #include "kernel/simd_x86.h"
+#elif defined(__wasm_simd128__) && SPX_PRECISION < 3
+#include "kernel/simd_wasm.h"
 #endif
 
 ALWAYS_INLINE vec vec_load(const scalar *p)
@@ -111,6 +116,8 @@ ALWAYS_INLINE vec vec_load_floats(const float *p)
 {
 #ifdef X86_LOAD_FLOATS
     return X86_LOAD_FLOATS(p);
+#elif defined(WASM_LOAD_FLOATS)
+    return WASM_LOAD_FLOATS(p);
 #else
 #define LANE(l) p[l]
     return (vec){EACH_LANE(LANE)};
@@ -150,7 +157,11 @@ ALWAYS_INLINE size_t index_at(const void *index, size_t width, int64_t i)
  * with them, and several times slower on AMD's processors and on Intel's with mitigations. */
 ALWAYS_INLINE vec vec_gather(const scalar *x, const void *index, size_t width)
 {
-#if SPX_COMPLEX && SPX_PRECISION == 1
+#ifdef WASM_GATHER
+#define PLACE(i) (x + index_at(index, width, i))
+    return WASM_GATHER(PLACE);
+#undef PLACE
+#elif SPX_COMPLEX && SPX_PRECISION == 1
     typedef double pairs __attribute__((vector_size(sizeof(vec))));
     double pair[VEC_SCALARS];
     UNROLLED

@@ -15,7 +15,8 @@ const [CSR, CSC, TRIPLETS] = [0, 1, 2];
 const BORROW = 1;
 const READ = 0;
 
-/** To and from sprax_type. @param {Type} type */
+/** To and from sprax_type.
+ * @param {Type} type */
 const typeCode = ({ precision, complex }) => (precision === "double" ? 1 : 0) + (complex ? 3 : 0);
 /** @param {number} code @returns {Type} */
 export const typeOf = (code) => ({ precision: code % 3 ? "double" : "single", complex: code >= 3 });
@@ -38,11 +39,12 @@ function partsOf(name, vector) {
   const isPlain = Array.isArray(vector) || ArrayBuffer.isView(vector) || !vector;
   const { values, columns = 1, complex } = /** @type {Exclude<Vector, ArrayLike<number>>} */ (
     isPlain ? { values: vector } : vector);
-  return { values: checkArray(name, values), columns: checkInteger("columns", columns, 1, INT32_MAX),
-    complex };
+  checkInteger("columns", columns, 1, INT32_MAX);
+  return { values: checkArray(name, values), columns, complex };
 }
 
-/** Its values come unset. @param {Core} core @param {Layout} layout @returns {HeapVector} */
+/** Its values come unset.
+ * @param {Core} core @param {Layout} layout @returns {HeapVector} */
 export function newVector(core, layout) {
   const { precision, complex, rows, columns } = layout;
   const address = core.allocate(realsIn(layout) * valuesType(layout).BYTES_PER_ELEMENT);
@@ -52,7 +54,8 @@ export function newVector(core, layout) {
 }
 
 /** @param {Core} core @param {HeapVector} vector */
-export const viewOf = (core, vector) => core.view(valuesType(vector), vector.address, realsIn(vector));
+export const viewOf = (core, vector) =>
+  core.view(valuesType(vector), vector.address, realsIn(vector));
 
 /** A copy with that many rows, which is complex if it or `type` is.
  * @param {Core} core @param {string} name @param {Vector} vector @param {number} rows

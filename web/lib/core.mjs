@@ -11,7 +11,7 @@ import instantiate from "./wasm.mjs";
  * @property {(verdict: import("../sprax.mjs").Verdict) => void} [onResult]
  */
 /** @template T @typedef {{new(buffer: ArrayBufferLike, at: number, length: number): T,
- *   BYTES_PER_ELEMENT: number}} ArrayType */
+ *   new(length: number): T, BYTES_PER_ELEMENT: number}} ArrayType */
 
 const PAGE = 2 ** 16;
 const FIRST_PAGES = 256; // Emscripten's INITIAL_MEMORY
@@ -19,7 +19,8 @@ const MOST_BYTES = 2 ** 32 - PAGE;
 const MOST_THREADS = 256;
 const USUAL_THREADS = 8; // products are bound by memory well before this
 
-/** By sprax_status. @type {(import("../sprax.mjs").ErrorCode | undefined)[]} */
+/** By sprax_status.
+ * @type {(import("../sprax.mjs").ErrorCode | undefined)[]} */
 const CODES = [undefined, "input", "unsupported", "memory", "system", "unsupported", "numeric",
   "conflict"];
 
@@ -43,7 +44,8 @@ async function untilLoaded(worker) {
 }
 
 export class Core {
-  /** What the current call must undo as it ends. @type {(() => void)[]} */
+  /** What the current call must undo as it ends.
+   * @type {(() => void)[]} */
   #cleanups = [];
 
   /** @param {import("./wasm.mjs").Instance} c @param {WebAssembly.Memory} memory */
@@ -92,13 +94,17 @@ export class Core {
     return new Type(this.memory.buffer, address >>> 0, length);
   }
 
-  /** @template {{slice(): any}} T @param {ArrayType<T>} Type @param {number} address
-   * @param {number} length @returns {T} */
+  /** Not by slice(), which V8 does byte by byte on shared memory.
+   * @template {{set(values: any): void}} T @param {ArrayType<T>} Type @param {number} address
+   * @param {number} length */
   copyOut(Type, address, length) {
-    return orOutOfMemory(() => this.view(Type, address, length).slice());
+    const copy = orOutOfMemory(() => new Type(length));
+    copy.set(this.view(Type, address, length));
+    return copy;
   }
 
-  /** Room until the call ends. @param {number} bytes */
+  /** Room until the call ends.
+   * @param {number} bytes */
   allocate(bytes) {
     const address = bytes < 2 ** 31 ? this.c._memalign(64, bytes + 1) >>> 0 : 0;
     if (!address)
@@ -141,7 +147,8 @@ export class Core {
     this.c[`_sprax_${kind}_destroy`](this.slot);
   }
 
-  /** A handle until the call ends. @param {string} kind @param {(slot: number) => number} create */
+  /** A handle until the call ends.
+   * @param {string} kind @param {(slot: number) => number} create */
   temporary(kind, create) {
     const [handle] = this.outputs(create);
     this.defer(() => this.destroy(kind, handle));

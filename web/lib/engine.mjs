@@ -26,7 +26,8 @@ function lookUp(handles, id) {
 export class Engine {
   #core;
   #c;
-  /** A solver shares its matrix's system. @type {Map<number, {system: System, solver: number}>} */
+  /** A solver shares its matrix's system.
+   * @type {Map<number, {system: System, solver: number}>} */
   #handles = new Map();
   /** @type {Map<number, number>} */
   #vectors = new Map();
@@ -152,7 +153,8 @@ export class Engine {
     return this.#adopt(this.#core.outputs((a) => this.#c._sprax_gallery(text, options, a))[0]);
   }
 
-  /** @param {System} system @param {import("./arrays.mjs").HeapVector} x @param {boolean} transpose */
+  /** @param {System} system @param {import("./arrays.mjs").HeapVector} x
+   * @param {boolean} transpose */
   #product({ matrix, shape }, x, transpose) {
     const y = newVector(this.#core, { ...x, rows: transpose ? shape.cols : shape.rows });
     this.#core.check(this.#c._web_multiply(matrix, transpose ? 1 : 0, x.handle, y.handle));
@@ -227,7 +229,8 @@ export class Engine {
    * @param {System} system */
   #arrays({ matrix, shape }) {
     const core = this.#core;
-    const [start, col, value] = core.outputs((...slots) => this.#c._web_matrix_arrays(matrix, ...slots));
+    const [start, col, value] =
+      core.outputs((...slots) => this.#c._web_matrix_arrays(matrix, ...slots));
     const halves = core.view(Int32Array, start, 2 * (shape.rows + 1));
     return { startOf: (/** @type {number} */ i) => halves[2 * i], col, value };
   }
@@ -279,9 +282,9 @@ export class Engine {
     const given = b ?? (shape.hasRhs && !transpose ? vectorOut(core, system.rhs) : null);
     /** @type {import("../sprax.mjs").Result["rhs"]} */
     const origin = b ? "given" : given === null ? "ones" : "file";
+    const ones = () => vectorIn(core, "x", new Float64Array(unknowns).fill(1), unknowns, shape);
     const vector = given === null
-      ? this.#product(system, vectorIn(core, "x", new Float64Array(unknowns).fill(1), unknowns, shape),
-                      transpose)
+      ? this.#product(system, ones(), transpose)
       : vectorIn(core, "b", given, equations, shape);
     return { vector, origin, unknowns };
   }

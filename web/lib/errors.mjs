@@ -1,5 +1,6 @@
 export class SpraxError extends Error {
-  /** @param {import("../sprax.mjs").ErrorCode} code @param {string} message @param {number} [line] */
+  /** @param {import("../sprax.mjs").ErrorCode} code @param {string} message
+   * @param {number} [line] */
   constructor(code, message, line) {
     super(message);
     this.name = "SpraxError";

@@ -45,7 +45,8 @@ export async function unpack(file, name, memoryLimit, stop) {
   return isGzip ? gunzip(new Blob([bytes]), name, limit, stop) : bytes;
 }
 
-/** The last part of a name, as a plain file's. @param {string} name */
+/** The last part of a name, as a plain file's.
+ * @param {string} name */
 function pathFor(name) {
   const last = String(name).replace(/^.*\//s, "").slice(-MOST_NAME_LENGTH);
   const wellFormed = new TextDecoder().decode(new TextEncoder().encode(last.replaceAll("\0", "?")));
@@ -64,8 +65,10 @@ export function readAsFile(core, bytes, name, read) {
   try {
     return read(core.string(path));
   } catch (error) {
-    if (error instanceof SpraxError && error.message.startsWith(path))
-      error.line = Number(/^[^:]*:(\d+): /.exec(error.message.slice(path.length))?.[1]) || undefined;
+    if (error instanceof SpraxError && error.message.startsWith(path)) {
+      const place = /^[^:]*:(\d+): /.exec(error.message.slice(path.length));
+      if (place) error.line = Number(place[1]);
+    }
     throw error;
   }
 }

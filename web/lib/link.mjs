@@ -82,7 +82,8 @@ export class LocalLink {
  */
 
 /** Without shared memory, nothing can reach a worker at work. So a cancelled call ends the worker,
- * and the next call starts another. @implements {Link} */
+ * and the next call starts another.
+ * @implements {Link} */
 export class WorkerLink {
   life = 0;
   #limits;
@@ -103,7 +104,8 @@ export class WorkerLink {
     const onError = (error) => this.#end(new SpraxError(
       "internal", `sprax's worker failed: ${error.message ?? "it could not be loaded"}`));
     if (node) {
-      this.#worker = new node.threads.Worker(new URL("worker.mjs", import.meta.url), { execArgv: [] });
+      const script = new URL("worker.mjs", import.meta.url);
+      this.#worker = new node.threads.Worker(script, { execArgv: [] });
       this.#worker.on("message", (/** @type {any} */ reply) => this.#receive(reply));
       this.#worker.on("error", onError);
     } else {

@@ -31,7 +31,8 @@ async function answer(engine, { id, name, args, flag, watched }) {
   const waiting = [];
   let sent = -Infinity;
   const flush = (always = false) => {
-    if (waiting.length === 0 || !(always || performance.now() > sent + MILLISECONDS_A_BATCH)) return;
+    if (waiting.length === 0) return;
+    if (!always && performance.now() < sent + MILLISECONDS_A_BATCH) return;
     send({ id, progress: waiting.splice(0) });
     sent = performance.now();
   };

@@ -101,7 +101,7 @@ function openRightHandSide(file) {
     const a = await currentMatrix(signal);
     const b = await quoting(file, (await starting).readVector(file, { signal }));
     if (b.rows !== a.rows)
-      throw new Error(`${file.name}: has ${counted(b.rows, "row")}, and the matrix ${count(a.rows)}`);
+      throw new Error(`${file.name}: has ${counted(b.rows, "row")}, not ${count(a.rows)}`);
     state.b = b;
     listRightHandSides(a, file.name);
     clearSolution();
@@ -194,7 +194,8 @@ function acceptDrops() {
   const mark = (event) => {
     event.preventDefault();
     const zone = zones[Number(event.composedPath().includes(zones[1]))];
-    for (const each of zones) each.classList.toggle("over", each === zone && event.type === "dragover");
+    for (const each of zones)
+      each.classList.toggle("over", each === zone && event.type === "dragover");
     return zone;
   };
   addEventListener("dragover", mark);
@@ -231,9 +232,9 @@ function introduce({ version, threads, methods, preconditioners }) {
   /** @param {string[]} names */
   const choices = (...names) => [...new Set(names)].map((name) => new Option(name));
   const needSuiteSparse = ["cholesky", "klu", "umfpack", "qr"];
+  const builtIn = preconditioners.filter((name) => !needSuiteSparse.includes(name));
   find("#method").append(...choices("auto", "direct", ...methods));
-  find("#preconditioner").append(
-    ...choices("auto", "none", ...preconditioners.filter((name) => !needSuiteSparse.includes(name))));
+  find("#preconditioner").append(...choices("auto", "none", ...builtIn));
   find("#version").textContent = version;
   find("#engine").textContent = `WebAssembly SIMD · ${counted(threads, "thread")}`;
   if (!crossOriginIsolated)

@@ -57,7 +57,8 @@ const LOWEST_DECADE = -18; // where a residual of zero is drawn
 
 export class ConvergencePlot {
   #svg;
-  /** Pairs of iteration and decade, thinned as they grow. @type {[number, number][]} */
+  /** Pairs of iteration and decade, thinned as they grow.
+   * @type {[number, number][]} */
   #points = [];
   #stride = 1;
   #seen = 0;
@@ -79,7 +80,8 @@ export class ConvergencePlot {
     this.#redraw();
   }
 
-  /** The newest point is always shown. @param {number} iteration @param {number} residual */
+  /** The newest point is always shown.
+   * @param {number} iteration @param {number} residual */
   add(iteration, residual) {
     if (!Number.isFinite(residual)) return;
     if (this.#seen > 0 && (this.#seen - 1) % this.#stride !== 0) this.#points.pop();

@@ -10,9 +10,11 @@ async function* linesOf(file, limit) {
   const { DecompressionStream } = /** @type {any} */ (globalThis);
   try {
     const [first, second] = new Uint8Array(await file.slice(0, 2).arrayBuffer());
-    const isGzip = first === 0x1f && second === 0x8b;
-    const bytes = isGzip ? file.stream().pipeThrough(new DecompressionStream("gzip")) : file.stream();
-    const reader = /** @type {ReadableStream} */ (bytes).pipeThrough(new TextDecoderStream()).getReader();
+    /** @type {ReadableStream} */
+    let bytes = file.stream();
+    if (first === 0x1f && second === 0x8b)
+      bytes = bytes.pipeThrough(new DecompressionStream("gzip"));
+    const reader = bytes.pipeThrough(new TextDecoderStream()).getReader();
     let rest = "";
     for (let seen = 0; seen < limit;) {
       const { value = "\n", done } = await reader.read();
@@ -40,7 +42,8 @@ export async function lineOf(file, number) {
   return "";
 }
 
-/** The comments at its head. @param {Blob} file */
+/** The comments at its head.
+ * @param {Blob} file */
 export async function commentsOf(file) {
   const comments = [];
   for await (const lines of linesOf(file, MOST_COMMENT_LINES * MOST_SHOWN))

@@ -34,12 +34,13 @@ export class Task {
   /** @param {string} title @param {any} error whose `excerpt` is the line of a file at fault */
   fail(title, error) {
     this.say("");
-    this.#problem.replaceChildren(make("strong", title), make("p", String(error?.message ?? error)));
+    this.#problem.replaceChildren(make("strong", title), make("p", error?.message ?? `${error}`));
     if (error?.excerpt) this.#problem.append(make("pre", `${error.line} │ ${error.excerpt}`));
     this.#problem.hidden = false;
   }
 
-  /** Cancel takes the start button's place, and its focus. @param {boolean} running */
+  /** Cancel takes the start button's place, and its focus.
+   * @param {boolean} running */
   #showRunning(running) {
     const [coming, going] = running ? [this.#cancel, this.#start] : [this.#start, this.#cancel];
     const hadFocus = document.activeElement === going;

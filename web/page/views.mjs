@@ -57,7 +57,8 @@ export function showPlan(plan) {
   })));
 }
 
-/** Returns the outcome in words. @param {import("../sprax.mjs").BenchRun | null} run */
+/** Returns the outcome in words.
+ * @param {import("../sprax.mjs").BenchRun | null} run */
 export function showRace(run) {
   const timed = run?.formats.filter(({ result }) => result === "right") ?? [];
   const others = run?.formats.filter(({ result }) => result !== "right") ?? [];
@@ -67,7 +68,8 @@ export function showRace(run) {
     others.map(({ format, result }) => `${format} (${result})`).join(", ")}.`;
   if (!run) return "";
   const { best, chosen, seconds } = run;
-  const lead = best === "csr" ? "" : `, ${rounded(seconds.csr / seconds[best])} times as fast as CSR`;
+  const gain = rounded(seconds.csr / seconds[best]);
+  const lead = best === "csr" ? "" : `, ${gain} times as fast as CSR`;
   const behind = Math.round(100 * (seconds[chosen] / seconds[best] - 1));
   return `${best} wins${lead}. ${chosen === best
     ? "The model picked it beforehand."

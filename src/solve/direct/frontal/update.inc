@@ -4,7 +4,11 @@
  * tile: a column l is packed as the two columns l and i l (Van Zee 2020). */
 
 enum {
+#ifdef __wasm__ /* with no fused multiply-add, and fewer registers to spare */
+    TILE_VECS = 2,
+#else
     TILE_VECS = 3,
+#endif
     TILE_COLS = 4,
     TILE_ROWS = TILE_VECS * VEC_SCALARS,
     BLOCK_ROWS = SPX_FRONT_ROWS / REALS_PER_SCALAR,
@@ -80,7 +84,7 @@ ALWAYS_INLINE void update_tile(int vecs, int cols, int64_t depth, const real *a,
     }
     UNROLLED
     for (int j = 0; j < TILE_COLS; j++, c += stride) {
-        if (j == cols) return;
+        if (j >= cols) continue;
         UNROLLED
         for (ptrdiff_t v = 0; v < vecs; v++)
             vec_store(vec_load(c + v * VEC_SCALARS) - sum[j][v], c + v * VEC_SCALARS);
@@ -102,7 +106,7 @@ static void update_strip(const update *u, int32_t first, int32_t end, int32_t j,
         const real *l = a + (ptrdiff_t)(from - top) * REALS_PER_SCALAR;
         scalar *c = column(u->f, j) + from;
         if (rows > TILE_ROWS - VEC_SCALARS)
-            update_tile(3, cols, depth, l, b, c, stride);
+            update_tile(TILE_VECS, cols, depth, l, b, c, stride);
         else if (rows > VEC_SCALARS)
             update_tile(2, cols, depth, l, b, c, stride);
         else
