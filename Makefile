@@ -3,15 +3,16 @@
 PYTHON ?= python3
 JOBS ?= $(shell nproc)
 PRESET = release
+PORT = 8000
 
 VENV := .venv/bin
-C_FILES = $(shell find include src modules cli compiler python tests examples bench -type f \
+C_FILES = $(shell find include src modules cli compiler python web tests examples bench -type f \
                        -regex '.*\.\(c\|h\|inc\|cpp\|cu\|hpp\)')
 # Every source, and of each kernel template a real and a complex instance.
 TIDY_FILES := '^(?!.*/build/.*instances/)' '/instances/.*_(d_portable|c_portable|d_avx2)\.c$$'
 
 .PHONY: build demo venv test test-c test-sanitize test-core test-python test-gpu-bench lint \
-        format clean test-packages test-build test-venv
+        format clean test-packages test-build test-venv web serve sandhu test-web
 .NOTPARALLEL:
 
 build:
@@ -34,7 +35,20 @@ $(VENV)/python:
 	@tools/install-packages venv
 	$(PYTHON) -m venv .venv
 
-test: test-c test-python test-core test-gpu-bench test-sanitize lint
+web:
+	@tools/install-packages web
+	emcmake cmake --preset web --log-level=NOTICE
+	cmake --build build/wasm --parallel $(JOBS)
+
+serve: web
+	$(PYTHON) web/serve.py --port $(PORT)
+
+sandhu: build web
+	emcmake cmake --preset web-scalar --log-level=NOTICE
+	cmake --build build/wasm-scalar --parallel $(JOBS)
+	$(PYTHON) bench/sandhu.py $(MATRICES)
+
+test: test-c test-python test-core test-gpu-bench test-web test-sanitize lint
 
 test-packages:
 	@tools/install-packages build venv test
@@ -65,6 +79,15 @@ test-gpu-bench: test-build
 	    $(MAKE) -C bench/gpu build OUT=$(CURDIR)/build/gpu-bench-check CFLAGS=-O0 \
 	        NVCCFLAGS='-arch=compute_75 -code=compute_75'; \
 	fi
+
+# A Node that is not Debian's brings its own npm, and does not look for Debian's modules.
+test-web: export NODE_PATH = /usr/share/nodejs
+test-web: web test-venv
+	@command -v npm >/dev/null || tools/install-packages npm
+	tsc --project web
+	eslint --ext .mjs web bench tests/web
+	node --test tests/web/module.test.mjs
+	$(VENV)/python -m pytest --quiet tests/web
 
 # Python never frees all its memory, so its part runs without the leak check.
 test-sanitize: test-venv

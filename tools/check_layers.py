@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LAYERS = ("base", "kernel", "runtime", "comm", "format", "gallery", "tune", "linalg", "solve", "io")
-PUBLIC_ONLY = ("include", "cli", "compiler", "python", "examples", "bench")
+PUBLIC_ONLY = ("include", "cli", "compiler", "python", "web", "examples", "bench")
 SUFFIXES = (".c", ".h", ".inc", ".def", ".cpp", ".hpp")
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]')
 
