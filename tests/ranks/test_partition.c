@@ -83,6 +83,15 @@ RANK_TEST(a_move_that_cannot_pay_is_not_made)
     sprax_matrix_destroy(&a);
 }
 
+/* Its halos are large however it is cut. */
+RANK_TEST(a_graph_with_no_locality_stays)
+{
+    sprax_matrix *a = shared_gallery(comm, "random:6000:6000:24", BLOCK);
+    sprax_distribution *d = chosen(a, "", 30, 1, "as given");
+    assert_null(d);
+    sprax_matrix_destroy(&a);
+}
+
 RANK_TEST(a_dealt_band_returns_to_blocks)
 {
     sprax_matrix *a = shared_gallery(comm, "banded:20000", CYCLIC);
@@ -174,7 +183,7 @@ RANK_TEST(an_allocation_may_fail_on_one_rank)
 
 RUN_RANK_TESTS(ON_RANKS(a_shuffled_mesh_is_moved_from_any_distribution),
                ON_RANKS(a_move_that_cannot_pay_is_not_made),
-               ON_RANKS(a_dealt_band_returns_to_blocks),
+               ON_RANKS(a_graph_with_no_locality_stays), ON_RANKS(a_dealt_band_returns_to_blocks),
                ON_RANKS(split_nodes_are_joined_for_few_products_too),
                ON_RANKS(methods_on_loads_match_one_process),
                ON_RANKS(unequal_ranks_get_their_shares), ON_RANKS(hubs_and_loose_rows_are_balanced),

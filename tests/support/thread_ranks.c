@@ -211,7 +211,7 @@ static sprax_status open_window(void *self, int64_t bytes, void **base, void **w
 {
     const member *m = self;
     const size_t size = (size_t)m->team->size * sizeof *base;
-    *base = malloc((size_t)bytes + 1);
+    *base = calloc((size_t)bytes + 1, 1);
     *window = memcpy(malloc(size), show(m, *base), size);
     return meet(m);
 }

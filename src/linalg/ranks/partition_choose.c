@@ -89,7 +89,7 @@ static verdict hoped_for(const search *s, const spx_tally *all)
 /* What a product must come under for a change to pay, after spending this much more to find it. */
 static double worthwhile(const search *s, const spx_tally *all, double search_seconds)
 {
-    const double move = s->rates.rank[SPX_RANK_MOVED_ENTRIES] * (double)all->entries / ranks_of(s);
+    const double move = spx_move_seconds(&s->rates, all->entries / ranks_of(s), ranks_of(s));
     const double now = burden(s, s->best), outlay = search_seconds + (s->best.method ? 0 : move);
     return now - fmax(LEAST_GAIN * now, outlay / s->products);
 }
@@ -132,12 +132,32 @@ static sprax_status find_speed_ups(search *s)
     return SPRAX_OK;
 }
 
+/* The marks are made only now, since a good distribution needs none. */
+static sprax_status mark_as_given(search *s)
+{
+    if (!s->part) s->part = spx_graph_new_marks(&s->g);
+    if (!s->best_part) s->best_part = spx_graph_new_marks(&s->g);
+    if (!s->part || !s->best_part) return SPRAX_ERROR_MEMORY;
+    for (int64_t i = 0; i < s->g.rows.local; i++) s->part[i] = s->g.rows.comm->rank;
+    return SPRAX_OK;
+}
+
+/* Candidates are priced from estimates, so the rows as they lie are too: errors then cancel. */
+static sprax_status price_as_candidate(search *s)
+{
+    SPX_TRY(mark_as_given(s));
+    SPX_TRY(spx_tally_estimate(&s->g, ranks_of(s), s->part, s->tally));
+    s->best = judge(s, NULL, IN_RUNS);
+    s->given.seconds = s->best.seconds;
+    return SPRAX_OK;
+}
+
 static sprax_status join_nodes(search *s)
 {
     bool whole;
     SPX_TRY(spx_graph_has_whole_nodes(&s->g, &whole));
     if (whole) return SPRAX_OK;
-    for (int64_t i = 0; i < s->g.rows.local; i++) s->part[i] = s->g.rows.comm->rank;
+    SPX_TRY(mark_as_given(s));
     SPX_TRY(spx_graph_follow_leaders(&s->g, s->part));
     return consider(s, "whole nodes", IN_RUNS, INFINITY);
 }
@@ -146,10 +166,9 @@ static sprax_status join_nodes(search *s)
 static sprax_status look_for_better(search *s, bool shift)
 {
     const spx_tally all = spx_balance_of(s->tally, ranks_of(s)).sum;
-    if (!shift && burden(s, hoped_for(s, &all)) < worthwhile(s, &all, 0)) {
-        SPX_TRY(find_speed_ups(s));
-        s->best = s->given = judge(s, NULL, IN_RUNS);
-    }
+    if (!(burden(s, hoped_for(s, &all)) < worthwhile(s, &all, 0))) return join_nodes(s);
+    if (!shift) SPX_TRY(find_speed_ups(s));
+    SPX_TRY(price_as_candidate(s));
     const double hope = burden(s, hoped_for(s, &all));
     SPX_TRY(join_nodes(s));
     if (shift && hope < worthwhile(s, &all, 0)) {
@@ -171,11 +190,9 @@ static sprax_status open_search(const sprax_matrix *a, int node_size, search *s)
     SPX_TRY(spx_shared_rates(a->rows.comm, s->options, &s->rates, origin));
     SPX_TRY(spx_partition_shares(ranks_of(s), NULL, &s->share));
     s->g.row_load = ROW_LOAD;
-    s->part = spx_graph_new_marks(&s->g);
-    s->best_part = spx_graph_new_marks(&s->g);
     s->tally = spx_alloc(ranks_of(s), sizeof *s->tally);
     s->slowness = spx_alloc(ranks_of(s), sizeof *s->slowness);
-    if (!s->part || !s->best_part || !s->tally || !s->slowness) return SPRAX_ERROR_MEMORY;
+    if (!s->tally || !s->slowness) return SPRAX_ERROR_MEMORY;
     for (int r = 0; r < ranks_of(s); r++) s->slowness[r] = 1;
     s->speed_up[IN_RUNS] = s->speed_up[RAGGED] = 1;
     SPX_TRY(spx_tally_ranks(&s->g, s->tally));
@@ -218,6 +235,7 @@ static sprax_status follow_option(search *s)
     spx_partition_method method;
     if (spx_option_is(s->options, SPX_OPTION_PARTITION, "auto")) return look_for_better(s, false);
     SPX_TRY(spx_partition_find(spx_option_text(s->options, SPX_OPTION_PARTITION), &method));
+    SPX_TRY(mark_as_given(s));
     return try_method(s, method, INFINITY);
 }
 
@@ -275,7 +293,7 @@ static sprax_status rebalance(const sprax_matrix *a, double rank_seconds, int no
     if (!(rank_seconds >= 0) || isinf(rank_seconds))
         return sprax_fail(SPRAX_ERROR_INPUT, "the time of rank %d is %g", a->rows.comm->rank,
                           rank_seconds);
-    if (!a->shared) return SPRAX_OK;
+    if (!spx_extent_is_shared(a->rows)) return SPRAX_OK;
     SPX_TRY(open_search(a, node_size, s));
     SPX_TRY(weigh_ranks(s, rank_seconds));
     SPX_TRY(look_for_better(s, true));
@@ -289,7 +307,7 @@ sprax_status sprax_matrix_rebalance(const sprax_matrix *a, double rank_seconds,
     if (better) *better = NULL;
     if (why) *why = NULL;
     if (!a) return spx_fail_null("a");
-    char line[WHY_ROOM] = "as given: there is one rank";
+    char line[WHY_ROOM] = "as given: one rank holds all the rows";
     search s = {.options = a->options, .products = fmax(1, (double)products_left)};
     const spx_scope outer = spx_matrix_begin(a);
     sprax_status status = rebalance(a, rank_seconds, node_size, &s, better, line);

@@ -13,6 +13,9 @@
 
 enum { MOST_PARTS = 1 << 16 }; /* each is surveyed */
 
+/* A format that is predicted to be so many times slower is not worth a long timing. */
+static const double HOPELESS = 20;
+
 typedef struct {
     const sprax_matrix *a;
     const sprax_comm *comm;
@@ -89,7 +92,7 @@ static sprax_status price(const comparison *c, const spx_partition_job *job, spx
                           gathered *g, spx_rank_work *own)
 {
     g->graph = job->graph;
-    if (job->matrix->shared) SPX_TRY(move_lines(job->matrix, l, g));
+    if (job->graph.halo) SPX_TRY(move_lines(job->matrix, l, g));
     const spx_extent across = (g->matrix ? g->matrix : job->matrix)->cols;
     const int32_t *part = g->matrix ? g->part : l->part;
     g->owner =
@@ -139,12 +142,14 @@ static sprax_status measure(const comparison *c, bool by_columns, spx_layout *l,
     move.of[SPX_RANK_MOVED_ENTRIES] = (double)l->tally[spx_layout_fullest(l)].entries;
     note(c, SPX_FIRST_MOVE_TERM, SPX_RANK_TERM_COUNT, &move, g->seconds);
     if (by_columns) sprax_matrix_destroy(&g->matrix);
-    if (!c->a->shared)
+    if (!g->lines)
         SPX_TRY(sprax_matrix_copy(c->a, SPRAX_NO_TRANSPOSE, c->a->type, c->options, &g->matrix));
     else if (by_columns)
         SPX_TRY(sprax_matrix_redistribute(c->a, g->across, g->lines, &g->matrix));
+    const double fastest = spx_layout_product(l, spx_study_cheapest_form(c->study, l));
+    const double hopeless = fmax(HOPELESS * fastest, c->seconds);
     for (spx_form form = 0; form < SPX_FORMS; form++)
-        if (isfinite(spx_layout_product(l, form)))
+        if (spx_layout_product(l, form) < hopeless)
             SPX_TRY(time_form(c, g->matrix, form, &own[form], &l->form[form]));
     return SPRAX_OK;
 }
@@ -159,7 +164,7 @@ static double set_up_seconds(const comparison *c, const spx_partition_job *job, 
             : l->method == SPX_BY_BLOCK;
     const spx_balance b = spx_balance_of(l->tally, l->parts);
     return spx_search_seconds(&c->rates, l->method, &b.sum, l->parts) +
-           (in_place ? 0 : c->rates.rank[SPX_RANK_MOVED_ENTRIES] * (double)b.most);
+           (in_place ? 0 : spx_move_seconds(&c->rates, b.most, l->parts));
 }
 
 static sprax_status add_layout(const comparison *c, bool by_columns, spx_partition_method method,

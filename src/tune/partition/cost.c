@@ -159,15 +159,23 @@ double spx_tally_seconds(const spx_rates *rates, const spx_tally *t, sprax_type 
     return spx_rank_seconds(rates, &inside, 0, SPX_FIRST_MOVE_TERM);
 }
 
+double spx_move_seconds(const spx_rates *rates, int64_t entries, int parts)
+{
+    const double collective_calls = 50;
+    return rates->rank[SPX_RANK_MOVED_ENTRIES] * (double)entries +
+           rates->rank[SPX_RANK_MESSAGES] * collective_calls * log2(parts);
+}
+
 /* In units of moving an entry, which is work of the same kind. One rank runs S-GBNZ and METIS. */
 double spx_search_seconds(const spx_rates *rates, spx_partition_method method, const spx_tally *all,
                           int parts)
 {
     const double rows = (double)all->rows, entries = (double)all->entries;
+    const double cut = 60 * fmin(rows, 2048 + 128.0 * parts) * log2(parts); /* of the cells */
     const double work = parts == 1                  ? 0
                         : method == SPX_BY_SGBNZ    ? 8 * rows
                         : method == SPX_BY_METIS    ? (2 * entries + 60 * rows) * log2(parts)
-                        : method == SPX_BY_CLUSTERS ? (0.2 * entries + 5 * rows) / parts
+                        : method == SPX_BY_CLUSTERS ? (0.2 * entries + 5 * rows) / parts + cut
                         : method == SPX_BY_BALANCED ? 0.3 * rows / parts
                                                     : 0;
     return work * rates->rank[SPX_RANK_MOVED_ENTRIES];

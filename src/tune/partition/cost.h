@@ -60,6 +60,9 @@ double spx_rank_seconds(const spx_rates *rates, const spx_rank_work *work, int f
 double spx_tally_seconds(const spx_rates *rates, const spx_tally *t, sprax_type type,
                          double *border_seconds);
 
+/* Redistributing, where the fullest rank gets this many entries. */
+double spx_move_seconds(const spx_rates *rates, int64_t entries, int parts);
+
 /* About how long a method takes on a matrix of these totals, with a rank for each part. */
 double spx_search_seconds(const spx_rates *rates, spx_partition_method method, const spx_tally *all,
                           int parts);
