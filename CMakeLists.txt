@@ -4,7 +4,9 @@ file(STRINGS include/sprax/core.h version_line REGEX "define SPRAX_VERSION")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(sprax VERSION ${version} LANGUAGES C DESCRIPTION "Self-tuning sparse linear algebra")
 
-option(BUILD_SHARED_LIBS "Build libsprax as a shared library" ON)
+if(NOT DEFINED BUILD_SHARED_LIBS) # not an option: that would reach a project that embeds this one
+  set(BUILD_SHARED_LIBS ON)
+endif()
 option(SPRAX_BUILD_PYTHON "Build the Python package" ${PROJECT_IS_TOP_LEVEL})
 option(SPRAX_BUILD_TESTS "Build the tests and examples" OFF)
 option(SPRAX_CORE_ONLY "Switch every SPRAX_WITH_<NAME> off by default" OFF)

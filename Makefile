@@ -6,13 +6,13 @@ PRESET = release
 PORT = 8000
 
 VENV := .venv/bin
-C_FILES = $(shell find include src modules cli compiler python web tests examples bench -type f \
+C_FILES = $(shell find include src modules platform cli compiler python web tests examples bench -type f \
                        -regex '.*\.\(c\|h\|inc\|cpp\|cu\|hpp\)')
 # Every source, and of each kernel template a real and a complex instance.
 TIDY_FILES := '^(?!.*/build/.*instances/)' '/instances/.*_(d_portable|c_portable|d_avx2)\.c$$'
 
-.PHONY: build demo venv test test-c test-sanitize test-core test-python test-gpu-bench lint \
-        format clean test-packages test-build test-venv web serve sandhu test-web
+.PHONY: build demo venv test test-c test-sanitize test-install test-python test-gpu-bench lint \
+        format clean test-packages test-build test-venv web serve sandhu test-web wheel
 .NOTPARALLEL:
 
 build:
@@ -31,6 +31,10 @@ venv: build $(VENV)/python
 	ln -sf ../../build/bin/sprax $(VENV)/sprax
 	$(VENV)/python -c 'import sprax; print("sprax", sprax.__version__, "is in .venv")'
 
+# An sdist, and a wheel that needs no system package.
+wheel: test-venv
+	$(VENV)/python tools/wheel.py build/dist
+
 $(VENV)/python:
 	@tools/install-packages venv
 	$(PYTHON) -m venv .venv
@@ -48,7 +52,7 @@ sandhu: build web
 	cmake --build build/wasm-scalar --parallel $(JOBS)
 	$(PYTHON) bench/sandhu.py $(MATRICES)
 
-test: test-c test-python test-core test-gpu-bench test-web test-sanitize lint
+test: test-c test-python test-install test-gpu-bench test-web test-sanitize lint
 
 test-packages:
 	@tools/install-packages build venv test
@@ -65,13 +69,10 @@ test-c: test-build
 test-python: test-build test-venv
 	$(VENV)/python -m pytest --quiet
 
-# With every optional part off, built as `pip install .` builds it, into a clean environment.
-test-core: test-packages
-	$(PYTHON) -m venv --clear build/core/venv
-	CMAKE_ARGS='-DSPRAX_CORE_ONLY=ON -DSPRAX_WERROR=ON' SKBUILD_CMAKE_BUILD_TYPE=Unoptimised \
-	    SKBUILD_BUILD_DIR=build/core/wheel \
-	    build/core/venv/bin/python -m pip install --quiet --disable-pip-version-check .
-	build/core/venv/bin/python tests/install/check_core_wheel.py
+# Each way of installing, and the builds for other machines.
+test-install: test-venv
+	@tools/install-packages install
+	$(VENV)/python -m pytest --quiet -m rebuilds tests/install
 
 # The GPU benchmark has a build of its own, for machines without CMake.
 test-gpu-bench: test-build

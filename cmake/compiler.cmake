@@ -16,6 +16,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
+set(SPRAX_ORIGIN $ORIGIN) # in a search path, the folder of the file that holds it
+if(APPLE)
+  set(SPRAX_ORIGIN @loader_path)
+endif()
+
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-psabi -fno-math-errno
                     $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>

@@ -1,7 +1,4 @@
 # cmake --install: the library, its headers, the command, and the files by which others find them.
-if(NOT BUILD_SHARED_LIBS) # A static library serves the project that embeds this one.
-  return()
-endif()
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
@@ -17,7 +14,10 @@ install(DIRECTORY include/sprax TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(sprax_command PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
+set_property(TARGET sprax_command APPEND PROPERTY INSTALL_RPATH ${SPRAX_ORIGIN}/${bin_to_lib})
+if(NOT SKBUILD) # A site's own libraries stay where the build found them.
+  set_target_properties(sprax sprax_command PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
 install(TARGETS sprax_command)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/sprax)
@@ -35,6 +35,6 @@ Name: sprax
 Description: @PROJECT_DESCRIPTION@
 Version: @PROJECT_VERSION@
 Cflags: -I${includedir}
-Libs: -L${libdir} -lsprax -lm
+Libs: -L${libdir} -lsprax -lm @SPRAX_STATIC_NEEDS@
 ]])
 install(FILES ${PROJECT_BINARY_DIR}/sprax.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -7,6 +7,11 @@ import sys
 
 def main() -> None:
     """Become the program that lies inside the package."""
+    program = os.path.join(os.path.dirname(__file__), "sprax", "bin", "sprax")
+    if sys.platform == "win32":  # its exec returns to the shell at once
+        import subprocess
+
+        sys.exit(subprocess.call([program, *sys.argv[1:]]))
     for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores them, and exec keeps that
         signal.signal(number, signal.SIG_DFL)
-    os.execv(os.path.join(os.path.dirname(__file__), "sprax", "bin", "sprax"), sys.argv)
+    os.execv(program, sys.argv)

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <io.h>
 #include <locale.h>
+#include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -61,6 +62,9 @@ void *dlsym(void *library, const char *name);
 int dlclose(void *library);
 int dladdr(const void *address, Dl_info *info);
 const char *dlerror(void);
+
+#undef pthread_atfork
+#define pthread_atfork(before, in_parent, in_child) (void)(in_child)
 
 /* Nothing is mapped, and a process has no limits of its own. */
 #define MAP_FAILED ((void *)-1)

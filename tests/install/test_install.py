@@ -1,42 +1,9 @@
 """`cmake --install`, and the two ways in which other projects find what it installs."""
 
-import os
 import subprocess
-from pathlib import Path
 
 import pytest
-
-BUILD = Path(__file__).parents[2] / "build"
-
-PROGRAM = r"""
-#include <sprax/sprax.h>
-#include <stdio.h>
-
-int main(void)
-{
-    sprax_matrix *a = NULL;
-    if (sprax_gallery("poisson5:3", NULL, &a) != SPRAX_OK) return 1;
-    printf("%d\n", (int)sprax_matrix_rows(a));
-    sprax_matrix_destroy(&a);
-    return 0;
-}
-"""
-
-PROJECT = """
-cmake_minimum_required(VERSION 3.22)
-project(user C)
-find_package(sprax 0.1 REQUIRED)
-add_executable(user main.c)
-target_link_libraries(user PRIVATE sprax::sprax)
-"""
-
-
-def output_of(*command, **environment):
-    run = subprocess.run(
-        command, env=os.environ | environment, capture_output=True, text=True, check=False
-    )
-    assert run.returncode == 0, run.stdout + run.stderr
-    return run.stdout
+from installing import BUILD, assert_found_by_cmake, assert_found_by_pkg_config, output_of
 
 
 @pytest.fixture(scope="module")
@@ -63,17 +30,14 @@ def test_the_library_finds_its_own_device_module(prefix):
 
 
 def test_find_package(prefix, tmp_path):
-    (tmp_path / "main.c").write_text(PROGRAM)
-    (tmp_path / "CMakeLists.txt").write_text(PROJECT)
-    build = tmp_path / "build"
-    output_of("cmake", "-GNinja", "-S", tmp_path, "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}")
-    output_of("cmake", "--build", build)
-    assert output_of(build / "user") == "9\n"
+    assert_found_by_cmake(prefix, tmp_path)
 
 
 def test_pkg_config(prefix, tmp_path):
-    (tmp_path / "main.c").write_text(PROGRAM)
-    folder = next(prefix.rglob("sprax.pc")).parent
-    flags = output_of("pkg-config", "--cflags", "--libs", "sprax", PKG_CONFIG_PATH=str(folder))
-    output_of("cc", tmp_path / "main.c", *flags.split(), "-o", tmp_path / "user")
-    assert output_of(tmp_path / "user", LD_LIBRARY_PATH=str(folder.parent)) == "9\n"
+    assert_found_by_pkg_config(prefix, tmp_path)
+
+
+def test_each_library_exports_only_its_public_names(prefix):
+    for library in prefix.rglob("libsprax*.so"):
+        names = output_of("nm", "-Dj", "--defined-only", library).split()
+        assert names and all(name.startswith("sprax_") for name in names), library
