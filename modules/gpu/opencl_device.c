@@ -19,15 +19,18 @@ sprax_status spx_opencl_check(cl_int error, const char *action)
 }
 
 /* PoCL and its compiler take over a dozen signals as they start, and swallow SIGUSR1, so we give
- * the program its handlers back. SIGSEGV stays, as some drivers move pages by it. */
+ * the program its handlers back. SIGSEGV stays, as some drivers move pages by it. They also replace
+ * the thread's signal stack, which its owner may want to free. */
 typedef struct {
     struct sigaction of[SIGSYS + 1];
+    stack_t stack;
 } handlers;
 
 static handlers current_handlers(void)
 {
     handlers now = {0};
     for (int s = 1; s <= SIGSYS; s++) sigaction(s, NULL, &now.of[s]);
+    sigaltstack(NULL, &now.stack);
     return now;
 }
 
@@ -37,6 +40,7 @@ static void restore_handlers(const handlers *before)
     for (int s = 1; s <= SIGSYS; s++)
         if (s != SIGSEGV && now.of[s].sa_handler != before->of[s].sa_handler)
             sigaction(s, &before->of[s], NULL);
+    if (now.stack.ss_sp != before->stack.ss_sp) sigaltstack(&before->stack, NULL);
 }
 
 /* Stays 0 where the device does not know the question. */
