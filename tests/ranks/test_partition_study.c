@@ -93,7 +93,8 @@ static sprax_distribution *rebalanced(const sprax_matrix *a, double slowness, in
 
 RANK_TEST(a_slow_rank_gives_up_rows_where_that_pays)
 {
-    sprax_matrix *a = shared_gallery(comm, "diffusion7:6:6:900", "");
+    sprax_matrix *a =
+        shared_gallery(comm, "diffusion7:6:6:900", comm->rank == 1 ? "format=coo" : "");
     assert_null(rebalanced(a, 1, MANY, "as given"));
     assert_null(rebalanced(a, 1.08, MANY, "as given"));
     assert_null(rebalanced(a, 3, 2, "as given"));

@@ -117,12 +117,14 @@ static sprax_status try_method(search *s, spx_partition_method method, double to
 /* From the local parts as they are, which tell nothing where they are mostly halo. */
 static sprax_status find_speed_ups(search *s)
 {
-    if (s->given.halo_share > 0.4 || !spx_option_is(s->options, SPX_OPTION_FORMAT, "auto"))
-        return SPRAX_OK;
+    if (s->given.halo_share > 0.4) return SPRAX_OK;
+    /* A plan for no products is CSR, which stands in for a format that this rank has pinned. */
+    const bool pinned = !spx_option_is(s->options, SPX_OPTION_FORMAT, "auto");
+    const int64_t products = pinned ? 0 : (int64_t)fmin(s->products, 500);
     double seconds[3] = {0, 0, 0}; /* for each texture, and as CSR */
     for (int k = 0; k < 3; k++) {
-        const spx_plan_request request = {k < 2 ? (int64_t)fmin(s->products, 500) : 0,
-                                          .keep_order = true, .options = s->options};
+        const spx_plan_request request = {k < 2 ? products : 0, .keep_order = true,
+                                          .options = s->options};
         spx_candidate choice;
         SPX_TRY(spx_plan_predict(s->g.local, &request, &s->rates, k == RAGGED, &choice));
         seconds[k] = choice.seconds;
