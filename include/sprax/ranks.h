@@ -75,6 +75,9 @@ SPRAX_API sprax_status sprax_distribution_by_owner(const sprax_distribution *fro
 SPRAX_API sprax_status sprax_distribution_replicated(const sprax_comm *comm, int64_t n,
                                                      sprax_distribution **d);
 
+/* Another reference, which is destroyed like the first. Not collective. */
+SPRAX_API sprax_distribution *sprax_distribution_retain(const sprax_distribution *d);
+
 /* Whatever is made on a distribution keeps it alive. */
 SPRAX_API void sprax_distribution_destroy(sprax_distribution **d);
 

@@ -88,6 +88,55 @@ class Options : public detail::Handle<sprax_options, sprax_options_destroy>
     }
 };
 
+// What is made on a communicator is shared among its ranks, and all its operations are collective.
+class Comm : public detail::Handle<sprax_comm, sprax_comm_destroy>
+{
+  public:
+    explicit Comm(int handle, const Options &options = {}) // from MPI_Comm_c2f
+    {
+        make(sprax_comm_from_handle, handle, options.get());
+    }
+
+    static Comm world(const Options &options = {})
+    {
+        Comm comm;
+        comm.make(sprax_comm_world, options.get());
+        return comm;
+    }
+
+    int rank() const
+    {
+        return sprax_comm_rank(get());
+    }
+    int size() const
+    {
+        return sprax_comm_size(get());
+    }
+
+  private:
+    Comm() = default;
+};
+
+class Distribution : public detail::Handle<sprax_distribution, sprax_distribution_destroy>
+{
+  public:
+    // Any constructor of ranks.h: Distribution(sprax_distribution_block, comm.get(), n).
+    template <typename... Parameters, typename... Arguments>
+    explicit Distribution(sprax_status (*constructor)(Parameters...), Arguments... arguments)
+    {
+        make(constructor, arguments...);
+    }
+
+    int64_t owned() const
+    {
+        return sprax_distribution_owned(get());
+    }
+    int64_t to_global(int64_t local) const
+    {
+        return sprax_distribution_to_global(get(), local);
+    }
+};
+
 class Matrix : public detail::Handle<sprax_matrix, sprax_matrix_destroy>
 {
   public:
@@ -97,19 +146,30 @@ class Matrix : public detail::Handle<sprax_matrix, sprax_matrix_destroy>
         make(sprax_matrix_from_arrays, &arrays, how, options.get());
     }
 
+    Matrix(const sprax_arrays &own_rows, const Distribution &rows, const Options &options = {})
+    {
+        make(sprax_matrix_from_local, &own_rows, rows.get(), nullptr, options.get());
+    }
+
     static Matrix read(const std::string &path, const Options &options = {})
     {
-        Matrix a;
-        a.make([&](sprax_matrix **made) {
-            return sprax_matrix_read(path.c_str(), options.get(), made, nullptr);
-        });
-        return a;
+        return read_on(nullptr, path, options);
+    }
+    static Matrix read(const Comm &comm, const std::string &path, const Options &options = {})
+    {
+        return read_on(comm.get(), path, options);
     }
 
     static Matrix gallery(const std::string &spec, const Options &options = {})
     {
         Matrix a;
         a.make(sprax_gallery, spec.c_str(), options.get());
+        return a;
+    }
+    static Matrix gallery(const Comm &comm, const std::string &spec, const Options &options = {})
+    {
+        Matrix a;
+        a.make(sprax_gallery_shared, comm.get(), spec.c_str(), options.get());
         return a;
     }
 
@@ -128,6 +188,15 @@ class Matrix : public detail::Handle<sprax_matrix, sprax_matrix_destroy>
 
   private:
     Matrix() = default;
+
+    static Matrix read_on(const sprax_comm *comm, const std::string &path, const Options &options)
+    {
+        Matrix a;
+        a.make([&](sprax_matrix **made) {
+            return sprax_matrix_read_shared(comm, path.c_str(), options.get(), made, nullptr);
+        });
+        return a;
+    }
 };
 
 // alpha op(A)
@@ -165,6 +234,24 @@ class Vector : public detail::Handle<sprax_vector, sprax_vector_destroy>
     {
         make(sprax_vector_from_array, type, rows, columns, values, how);
     }
+    Vector(sprax_type type, const Distribution &rows, int64_t columns = 1,
+           const void *own_values = nullptr, sprax_ownership how = SPRAX_COPY)
+    {
+        make(sprax_vector_from_local, type, rows.get(), columns, own_values, how);
+    }
+
+    // Zeros that the matrix can multiply, on its ranks if it has any.
+    static Vector input_of(const Matrix &a)
+    {
+        return input_of(a, a.type(), 1);
+    }
+    static Vector input_of(const Matrix &a, sprax_type type, int64_t columns)
+    {
+        Vector x;
+        x.make_zeros(type, a.cols(), sprax_matrix_col_distribution(a.get()), columns);
+        return x;
+    }
+
     Vector(const Vector &other) : Handle()
     {
         if (other.get()) *this = Term(other);
@@ -248,14 +335,27 @@ class Vector : public detail::Handle<sprax_vector, sprax_vector_destroy>
     }
 
   private:
+    void make_zeros(sprax_type type, int64_t n, const sprax_distribution *shared, int64_t count)
+    {
+        if (shared)
+            make(sprax_vector_from_local, type, shared, count, nullptr, SPRAX_COPY);
+        else
+            make(sprax_vector_create, type, n, count);
+    }
+
     void take_shape(const Term &term)
     {
         if (!term.x) check(sprax_fail(SPRAX_ERROR_INPUT, "an expression holds an empty vector"));
         const auto length = term.op == SPRAX_NO_TRANSPOSE ? sprax_matrix_rows : sprax_matrix_cols;
         const int64_t n = term.a ? length(term.a) : sprax_vector_rows(term.x);
         const int64_t count = sprax_vector_columns(term.x);
-        if (!get() || rows() != n || columns() != count || type() != sprax_vector_type(term.x))
-            make(sprax_vector_create, sprax_vector_type(term.x), n, count);
+        const auto side = term.op == SPRAX_NO_TRANSPOSE ? sprax_matrix_row_distribution
+                                                        : sprax_matrix_col_distribution;
+        const sprax_distribution *shared =
+            term.a ? side(term.a) : sprax_vector_distribution(term.x);
+        if (!get() || rows() != n || columns() != count || type() != sprax_vector_type(term.x) ||
+            !sprax_vector_distribution(get()) != !shared)
+            make_zeros(sprax_vector_type(term.x), n, shared, count);
     }
 
     // this = term + beta this
@@ -367,7 +467,7 @@ class Solver : public detail::Handle<sprax_solver, sprax_solver_destroy>
 
 inline Vector solve(const Matrix &a, const Vector &b, const Options &options = {})
 {
-    Vector x(b.get() ? b.type() : a.type(), a.cols(), b.columns());
+    Vector x = Vector::input_of(a, b.get() ? b.type() : a.type(), b.columns());
     Solver(a, options).solve(b, x);
     return x;
 }

@@ -66,15 +66,34 @@ PyObject *new_array(sprax_type type, int64_t rows, int64_t columns)
                                  dtypes[type], "F");
 }
 
+bool copy_rows(const sprax_vector *x, sprax_access how, const array_view *array)
+{
+    void *values = NULL;
+    if (!succeeded(sprax_vector_access(x, NULL, how, &values))) return false;
+    const Py_buffer *held = &array->buffer;
+    if (held->len > 0)
+        memcpy(how == SPRAX_READ ? held->buf : values, how == SPRAX_READ ? values : held->buf,
+               (size_t)held->len);
+    return succeeded(sprax_vector_release(x, how));
+}
+
 PyObject *array_from_vector(const sprax_vector *x)
 {
+    const sprax_distribution *d = sprax_vector_distribution(x);
     const int64_t columns = sprax_vector_columns(x);
-    PyObject *array = new_array(sprax_vector_type(x), sprax_vector_rows(x),
-                                columns == 1 ? ONE_DIMENSION : columns);
+    PyObject *array =
+        new_array(sprax_vector_type(x), d ? sprax_distribution_owned(d) : sprax_vector_rows(x),
+                  columns == 1 ? ONE_DIMENSION : columns);
     array_view view = {0};
-    if (array && !(view_open(array, SPRAX_WRITE_ONLY, &view) &&
-                   succeeded(sprax_vector_assign(1, x, view.vector))))
+    if (array && !(view_open(array, SPRAX_WRITE_ONLY, &view) && copy_rows(x, SPRAX_READ, &view)))
         Py_CLEAR(array);
     view_close(&view);
+    return array;
+}
+
+PyObject *call_end_with_array(library_call *call, sprax_status status, sprax_vector **x)
+{
+    PyObject *array = call_end(call, status) ? array_from_vector(*x) : NULL;
+    sprax_vector_destroy(x);
     return array;
 }

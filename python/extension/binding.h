@@ -47,6 +47,10 @@ int as_options(PyObject *capsule, void *options); /* None gives NULL */
 /* Ends a call that made `*a`, and wraps that. */
 PyObject *call_end_with_matrix(library_call *call, sprax_status status, sprax_matrix **a);
 
+/* ranks.c: None gives NULL. */
+int as_comm(PyObject *capsule, void *comm);
+int as_distribution(PyObject *capsule, void *d);
+
 /* arrays.c: a Python array seen as a vector. Start from {0}. */
 typedef struct {
     Py_buffer buffer;
@@ -63,13 +67,20 @@ void view_close(array_view *view);
 /* An unset NumPy array: of one dimension for ONE_DIMENSION, else in Fortran order. */
 enum { ONE_DIMENSION = -1 };
 PyObject *new_array(sprax_type type, int64_t rows, int64_t columns);
+/* A copy of this rank's rows. */
 PyObject *array_from_vector(const sprax_vector *x);
+
+/* Ends a call that made `*x`, and gives that as an array. */
+PyObject *call_end_with_array(library_call *call, sprax_status status, sprax_vector **x);
+
+/* Copies this rank's rows between a vector and an array of the same type and shape. */
+bool copy_rows(const sprax_vector *x, sprax_access how, const array_view *array);
 bool import_numpy(void);
 
 /* What each file adds to the module. */
 extern PyMethodDef options_functions[], matrix_functions[], operator_functions[],
     solver_functions[], pagerank_functions[], file_functions[], fit_functions[], device_functions[],
-    dlpack_functions[], partition_functions[];
+    dlpack_functions[], partition_functions[], rank_functions[];
 bool add_product_type(PyObject *module);
 
 #endif

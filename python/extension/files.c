@@ -7,12 +7,16 @@ static PyObject *matrix_read(PyObject *Py_UNUSED(module), PyObject *arguments)
     const char *path = NULL;
     int wants_b = 0;
     sprax_options *options = NULL;
-    if (!PyArg_ParseTuple(arguments, "ypO&", &path, &wants_b, as_options, &options)) return NULL;
+    sprax_comm *comm = NULL;
+    if (!PyArg_ParseTuple(arguments, "O&ypO&", as_comm, &comm, &path, &wants_b, as_options,
+                          &options))
+        return NULL;
     sprax_matrix *a = NULL;
     sprax_vector *b = NULL;
     library_call call;
     call_begin(&call);
-    const sprax_status status = sprax_matrix_read(path, options, &a, wants_b ? &b : NULL);
+    const sprax_status status =
+        sprax_matrix_read_shared(comm, path, options, &a, wants_b ? &b : NULL);
     PyObject *capsule = call_end_with_matrix(&call, status, &a), *pair = NULL;
     if (capsule) pair = Py_BuildValue("NN", capsule, b ? array_from_vector(b) : Py_NewRef(Py_None));
     sprax_vector_destroy(&b);
@@ -23,14 +27,21 @@ static PyObject *vector_read(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     const char *path = NULL;
     sprax_options *options = NULL;
+    sprax_comm *comm = NULL;
+    sprax_distribution *rows = NULL;
+    if (!PyArg_ParseTuple(arguments, "O&yO&O&", as_comm, &comm, &path, as_options, &options,
+                          as_distribution, &rows))
+        return NULL;
     sprax_vector *x = NULL;
-    if (!PyArg_ParseTuple(arguments, "yO&", &path, as_options, &options)) return NULL;
     library_call call;
     call_begin(&call);
-    const bool ok = call_end(&call, sprax_vector_read(path, options, &x));
-    PyObject *array = ok ? array_from_vector(x) : NULL;
-    sprax_vector_destroy(&x);
-    return array;
+    sprax_status status = sprax_vector_read_shared(comm, path, options, &x);
+    if (status == SPRAX_OK && rows) {
+        sprax_vector *as_read = x;
+        status = sprax_vector_redistribute(as_read, rows, &x);
+        sprax_vector_destroy(&as_read);
+    }
+    return call_end_with_array(&call, status, &x);
 }
 
 static PyObject *matrix_write(PyObject *Py_UNUSED(module), PyObject *arguments)

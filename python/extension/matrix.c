@@ -45,15 +45,19 @@ static PyObject *matrix_from_entries(PyObject *Py_UNUSED(module), PyObject *argu
     PyObject *entries = NULL;
     int borrow = 0;
     sprax_options *options = NULL;
+    sprax_distribution *rows = NULL, *cols = NULL;
     entries_view view = {0};
-    if (!PyArg_ParseTuple(arguments, "OpO&", &entries, &borrow, as_options, &options) ||
+    if (!PyArg_ParseTuple(arguments, "OpO&|O&O&", &entries, &borrow, as_options, &options,
+                          as_distribution, &rows, as_distribution, &cols) ||
         !entries_open(entries, &view))
         return NULL;
     sprax_matrix *a = NULL;
     library_call call;
     call_begin(&call);
     const sprax_status status =
-        sprax_matrix_from_arrays(&view.arrays, borrow ? SPRAX_BORROW : SPRAX_COPY, options, &a);
+        rows ? sprax_matrix_from_local(&view.arrays, rows, cols, options, &a)
+             : sprax_matrix_from_arrays(&view.arrays, borrow ? SPRAX_BORROW : SPRAX_COPY, options,
+                                        &a);
     PyObject *capsule = call_end_with_matrix(&call, status, &a);
     entries_close(&view);
     return capsule;
@@ -183,10 +187,12 @@ static PyObject *matrix_from_gallery(PyObject *Py_UNUSED(module), PyObject *argu
     const char *spec = NULL;
     sprax_options *options = NULL;
     sprax_matrix *a = NULL;
-    if (!PyArg_ParseTuple(arguments, "sO&", &spec, as_options, &options)) return NULL;
+    sprax_comm *comm = NULL;
+    if (!PyArg_ParseTuple(arguments, "O&sO&", as_comm, &comm, &spec, as_options, &options))
+        return NULL;
     library_call call;
     call_begin(&call);
-    return call_end_with_matrix(&call, sprax_gallery(spec, options, &a), &a);
+    return call_end_with_matrix(&call, sprax_gallery_shared(comm, spec, options, &a), &a);
 }
 
 PyMethodDef matrix_functions[] = {

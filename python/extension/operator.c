@@ -8,8 +8,8 @@ static bool call_function(PyObject *function, sprax_transpose op, const sprax_ve
 {
     PyObject *output = PyObject_CallFunction(function, "iN", (int)op, array_from_vector(x));
     array_view view = {0};
-    const bool ok = output && view_open(output, SPRAX_READ, &view) &&
-                    succeeded(sprax_vector_assign(1, view.vector, y));
+    const bool ok =
+        output && view_open(output, SPRAX_READ, &view) && copy_rows(y, SPRAX_WRITE_ONLY, &view);
     view_close(&view);
     Py_XDECREF(output);
     return ok;
@@ -31,8 +31,10 @@ static PyObject *matrix_from_function(PyObject *Py_UNUSED(module), PyObject *arg
     int type = 0, can_transpose = 0, is_hermitian = 0;
     long long rows = 0, cols = 0;
     sprax_options *options = NULL;
-    if (!PyArg_ParseTuple(arguments, "Oi(LL)ppO&", &function, &type, &rows, &cols, &can_transpose,
-                          &is_hermitian, as_options, &options))
+    sprax_distribution *row_map = NULL, *col_map = NULL;
+    if (!PyArg_ParseTuple(arguments, "Oi(LL)ppO&O&O&", &function, &type, &rows, &cols,
+                          &can_transpose, &is_hermitian, as_options, &options, as_distribution,
+                          &row_map, as_distribution, &col_map))
         return NULL;
     const sprax_operator op = {.type = (sprax_type)type,
                                .rows = rows,
@@ -42,7 +44,13 @@ static PyObject *matrix_from_function(PyObject *Py_UNUSED(module), PyObject *arg
                                .can_transpose = can_transpose,
                                .is_hermitian = is_hermitian};
     sprax_matrix *a = NULL;
-    return succeeded(sprax_matrix_from_operator(&op, options, &a)) ? wrap_matrix(a) : NULL;
+    library_call call;
+    call_begin(&call);
+    return call_end_with_matrix(
+        &call,
+        row_map ? sprax_matrix_from_local_operator(&op, row_map, col_map, options, &a)
+                : sprax_matrix_from_operator(&op, options, &a),
+        &a);
 }
 
 static PyObject *preconditioner_create(PyObject *Py_UNUSED(module), PyObject *arguments)

@@ -1,6 +1,7 @@
 /* Product, the base of every operator class: `multiply` and `@` with no Python frame in between.
  *
- * Arrays that the library can take as they are go straight to it. Anything else, mistakes included,
+ * Arrays that the library can take as they are go straight to it. Anything else, mistakes and the
+ * rows of a shared vector included,
  * goes to the subclass's _multiply_any, which converts it or says what is wrong. */
 #include "binding.h"
 
@@ -75,7 +76,8 @@ static PyObject *multiply_as_given(const product *self, PyObject *input, PyObjec
 {
     array_view x = {0}, y = {0};
     PyObject *output = NULL;
-    if (self->capsule && view_open(input, SPRAX_READ, &x) && input_fits(self, &x))
+    if (self->capsule && !sprax_matrix_row_distribution(self->a) &&
+        view_open(input, SPRAX_READ, &x) && input_fits(self, &x))
         output = out != Py_None ? Py_NewRef(out)
                                 : new_array(x.type, output_rows(self),
                                             x.buffer.ndim == 1 ? ONE_DIMENSION : x.columns);

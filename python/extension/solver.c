@@ -81,17 +81,15 @@ typedef struct {
 
 static PyObject *current_iterate(const sprax_progress *progress, const array_view *x)
 {
-    PyObject *array = new_array(x->type, x->rows, ONE_DIMENSION);
-    array_view view = {0};
-    bool ok = array && view_open(array, SPRAX_WRITE_ONLY, &view);
-    if (ok) {
-        library_call call;
-        call_begin(&call);
-        ok = call_end(&call, progress->solution(progress, view.vector));
-    }
-    view_close(&view);
-    if (!ok) Py_CLEAR(array);
-    return array;
+    const sprax_distribution *rows = sprax_vector_distribution(x->vector);
+    sprax_vector *iterate = NULL;
+    library_call call;
+    call_begin(&call);
+    sprax_status status =
+        rows ? sprax_vector_from_local(x->type, rows, 1, NULL, SPRAX_COPY, &iterate)
+             : sprax_vector_create(x->type, x->rows, 1, &iterate);
+    if (status == SPRAX_OK) status = progress->solution(progress, iterate);
+    return call_end_with_array(&call, status, &iterate);
 }
 
 /* An exception cancels the solve and stays set, for call_end to find. */

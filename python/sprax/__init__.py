@@ -10,6 +10,7 @@ True
 
 from . import _core
 from ._device import DeviceArray, Traffic, to_device, traffic
+from ._distribution import Distribution
 from ._files import read, read_system, read_vector, write
 from ._fit import Estimate, Fit
 from ._matrix import Matrix, Preconditioner, gallery
@@ -25,6 +26,7 @@ built_with: tuple[str, ...] = tuple(_core.built_with.replace(",", " ").split())
 
 __all__ = [
     "DeviceArray",
+    "Distribution",
     "Estimate",
     "Fit",
     "Matrix",

@@ -83,8 +83,22 @@ class Entries(NamedTuple):
             raise TypeError(f"complex values do not fit a matrix of {dtype}")
         return self._replace(type_code=type_code(dtype), value=in_columns(self.value, dtype))
 
+    def by_rows(self) -> "Entries":
+        """The same entries as CSR. Those of a row keep their order."""
+        if self.layout == CSR:
+            return self
+        rows, col = self.shape[0], self.col
+        if self.layout == CSC:
+            col = np.repeat(np.arange(self.shape[1]), np.diff(col))
+        if len(col) != len(self.row) or ((self.row < 0) | (self.row >= rows)).any():
+            raise ValueError(f"the indices do not fit a matrix of shape {self.shape}")
+        order = np.argsort(self.row, kind="stable")
+        start = np.searchsorted(self.row[order], np.arange(rows + 1))
+        return compressed(CSR, self.value[order], col[order], start, self.shape)
 
-def _indices(indices: ArrayLike, name: str) -> Array:
+
+def index_array(indices: ArrayLike, name: str) -> Array:
+    """Integers of 32 or 64 bits, in one dimension."""
     array = np.asarray(indices)
     if array.ndim != 1:
         raise ValueError(f"the {name} have shape {array.shape}, not one dimension")
@@ -104,7 +118,7 @@ def _values(values: ArrayLike, *indices: Array) -> tuple[int, Array]:
 
 def triplets(values: ArrayLike, rows: ArrayLike, cols: ArrayLike, shape: Any) -> Entries:
     """Entries from coordinate arrays."""
-    row, col = _indices(rows, "row indices"), _indices(cols, "column indices")
+    row, col = index_array(rows, "row indices"), index_array(cols, "column indices")
     code, value = _values(values, row, col)
     return Entries(TRIPLETS, code, checked_shape(shape), row, col, value)
 
@@ -114,7 +128,7 @@ def compressed(
 ) -> Entries:
     """Entries from CSR or CSC arrays."""
     shape = checked_shape(shape)
-    start, index = _indices(offsets, "offsets"), _indices(indices, "indices")
+    start, index = index_array(offsets, "offsets"), index_array(indices, "indices")
     needed = shape[layout == CSC] + 1
     if len(start) != needed:
         raise ValueError(f"there are {len(start)} offsets, where shape {shape} needs {needed}")

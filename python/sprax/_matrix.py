@@ -3,6 +3,7 @@
 import json
 import os
 import threading
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -10,8 +11,9 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from . import _arrays, _core
 from ._arrays import CSR, Array, DType, Entries, type_code
+from ._distribution import Distribution, Placement, handle_of, placement, together
 from ._operator import Operator, Transpose, from_linear_operator, rebuild
-from ._options import Options, handle_for
+from ._options import Options, handle_for, plain
 from ._paths import Path, existing
 
 if TYPE_CHECKING:
@@ -31,26 +33,30 @@ class Matrix(Operator):
     transpose. Its entries are copied, and repeated ones add up. Integers and booleans become
     float64. Keywords are options, such as `format=` and `threads=`. The copy of a Matrix stays on
     its device, unless `device=` names another.
+
+    With `comm=`, an mpi4py communicator, `a` is this rank's rows, with all the columns, and the
+    ranks' rows follow each other. `distribution=` says which rows they are instead, and
+    `col_distribution=` how the vectors to multiply are shared. Its methods are then collective.
     """
 
     def __init__(self, a: Any, dtype: DTypeLike | None = None, **options: Any) -> None:
         base = a.base if isinstance(a, Transpose) else a
-        if isinstance(base, Matrix):
+        place = placement(options)
+        if place and not (isinstance(base, Matrix) and base.distribution):
+            handle = _share(lambda: _entries_in(a, dtype).by_rows(), place, options)
+        elif isinstance(base, Matrix):
             if options.get("device") is None and "device" in base._options:
                 options["device"] = base._options["device"]
             code = type_code(base.dtype if dtype is None else np.dtype(dtype))
             with base._lock:
                 handle = _core.matrix_copy(base._handle, a._op, code, handle_for(options))
         else:
-            entries = _entries_of(a)
-            if dtype is not None:
-                entries = entries.astype(_arrays.value_dtype(np.dtype(dtype)))
-            handle = _core.matrix_from_entries(entries, False, handle_for(options))
+            handle = _core.matrix_from_entries(_entries_in(a, dtype), False, handle_for(options))
         self._adopt(handle, options)
 
     def _adopt(self, handle: "_core.MatrixHandle", options: Options) -> None:
         super().__init__(handle)
-        self._options = dict(options)
+        self._options = plain(options)
         self._lock = threading.RLock()  # keeps updates away from whatever reads the entries
         self._other_types: dict[DType, Matrix] = {}
         self._solves = 0  # in progress: they read the entries without the lock
@@ -70,6 +76,12 @@ class Matrix(Operator):
         return matrix
 
     @classmethod
+    def _assemble(cls, entries: Callable[[], Entries], options: Options) -> Self:
+        if place := placement(options):
+            return cls._from_handle(_share(entries, place, options), options)
+        return cls._from_entries(entries(), options)
+
+    @classmethod
     def from_csr(
         cls,
         data: ArrayLike,
@@ -78,8 +90,8 @@ class Matrix(Operator):
         shape: tuple[int, int],
         **options: Any,
     ) -> Self:
-        """A matrix from compressed rows."""
-        return cls._from_entries(_arrays.compressed(CSR, data, indices, indptr, shape), options)
+        """A matrix from compressed rows. Across ranks, these and `shape` are this rank's rows."""
+        return cls._assemble(lambda: _arrays.compressed(CSR, data, indices, indptr, shape), options)
 
     @classmethod
     def from_triplets(
@@ -90,8 +102,12 @@ class Matrix(Operator):
         shape: tuple[int, int],
         **options: Any,
     ) -> Self:
-        """A matrix from the values, rows and columns of its entries."""
-        return cls._from_entries(_arrays.triplets(data, rows, cols, shape), options)
+        """A matrix from the values, rows and columns of its entries.
+
+        Across ranks, `shape` and the indices are those of the whole, and any rank may give entries
+        of any row. `comm=` shares the rows out in blocks.
+        """
+        return cls._assemble(lambda: _arrays.triplets(data, rows, cols, shape), options)
 
     @property
     def nnz(self) -> int:
@@ -158,7 +174,7 @@ class Matrix(Operator):
             raise ValueError(f"coefficients has shape {c.shape}, not one dimension")
         x = self._operand(x, c)
         y = np.empty(x.shape, x.dtype, order="F")
-        _core.matrix_polynomial(self._for_vectors_of(x.dtype)._handle, c, x, y)
+        _core.matrix_polynomial(self._for_vectors_of(x.dtype)._handle, c, *self._vectors(x, y))
         return y
 
     def update(self, a: Any) -> None:
@@ -167,26 +183,48 @@ class Matrix(Operator):
         The dtype stays. A failure leaves the matrix as it was. Solvers on this matrix follow at
         their next solve; during one, an update is refused.
         """
-        entries = _entries_of(a).astype(self.dtype)
+        with together(self.distribution):
+            entries = _entries_of(a).astype(self.dtype) if not _is_shared(a) else None
+            if self.distribution and entries:
+                entries = entries.by_rows()
+        entries = entries or _entries_of(a.redistribute(self.distribution)).astype(self.dtype)
         with self._lock:
             if self._solves:
                 raise RuntimeError("a matrix cannot be updated while a solve is using it")
             _core.matrix_update(self._handle, entries)
             self._other_types.clear()
 
+    def redistribute(
+        self, distribution: Distribution | None, col_distribution: Distribution | None = None
+    ) -> Self:
+        """A copy on other distributions. None gives every rank the whole, as a matrix of its own.
+
+        A matrix of one process counts as one that every rank holds.
+        """
+        with together(self.distribution or distribution):
+            rows, cols = handle_of(distribution), handle_of(col_distribution)
+        with self._lock:
+            handle = _core.matrix_redistribute(self._handle, rows, cols)
+        return self._from_handle(handle, self._options)
+
     def to_scipy(self) -> "scipy.sparse.csr_array[Any]":
-        """A copy as a SciPy CSR array, with sorted and distinct columns."""
+        """A copy as a SciPy CSR array, with sorted and distinct columns: of this rank's rows."""
         import scipy.sparse
 
         _, _, shape, start, col, value = self._entries()
-        if len(col) <= np.iinfo(np.int32).max:  # or SciPy widens the columns to match
-            start = start.astype(np.int32)
-        return scipy.sparse.csr_array((value, col, start), shape=shape)
+        if max(len(col), shape[1]) <= np.iinfo(np.int32).max:  # or SciPy widens both to match
+            start, col = start.astype(np.int32), col.astype(np.int32, copy=False)
+        array = scipy.sparse.csr_array((value, col, start), shape=shape)
+        if self.distribution:
+            array.sort_indices()
+        return array
 
     def __repr__(self) -> str:
         return f"{super().__repr__()[:-1]}, {self.nnz} entries as {self.format}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if self.distribution:
+            return self.distribution.__reduce__()
         _, _, shape, start, col, value = self._entries()
         return rebuild, (type(self).from_csr, (value, col, start, shape), self._options)
 
@@ -195,14 +233,17 @@ class Matrix(Operator):
             self._solves += change
 
     def _entries(self) -> Entries:
+        rows = self.distribution
         with self._lock:
-            value, col, start = _core.matrix_arrays(self._handle)
+            value, col, start = (_core.matrix_local_rows if rows else _core.matrix_arrays)(
+                self._handle
+            )
             return _arrays.compressed(
                 CSR,
                 np.frombuffer(value, self.dtype),
-                np.frombuffer(col, np.int32),
+                np.frombuffer(col, np.int64 if rows else np.int32),
                 np.frombuffer(start, np.int64),
-                self.shape,
+                (rows.owned, self.shape[1]) if rows else self.shape,
             )
 
     def _in_type(self, dtype: DType) -> "Matrix":
@@ -220,8 +261,34 @@ def _entries_of(a: Any) -> Entries:
     return a._entries() if isinstance(a, Matrix) else _arrays.entries_of(a)
 
 
+def _is_shared(a: Any) -> bool:
+    return isinstance(a, Matrix) and a.distribution is not None
+
+
+def _entries_in(a: Any, dtype: DTypeLike | None) -> Entries:
+    entries = _entries_of(a)
+    return entries if dtype is None else entries.astype(_arrays.value_dtype(np.dtype(dtype)))
+
+
+def _share(make: Callable[[], Entries], place: Placement, options: Options) -> "_core.MatrixHandle":
+    """From this rank's compressed rows, or from triplets of the whole."""
+    with place.ranks.together():
+        entries, settings, cols = make(), handle_for(options), handle_of(place.cols)
+    entries = entries.astype(place.ranks.common(entries.value.dtype))
+    if entries.layout == CSR:
+        rows = place.rows_for(entries.shape[0])
+    else:
+        rows = place.rows or Distribution._by_rule(place.ranks, "block", entries.shape[0])
+    return _core.matrix_from_entries(entries, False, settings, rows._handle, cols)
+
+
 def as_operator(a: Any, options: Options, *, borrow: bool = False) -> Operator:
     """Any matrix or LinearOperator as a handle of its own: never a view."""
+    if (place := placement(options)) and not (isinstance(a, Operator) and a.distribution):
+        with place.ranks.together():
+            if callable(a) or (hasattr(a, "matvec") and not isinstance(a, Matrix)):
+                raise TypeError("across ranks, give sprax.MatrixFree a distribution")
+        return Matrix(a, **options)
     if isinstance(a, Transpose):
         return Matrix(a, **options) if isinstance(a.base, Matrix) else a._in_type(a.dtype)
     if isinstance(a, Operator):
@@ -253,7 +320,21 @@ class Preconditioner(Operator):
         return rebuild, (Preconditioner, *self._recipe)
 
 
+def placed(a: Matrix, place: Placement | None) -> Matrix:
+    """What was read or generated, on the distributions that were given, if any were."""
+    if place and (place.rows or place.cols):
+        return a.redistribute(place.rows or a.distribution, place.cols)
+    return a
+
+
 def gallery(name: str, *arguments: object, **options: Any) -> Matrix:
-    """A generated matrix: gallery("poisson27", 100), or gallery("poisson27:100")."""
-    spec = ":".join(map(str, (name.removeprefix("gallery:"), *arguments)))
-    return Matrix._from_handle(_core.matrix_from_gallery(spec, handle_for(options)), options)
+    """A generated matrix: gallery("poisson27", 100), or gallery("poisson27:100").
+
+    With `comm=` or `distribution=`, each rank makes some of the rows.
+    """
+    place = placement(options)
+    with together(place):
+        spec = ":".join(map(str, (name.removeprefix("gallery:"), *arguments)))
+        settings = handle_for(options)
+    handle = _core.matrix_from_gallery(place.ranks.handle if place else None, spec, settings)
+    return placed(Matrix._from_handle(handle, options), place)

@@ -22,7 +22,8 @@ from ._arrays import (
     value_dtype,
 )
 from ._device import DeviceArray, device_of, operand, to_device
-from ._options import handle_for
+from ._distribution import Distribution, handle_of, placement, together
+from ._options import Options, handle_for
 
 Function = Callable[[Array], ArrayLike]
 
@@ -46,8 +47,16 @@ def _scalar_kind(scalars: Array) -> DType:
 class Operator(_core.Product):
     """A linear map: the base of Matrix, MatrixFree, Preconditioner and their transposes.
 
-    SciPy takes one wherever it takes a LinearOperator.
+    SciPy takes one wherever it takes a LinearOperator. One that ranks share has the shape of the
+    whole, and its products take and give this rank's rows.
+
+    Attributes:
+        distribution: That of the rows, and so of a product. None on one process.
+        col_distribution: That of the vectors that it multiplies.
     """
+
+    distribution: Distribution | None = None
+    col_distribution: Distribution | None = None
 
     __array_ufunc__ = None  # so that NumPy leaves x @ A to us
 
@@ -56,6 +65,9 @@ class Operator(_core.Product):
         self._handle = handle
         self._op = op
         self._dtype = DTYPES[_core.matrix_sizes(handle)[0]]
+        if (sides := _core.matrix_distributions(handle)) is not None:
+            rows, cols = sides if op == NO_TRANSPOSE else sides[::-1]
+            self.distribution, self.col_distribution = Distribution(rows), Distribution(cols)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -98,6 +110,13 @@ class Operator(_core.Product):
         rows, cols = self.shape
         return f"<sprax.{type(self).__name__} {rows} x {cols}, {self.dtype}>"
 
+    @property
+    def _placing(self) -> Options:
+        """The keywords that put another operator on the same ranks."""
+        if not self.distribution:
+            return {}
+        return {"distribution": self.distribution, "col_distribution": self.col_distribution}
+
     def _count_solves(self, change: int) -> None:
         """Told when a solve with this operator starts and ends."""
 
@@ -113,7 +132,9 @@ class Operator(_core.Product):
             return lambda x: multiply(x.astype(complex_like(self.dtype, x.dtype)))
 
         rmatvec = in_own_precision(self.rmatvec)
-        return MatrixFree(in_own_precision(self.multiply), self.shape, dtype, rmatvec=rmatvec)
+        return MatrixFree(
+            in_own_precision(self.multiply), self.shape, dtype, rmatvec=rmatvec, **self._placing
+        )
 
     def _for_vectors_of(self, dtype: DType) -> "Operator":
         """This map in the precision of `dtype`. A real one multiplies complex vectors as it is."""
@@ -122,33 +143,42 @@ class Operator(_core.Product):
 
     def _operand(self, x: ArrayLike, scalars: Array) -> Array:
         """x in the type of its product, by NumPy's rules."""
-        array = dense(x, "x", self.shape[1])
+        cols = self.col_distribution
+        array = cols._part(x, "x") if cols else dense(x, "x", self.shape[1])
         return in_columns(array, np.result_type(self.dtype, array.dtype, _scalar_kind(scalars)))
+
+    def _vectors(self, x: Array, y: Array) -> "tuple[Array | _core.VectorHandle, ...]":
+        """The operand and the result of a product, as C takes them."""
+        rows, cols = self.distribution, self.col_distribution
+        return (cols._vector(x), rows._vector(y)) if rows and cols else (x, y)
 
     def _multiply_any(
         self, x: ArrayLike, out: Array | None = None, *, alpha: complex = 1, beta: complex = 0
     ) -> Array:
         """`multiply`, for arguments that C cannot take as they are."""
-        if hasattr(x, "tocoo") or isinstance(x, Operator):
-            raise TypeError(f"x must be a dense array, not {type(x).__name__}")
-        scales = np.array([alpha, beta], np.clongdouble)
-        device = device_of(x if out is None else out)
-        if device is not None:
+        rows = self.distribution
+        with together(rows):
+            if hasattr(x, "tocoo") or isinstance(x, Operator):
+                raise TypeError(f"x must be a dense array, not {type(x).__name__}")
+            scales = np.array([alpha, beta], np.clongdouble)
+        if not rows and (device := device_of(x if out is None else out)) is not None:
             return cast(Array, self._multiply_on(device, x, out, scales))
-        x = self._operand(operand(x, "x"), scales)
-        shape = (self.shape[0], *x.shape[1:])
-        if out is None:
-            if beta:
-                raise ValueError("beta scales the old values of out, but there is no out")
-            out = np.empty(shape, x.dtype, order="F")
-        _check_output(out, shape, x.dtype)
-        x = in_columns(x, np.result_type(x.dtype, out.dtype) if beta else x.dtype)
+        x = self._operand(x if rows else operand(x, "x"), scales)
+        shape = (rows.owned if rows else self.shape[0], *x.shape[1:])
+        with together(rows):
+            if out is None:
+                if beta:
+                    raise ValueError("beta scales the old values of out, but there is no out")
+                out = np.empty(shape, x.dtype, order="F")
+            _check_output(out, shape, x.dtype)
+        dtype = np.result_type(x.dtype, out.dtype) if beta else x.dtype
+        x = in_columns(x, rows._ranks.common(dtype) if rows else dtype)
         direct = out.dtype == x.dtype and out.flags.f_contiguous and out.flags.aligned
         if direct and not np.may_share_memory(x, out):
             y = out
         else:
             y = np.array(out, x.dtype, order="F") if beta else np.empty(shape, x.dtype, order="F")
-        self._for_vectors_of(x.dtype)._apply(scales, x, y)
+        self._for_vectors_of(x.dtype)._apply(scales, *self._vectors(x, y))
         if y is not out:
             out[...] = y
         return out
@@ -191,7 +221,11 @@ class Transpose(Operator):
             return self.base
         base = self.base  # the one view after the other gives its conjugate
         return MatrixFree(
-            lambda x: (base @ x.conj()).conj(), base.shape, base.dtype, rmatvec=base.T.multiply
+            lambda x: (base @ x.conj()).conj(),
+            base.shape,
+            base.dtype,
+            rmatvec=base.T.multiply,
+            **base._placing,
         )
 
     def _for_vectors_of(self, dtype: DType) -> Operator:
@@ -225,6 +259,9 @@ class MatrixFree(Operator):
 
     `matvec(x)` returns A x and `rmatvec(x)` returns A^H x, for a vector that they may keep or
     change. `hermitian=True` declares that A = A^H, which lets the automatic solve use CG or MINRES.
+
+    With `distribution=`, or `comm=` for blocks, `shape` is that of the whole. The functions are
+    then called on all ranks together, and take and give this rank's rows.
     """
 
     def __init__(
@@ -237,17 +274,33 @@ class MatrixFree(Operator):
         hermitian: bool = False,
         **options: Any,
     ) -> None:
-        if not callable(matvec) or not (rmatvec is None or callable(rmatvec)):
-            raise TypeError("matvec and rmatvec must be functions")
-        shape = checked_shape(shape)
+        place = placement(options)
+        with together(place):
+            if not callable(matvec) or not (rmatvec is None or callable(rmatvec)):
+                raise TypeError("matvec and rmatvec must be functions")
+            shape, code = checked_shape(shape), type_code(np.dtype(dtype))
+            settings, cols = handle_for(options), handle_of(place.cols if place else None)
+        rows = (
+            (place.rows or Distribution._by_rule(place.ranks, "block", shape[0])) if place else None
+        )
         self._products = _Products(matvec, matvec if hermitian else rmatvec, shape)
-        self._keywords = {"rmatvec": rmatvec, "hermitian": hermitian, **options}
-        code, can_transpose = type_code(np.dtype(dtype)), self._products.rmatvec is not None
+        can_transpose = self._products.rmatvec is not None
         super().__init__(
             _core.matrix_from_function(
-                self._products, code, shape, can_transpose, hermitian, handle_for(options)
+                self._products,
+                code,
+                shape,
+                can_transpose,
+                hermitian,
+                settings,
+                handle_of(rows),
+                cols,
             )
         )
+        self._keywords = {"rmatvec": rmatvec, "hermitian": hermitian, **options}
+        if self.distribution and self.col_distribution:
+            self._products.shape = self.distribution.owned, self.col_distribution.owned
+            self._keywords.update(self._placing)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return rebuild, (

@@ -24,6 +24,10 @@ class Option(NamedTuple):
     help: str
 
 
+class Unsent:
+    """A keyword's value that the package itself acts on, and that is no option of the library."""
+
+
 def _as_text(name: str, value: Any) -> str:
     if isinstance(value, str):
         return value
@@ -38,11 +42,16 @@ def _as_text(name: str, value: Any) -> str:
     raise TypeError(f"option {name} takes text or a number, not {type(value).__name__}")
 
 
+def plain(options: Options) -> dict[str, Any]:
+    """Without the keywords that place data on ranks."""
+    return {k: v for k, v in options.items() if k != "comm" and not isinstance(v, Unsent)}
+
+
 def _gather(options: Options, prefix: str, settings: dict[str, str]) -> None:
     for name, value in options.items():
         if isinstance(value, dict):
             _gather(value, f"{prefix}{name}.", settings)
-        elif value is not None:
+        elif value is not None and prefix + name != "comm" and not isinstance(value, Unsent):
             settings[prefix + name] = _as_text(name, value)
 
 

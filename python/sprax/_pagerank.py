@@ -69,16 +69,20 @@ def pagerank(
         weights: False counts all links alike.
         tolerance: Converged when a sweep moves the scores by at most this in the 1-norm: 1e-7.
         check: Whether to raise NotConverged where the scores have not settled.
-        **options: Any of `options()`, such as `max_iterations=` and `threads=`.
+        **options: Any of `options()`, such as `max_iterations=` and `threads=`. With
+            `comm=`, `graph` and the personalisation are this rank's rows, as for Matrix.
     """
     own = {"damping": damping, "sinks": sinks, "weights": weights, "tolerance": tolerance}
     options |= {f"pagerank_{name}": value for name, value in own.items() if value is not None}
     links = as_operator(graph, options, borrow=True)
-    jump = None
-    if personalisation is not None:
+    rows, jump = links.distribution, None
+    if personalisation is not None and rows:
+        jump = rows._part(personalisation, "the personalisation")
+    elif personalisation is not None:
         jump = dense(personalisation, "the personalisation", links.shape[0])
         jump = in_columns(jump, value_dtype(jump.dtype))
-    ranking = Ranking(*_core.pagerank(links._handle, jump, handle_for(options)))
+    given = rows._vector(jump) if rows and jump is not None else jump
+    ranking = Ranking(*_core.pagerank(links._handle, given, handle_for(options)))
     if check and not ranking.converged:
         raise NotConverged(ranking)
     return ranking

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._arrays import Array, DType, complex_like, in_columns
 from ._device import DeviceArray, operand, to_device
+from ._distribution import Distribution
 from ._result import Progress, Result
 
 Callback = Callable[[Array], object]
@@ -67,7 +68,7 @@ class Request(NamedTuple):
         self, solver: "_core.SolverHandle", b: Array | DeviceArray, unknowns: int, dtype: DType
     ) -> Result:
         """Solves for a checked b, in this dtype or, after a complex guess, its complex form."""
-        x0, op, limits, callback, monitor = self
+        x0 = self.x0
         shape = (unknowns, *b.shape[1:])
         x: Any
         vectors: tuple[Any, Any]
@@ -78,15 +79,32 @@ class Request(NamedTuple):
         else:
             x = _start(x0, shape, dtype)
             vectors = in_columns(b, x.dtype), x
-        observe = None if callback is None and monitor is None else self.observe
+        return self._call(solver, vectors, x, self.callback is not None)
+
+    def run_shared(
+        self,
+        solver: "_core.SolverHandle",
+        b: Array,
+        sides: tuple[Distribution, Distribution],
+        dtype: DType,
+    ) -> Result:
+        """The same for this rank's rows of b and of x, whose distributions are `sides`."""
+        rows, cols = sides
+        with rows._ranks.together():
+            x = _start(self.x0, (cols.owned, *b.shape[1:]), dtype)
+        guessed = self.x0 is not None
+        guesses, lacks, iterates = rows._ranks.most(guessed, not guessed, self.callback is not None)
+        if guesses and lacks:
+            raise ValueError("x0 must be given on all ranks or on none")
+        x = in_columns(x, rows._ranks.common(x.dtype))
+        b = in_columns(b, x.dtype)
+        return self._call(solver, (rows._vector(b), cols._vector(x)), x, bool(iterates))
+
+    def _call(
+        self, solver: "_core.SolverHandle", vectors: tuple[Any, Any], x: Any, wants_iterate: bool
+    ) -> Result:
+        observe = self.observe if wants_iterate or self.monitor is not None else None
         history, outcome = _core.solver_solve(
-            solver,
-            vectors[0],
-            vectors[1],
-            op,
-            x0 is not None,
-            limits,
-            observe,
-            callback is not None,
+            solver, *vectors, self.op, self.x0 is not None, self.limits, observe, wants_iterate
         )
         return Result(x, *outcome, np.frombuffer(history))

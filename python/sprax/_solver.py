@@ -22,9 +22,10 @@ from ._arrays import (
     value_dtype,
 )
 from ._device import device_of, operand
+from ._distribution import Distribution, placement, together
 from ._matrix import Matrix, as_operator, is_plain_function
 from ._operator import MatrixFree, Operator, rebuild
-from ._options import Options, handle_for
+from ._options import Options, handle_for, plain
 from ._request import Callback, Monitor, Request
 from ._result import NotConverged, Result
 
@@ -41,6 +42,15 @@ def _object_keywords(options: Options) -> list[str]:
     ]
 
 
+def _nodes_of(unknowns: Distribution, count: int) -> Distribution:
+    """The distribution of coordinates: the nodes of this rank's unknowns, if it has that many."""
+    ranks = unknowns._ranks
+    size = unknowns.size // max(ranks.total(count), 1)
+    if size == 0 or ranks.most(count * size != unknowns.owned)[0]:
+        return Distribution._by_rule(ranks, "sized", count)
+    return Distribution._by_list(ranks, unknowns.indices[::size] // size)
+
+
 class _Engine:
     """A C solver in one precision, and the objects that it must not outlive."""
 
@@ -48,14 +58,27 @@ class _Engine:
         self.a = a
         self.handle = _core.solver_create(a._handle, handle_for(options))
         for name, columns in hints.items():
-            dtype = value_dtype(columns.dtype)
-            if name != "coordinates":
-                dtype = complex_like(a.dtype, np.result_type(a.dtype, dtype))
-            _core.solver_set_hint(self.handle, _HINTS.index(name), in_columns(columns, dtype))
+            self._give_hint(name, columns)
         if m is not None:
             shape = (a.shape[1], a.shape[1])
-            self.m = MatrixFree(m, shape, a.dtype) if is_plain_function(m) else m._in_type(a.dtype)
+            if is_plain_function(m):
+                self.m: Operator = MatrixFree(m, shape, a.dtype, distribution=a.col_distribution)
+            else:
+                self.m = m._in_type(a.dtype)
             _core.solver_set_preconditioner(self.handle, self.m._handle)
+
+    def _give_hint(self, name: str, columns: Array) -> None:
+        rows = self.a.col_distribution
+        if rows:
+            rows = _nodes_of(rows, len(columns)) if name == "coordinates" else rows
+            columns = rows._part(columns, name)
+        dtype = value_dtype(columns.dtype)
+        if name != "coordinates":
+            dtype = complex_like(self.a.dtype, np.result_type(self.a.dtype, dtype))
+        columns = in_columns(columns, dtype)
+        _core.solver_set_hint(
+            self.handle, _HINTS.index(name), rows._vector(columns) if rows else columns
+        )
 
     def follow(self, a: Operator) -> bool:
         """Move to `a`, if there is anything to keep."""
@@ -105,7 +128,8 @@ class Solver:
             columns that span the null space of `a` and of its adjoint.
         near_null_space: Columns that `a` nearly annihilates, for multigrid.
         coordinates: A row for each node, from which multigrid derives the rigid-body modes.
-        **options: Any of `options()`, such as `method=`, `rtol=` and `threads=`.
+        **options: Any of `options()`, such as `method=`, `rtol=` and `threads=`. With
+            `comm=` or `distribution=`, as for Matrix, `a` and all arrays are this rank's rows.
     """
 
     def __init__(
@@ -127,10 +151,16 @@ class Solver:
         """Sorts the keywords into arrays, the caller's own preconditioner, and plain options."""
         objects = {name: options.pop(name) for name in _object_keywords(options)}
         m = objects.pop("preconditioner", None)
-        self._m = m if m is None or is_plain_function(m) else as_operator(m, {})
-        self._hints = {k: dense(v, k).copy("F") for k, v in objects.items()}
-        self._options = options
         self._matrix = as_operator(a, options, borrow=borrow)
+        self._options = plain(options)
+        unknowns = self._matrix.col_distribution
+        with together(unknowns):
+            self._hints = {k: dense(v, k).copy("F") for k, v in objects.items()}
+            if unknowns:
+                handle_for(options)  # so that a bad one is every rank's
+        self._m = (
+            m if m is None or is_plain_function(m) else as_operator(m, {"distribution": unknowns})
+        )
         self._engines: dict[DType, _Engine] = {}
         self._turn = _Turn(
             [self._matrix, self._m] if isinstance(self._m, Operator) else [self._matrix]
@@ -183,25 +213,39 @@ class Solver:
                 StopIteration to cancel the solve.
             check: Whether to raise NotConverged, or to return the result regardless.
         """
-        if transpose and adjoint:
-            raise ValueError("transpose and adjoint exclude each other")
+        with together(self._matrix.distribution):
+            if transpose and adjoint:
+                raise ValueError("transpose and adjoint exclude each other")
+            limits = handle_for(
+                {"rtol": rtol, "atol": atol, "max_iterations": max_iterations, "stop": stop}
+            )
         op = ADJOINT if adjoint else TRANSPOSE if transpose else NO_TRANSPOSE
-        limits = handle_for(
-            {"rtol": rtol, "atol": atol, "max_iterations": max_iterations, "stop": stop}
-        )
         return _checked(self._run(b, Request(x0, op, limits, callback, monitor)), check)
 
     def _run(self, b: ArrayLike, request: Request) -> Result:
         with self._turn:
-            rows, cols = self._matrix.shape[:: 1 if request.op == NO_TRANSPOSE else -1]
+            a, step = self._matrix, 1 if request.op == NO_TRANSPOSE else -1
+            if a.distribution and a.col_distribution:
+                sides = (a.distribution, a.col_distribution)[::step]
+                part = sides[0]._part(b, "b")
+                handle, dtype = self._prepare(part.dtype)
+                return request.run_shared(handle, part, (sides[0], sides[1]), dtype)
+            rows, cols = a.shape[::step]
             rhs = operand(b, "b", rows)
-            engine = self._engine_for(np.promote_types(self._matrix.dtype, rhs.dtype))
-            dtype = np.promote_types(engine.a.dtype, rhs.dtype)
-            return request.run(engine.handle, rhs, cols, dtype)
+            handle, dtype = self._prepare(rhs.dtype)
+            return request.run(handle, rhs, cols, dtype)
+
+    def _prepare(self, dtype: DType) -> tuple["_core.SolverHandle", DType]:
+        """The solver for a right-hand side of this type, and the type of the solution."""
+        engine = self._engine_for(np.promote_types(self._matrix.dtype, dtype))
+        return engine.handle, np.promote_types(engine.a.dtype, dtype)
 
     def update(self, a: Any) -> None:
-        """Move to a matrix with new values, or a new pattern or size, keeping what still holds."""
-        matrix = as_operator(a, self._options)
+        """Move to a matrix with new values, or a new pattern or size, keeping what still holds.
+
+        Across ranks, `a` is this rank's rows on the present distribution, or a shared Matrix.
+        """
+        matrix = as_operator(a, {**self._options, **self._matrix._placing})
         with self._turn:
             self._turn.hold(matrix)
             before, self._matrix = self._matrix, matrix
@@ -219,6 +263,7 @@ class Solver:
             self._matrix.shape[::-1],
             self._matrix.dtype,
             rmatvec=lambda b: self.solve(b, adjoint=True).x,
+            **self._matrix.T._placing,
         )
 
     def explain(self) -> str:
@@ -273,6 +318,7 @@ def solve(
         check: Whether to raise NotConverged, or to return the result regardless.
         explain: Whether to fill in the result's `explanation`.
         **options: The keywords of Solver, such as `rtol=`, `method=` and `preconditioner=`.
+            With `comm=`, an mpi4py communicator, `a`, `b` and x are this rank's rows.
 
     Raises:
         NotConverged: With the result, which holds the best x and the reason.
@@ -280,12 +326,16 @@ def solve(
     request = Request(x0, NO_TRANSPOSE, None, callback, monitor)
     if (device := device_of(b)) is not None:
         options.setdefault("device", device)
-    if hasattr(a, "tocoo") and not _object_keywords(options):
+    place = placement(options)
+    if hasattr(a, "tocoo") and not place and not _object_keywords(options):
         result = _solve_entries(entries_of(a), b, request, options, explain)
         return _checked(result, check)
     if is_plain_function(a):
-        rhs = operand(b, "b")
-        a = MatrixFree(a, (len(rhs), len(rhs)), rhs.dtype)
+        with together(place):
+            rhs = operand(b, "b")
+        rows = place.rows_for(len(rhs)) if place else None
+        n, dtype = (rows.size, rows._ranks.common(rhs.dtype)) if rows else (len(rhs), rhs.dtype)
+        a = MatrixFree(a, (n, n), dtype, distribution=rows)
     solver = Solver.__new__(Solver)
     solver._configure(a, options, borrow=True)
     result = solver._run(b, request)

@@ -16,6 +16,11 @@ sprax_distribution *spx_distribution_retain(const sprax_distribution *d)
     return shared;
 }
 
+sprax_distribution *sprax_distribution_retain(const sprax_distribution *d)
+{
+    return spx_distribution_retain(d);
+}
+
 void sprax_distribution_destroy(sprax_distribution **handle)
 {
     if (!handle || !*handle) return;

@@ -21,7 +21,7 @@ typedef struct {
     char target[PATH_MAX];    /* with links followed */
     char temporary[PATH_MAX]; /* empty where the target is written directly */
     int inherited;            /* the open descriptor that the path names, or -1 */
-    bool exists;
+    bool exists, is_nameless;
     struct stat before;
     int descriptor;
 } output;
@@ -90,20 +90,51 @@ static bool is_replaced(const output *out)
     return out->inherited < 0 && (!out->exists || S_ISREG(out->before.st_mode));
 }
 
-/* Not mkstemp: that ignores the umask, which no thread can read without changing it. */
-static sprax_status open_temporary(output *out)
+static mode_t mode_of(const output *out)
+{
+    return out->exists ? out->before.st_mode & 0777 : 0666;
+}
+
+static void name_descriptor(const output *out, char path[32])
+{
+    spx_format(path, 32, "/proc/self/fd/%d", out->descriptor);
+}
+
+/* Creates the temporary file, or names the nameless one. Not mkstemp: that ignores the umask, which
+ * no thread can read without changing it. */
+static sprax_status name_temporary(output *out)
 {
     static atomic_uint serial;
-    const mode_t mode = out->exists ? out->before.st_mode & 0777 : 0666;
+    char open_file[32];
+    name_descriptor(out, open_file);
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
         if (spx_format(out->temporary, PATH_MAX, "%.*s.sprax-%d-%u", folder_length(out->target),
                        out->target, (int)getpid(), serial++) >= PATH_MAX)
             return fail(out, ENAMETOOLONG, true);
-        out->descriptor = open(out->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-        if (out->descriptor >= 0 || errno != EEXIST) break;
+        const int result =
+            out->is_nameless
+                ? linkat(AT_FDCWD, open_file, AT_FDCWD, out->temporary, AT_SYMLINK_FOLLOW)
+                : (out->descriptor =
+                       open(out->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode_of(out)));
+        if (result >= 0) return SPRAX_OK;
+        if (errno != EEXIST) break;
     }
-    if (out->descriptor < 0) return fail(out, errno, true);
-    if (out->exists) fchmod(out->descriptor, mode);
+    out->temporary[0] = '\0';
+    return fail(out, errno, true);
+}
+
+/* A file with no name leaves nothing even if the process is killed, as a launcher does to all ranks
+ * when one dies. Not every file system has them. */
+static sprax_status open_temporary(output *out)
+{
+    char folder[PATH_MAX + 1], open_file[32];
+    spx_format(folder, sizeof folder, "%.*s.", folder_length(out->target), out->target);
+    out->descriptor = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, mode_of(out));
+    name_descriptor(out, open_file);
+    out->is_nameless = out->descriptor >= 0 && access(open_file, F_OK) == 0;
+    if (!out->is_nameless && out->descriptor >= 0) close(out->descriptor);
+    if (!out->is_nameless) SPX_TRY(name_temporary(out));
+    if (out->exists) fchmod(out->descriptor, mode_of(out));
     return SPRAX_OK;
 }
 
@@ -141,6 +172,7 @@ static sprax_status finish(output *out, sprax_status status)
     if (status != SPRAX_OK && !is_replaced(out) && S_ISREG(out->before.st_mode) &&
         ftruncate(out->descriptor, out->before.st_size) == 0)
         lseek(out->descriptor, 0, SEEK_END);
+    if (status == SPRAX_OK && out->is_nameless) status = name_temporary(out);
     if (close(out->descriptor) != 0 && status == SPRAX_OK) status = fail(out, errno, false);
     if (!is_replaced(out)) return status;
     if (status == SPRAX_OK && rename(out->temporary, out->target) != 0)

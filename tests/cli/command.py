@@ -42,6 +42,15 @@ def refusal(*words, status=2, **settings):
     return done.stderr
 
 
+def is_writing(pid):
+    """Whether the process has put bytes in a file of this folder, which may have no name yet."""
+    try:
+        files = Path(f"/proc/{pid}/fd").iterdir()
+        return any(f.readlink().parent == Path.cwd() and f.stat().st_size for f in files)
+    except FileNotFoundError:
+        return False
+
+
 def save(name, array):
     """Writes Matrix Market with SciPy. A flat array becomes a column."""
     if not sp.issparse(array):

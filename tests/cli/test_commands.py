@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import scipy.sparse as sp
-from command import ROOT, SPRAX, load, random_sparse, refusal, report, run, save
+from command import ROOT, SPRAX, is_writing, load, random_sparse, refusal, report, run, save
 
 T = sp.csr_array([[4.0, -1, 0], [-2, 5, -1], [0, -3, 6]])
 X = np.array([[1.0], [2], [3]])
@@ -200,19 +200,12 @@ def test_a_terminal_shows_progress_and_ctrl_c_stops_a_solve():
 def test_a_signal_during_a_write_leaves_the_old_file(number):
     Path("a.mtx.xz").write_text("old")
     with subprocess.Popen([SPRAX, "convert", "gallery:poisson27:40", "a.mtx.xz"]) as process:
-        while process.poll() is None and not has_begun_writing():
+        while process.poll() is None and not is_writing(process.pid):
             time.sleep(0.01)
         process.send_signal(number)
     assert process.returncode == -number
     assert os.listdir() == ["a.mtx.xz"]
     assert Path("a.mtx.xz").read_text() == "old"
-
-
-def has_begun_writing():
-    try:
-        return any(path.stat().st_size for path in Path().glob(".sprax-*"))
-    except FileNotFoundError:  # the trial of the folder came and went
-        return False
 
 
 def test_multigrid_on_a_device():

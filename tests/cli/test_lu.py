@@ -214,6 +214,6 @@ def test_a_singular_matrix_writes_nothing():
 
 
 def test_the_choice_holds_on_a_simulated_cluster():
-    flags = "--ranks 16 --order 3000 --clusters ethernet --most-loss 0.06".split()
+    flags = ["--ranks", "16", "--order", "3000", "--clusters", "ethernet", "--most-loss", "0.06"]
     script = ROOT / "bench/lu/simulated.py"
     subprocess.run([sys.executable, script, *flags, "--sprax", SPRAX], check=True, timeout=120)
