@@ -1,5 +1,6 @@
 """Checks that every rank runs, for test_mpi4py.py. Each compares with one process or with SciPy."""
 
+import contextlib
 import gc
 import pickle
 import tarfile
@@ -88,6 +89,12 @@ def check_solvers():
     assert np.allclose(scores, sprax.pagerank(abs(A), personalisation=np.arange(N) + 1).scores[own])
 
 
+def check_partitioning():
+    a = sprax.gallery("diffusion7:4", comm=comm)
+    d = a.distribution.by_owner(sprax.partition(a, method="metis"))
+    assert same(a.redistribute(d).to_scipy(), A[d.indices])
+
+
 def check_one_ranks_mistake_is_everyones():
     own = own_block(N)
     rows, b = A[own], B[own, 0]
@@ -147,17 +154,22 @@ def outcome(read, path, **keywords):
         return str(error)
 
 
-def assert_read_alike(path, **options):
-    alone = outcome(sprax.read_system, path, **options)
-    shared = outcome(sprax.read_system, path, comm=comm, **options)
+def assert_read_alike(path, seen_by_all, **options):
+    """Rank 0 relays a file that the others cannot see."""
+
+    def both(read):
+        alone = outcome(read, path, **options)
+        with contextlib.chdir("." if seen_by_all or comm.rank == 0 else "/"):
+            return alone, outcome(read, path, comm=comm, **options)
+
+    alone, shared = both(sprax.read_system)
     if isinstance(alone, str):
         assert shared == alone, (path, shared, alone)
     else:
         own = shared[0].distribution.indices
         assert same(shared[0].to_scipy(), alone[0].to_scipy()[own]), path
         assert shared[1] is alone[1] or np.array_equal(shared[1], alone[1][own]), path
-    alone = outcome(sprax.read_vector, path, **options)
-    shared = outcome(sprax.read_vector, path, comm=comm, **options)
+    alone, shared = both(sprax.read_vector)
     expected = alone if isinstance(alone, str) else alone[own_block(len(alone))]
     assert np.array_equal(shared, expected), (path, shared, expected)
 
@@ -167,7 +179,8 @@ def check_files():
         save_files()
     comm.barrier()
     for path in sorted(Path().iterdir()):
-        assert_read_alike(path)
+        assert_read_alike(path, True)
+        assert_read_alike(path, False)
     comm.barrier()
     d = Distribution.cyclic(N, comm)
     a, b = sprax.read_system("bundle.tar.gz", distribution=d)
