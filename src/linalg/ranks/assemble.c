@@ -160,7 +160,7 @@ static sprax_status from_operator(const sprax_operator *op, const sprax_distribu
                                   const sprax_distribution *cols, const sprax_options *options,
                                   sprax_matrix **a)
 {
-    if (!op) return spx_fail_null("op");
+    if (!op || !a) return spx_fail_null(a ? "op" : "a");
     sprax_distribution *chosen = NULL;
     SPX_TRY(check_size("rows", op->rows, "their distribution", rows->global));
     SPX_TRY(spx_ranks_check_alike(rows->comm, op->type, "the matrix's type"));

@@ -32,7 +32,7 @@ void spx_borders_destroy(spx_shared *s);
 
 /* Gives the exchange buffers that suit the matrix's device. Destroy the link after the exchange. */
 sprax_status spx_border_link(const sprax_matrix *a, spx_border *b);
-void spx_device_link_destroy(struct spx_device_link **link);
+void spx_device_link_destroy(struct spx_device_link **handle);
 
 /* spx_update_on for a border that has a link. It heeds no `halt`. */
 sprax_status spx_border_update(const sprax_matrix *a, sprax_transpose op, spx_border *b,

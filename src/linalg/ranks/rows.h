@@ -103,7 +103,7 @@ sprax_status spx_triplets_deliver(const spx_triplets *entries, const sprax_distr
 sprax_status spx_halo_transpose(const sprax_matrix *a, bool conjugate, spx_split_rows *transposed);
 
 /* This rank's rows from the arrays that sprax_matrix_from_local takes. */
-sprax_status spx_split_assemble(const sprax_arrays *arrays, const sprax_distribution *rows,
+sprax_status spx_split_assemble(const sprax_arrays *m, const sprax_distribution *rows,
                                 const sprax_distribution *cols, spx_split_rows *split);
 
 /* Another reference to `cols` or, for NULL, what stands for it in a matrix of n columns. */

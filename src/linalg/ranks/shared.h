@@ -103,7 +103,7 @@ sprax_status spx_shared_retype(const sprax_matrix *a, sprax_scalar scale, sprax_
 sprax_status spx_shared_copy_halo(const sprax_matrix *a, sprax_transpose op, sprax_type type,
                                   spx_split_rows *copy);
 void spx_shared_freeze(spx_shared *s);
-void spx_shared_destroy(spx_shared **s);
+void spx_shared_destroy(spx_shared **handle);
 
 /* The ranks' shares, as text or as members of an open JSON object. */
 sprax_status spx_shared_render(const sprax_matrix *a, sprax_rendering how, spx_text *text,

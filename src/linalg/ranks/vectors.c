@@ -18,6 +18,7 @@ static sprax_status made(const sprax_comm *comm, sprax_status status, sprax_vect
 static sprax_status from_local(sprax_type type, const sprax_distribution *rows, int64_t columns,
                                const void *values, sprax_ownership how, sprax_vector **x)
 {
+    if (!x) return spx_fail_null("x");
     SPX_TRY(values ? sprax_vector_from_array(type, rows->local, columns, values, how, x)
                    : sprax_vector_create(type, rows->local, columns, x));
     (*x)->rows = spx_extent_of(spx_distribution_retain(rows));
