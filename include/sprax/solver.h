@@ -4,7 +4,10 @@
  * ||b - Ax|| <= max(rtol ||b||, atol) in every column, and that the same holds for the equilibrated
  * rows, or has reached rounding level there. A rectangular system is solved in the least-squares
  * sense, to ||A^H r|| <= max(rtol ||A^H b||, atol), with minimum norm when underdetermined.
- * Not converging is a result, not an error: the status is SPRAX_OK and x is the best one found. */
+ * Not converging is a result, not an error: the status is SPRAX_OK and x is the best one found.
+ *
+ * For a matrix that ranks share (ranks.h), every call but _history and _destroy is collective, and
+ * gives every rank the same answer. */
 #ifndef SPRAX_SOLVER_H
 #define SPRAX_SOLVER_H
 
@@ -80,7 +83,7 @@ typedef struct sprax_progress {
     double target;   /* the relative residual that is sought */
     double seconds;
     const char *method, *preconditioner;
-    /* Writes the current iterate to x, a single column of the solution's type. */
+    /* Writes the current iterate to x, a single column of the solution's type. Collective. */
     sprax_status (*solution)(const struct sprax_progress *progress, sprax_vector *x);
 } sprax_progress;
 
@@ -90,7 +93,7 @@ typedef struct {
     bool use_guess; /* start from what x holds */
     /* Replaces the solver's rtol, atol, max_iterations and stop, where set, for this solve. */
     const sprax_options *options;
-    /* Called after each iteration; returning false cancels the solve. */
+    /* Called after each iteration; returning false, on any rank, cancels the solve. */
     bool (*monitor)(void *data, const sprax_progress *progress);
     void *monitor_data;
 } sprax_request;

@@ -16,6 +16,7 @@ const char *sprax_catalogue_name(sprax_catalogue which, int index)
 static sprax_status create(const sprax_matrix *a, const char *name, const sprax_options *options,
                            sprax_matrix **m)
 {
+    if (!name || !m) return spx_fail_null(name ? "m" : "name");
     if (options) SPX_TRY(spx_plugins_load(options));
     const sprax_preconditioner *kind = spx_registry_find(spx_preconditioners(), name);
     if (!kind) return spx_registry_fail(spx_preconditioners(), name);
@@ -33,11 +34,11 @@ sprax_status sprax_preconditioner_create(const sprax_matrix *a, const char *name
                                          const sprax_options *options, sprax_matrix **m)
 {
     if (m) *m = NULL;
-    if (!a || !name || !m) return spx_fail_null(!a ? "a" : (name ? "m" : "name"));
+    if (!a) return spx_fail_null("a");
     spx_collective_begin(a->rows.comm);
     const spx_scope outer = spx_scope_enter(options);
-    const sprax_status status = spx_collective_end(a->rows.comm, create(a, name, options, m));
+    const sprax_status status = spx_matrix_made(a->rows.comm, create(a, name, options, m), m);
     spx_scope_leave(outer);
-    if (status != SPRAX_OK) sprax_matrix_destroy(m);
+
     return status;
 }

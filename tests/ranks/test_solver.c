@@ -236,6 +236,31 @@ RANK_TEST(one_rank_cancels_for_all_and_clocks_agree)
     twins_free(&t);
 }
 
+static bool count_down(void *left)
+{
+    return --*(int *)left < 0;
+}
+
+/* GMRES has collective steps left to take when its watch stops it. */
+RANK_TEST(an_interrupt_on_one_rank_ends_all)
+{
+    twins t = twins_for(comm, grid_matrix(SPRAX_DOUBLE, 6, 0, 0), false, 0);
+    sprax_solver *solver = solver_with(t.shared.a, "method=gmres preconditioner=schwarz");
+    sprax_status status = SPRAX_ERROR_INTERRUPTED;
+    sprax_result result;
+    int polls = 0;
+    for (; status != SPRAX_OK; polls += 1 + polls / 2) {
+        int left = polls;
+        sprax_set_interrupt(is_last(comm) ? count_down : NULL, &left);
+        status = sprax_solver_solve(solver, t.shared.b, NULL, t.shared.x, &result);
+        sprax_set_interrupt(NULL, NULL);
+        assert_true(status == SPRAX_ERROR_INTERRUPTED || result.converged);
+    }
+    assert_true(polls > 4);
+    sprax_solver_destroy(&solver);
+    twins_free(&t);
+}
+
 RANK_TEST(bad_input_on_one_rank_fails_on_all_and_the_solver_lives_on)
 {
     twins t = twins_of(comm, system_of(grid_matrix(SPRAX_DOUBLE, 5, 4, 0), false), 1);
@@ -319,6 +344,7 @@ RUN_RANK_TESTS(ON_RANKS(the_survey_sees_what_one_process_sees),
                ON_RANKS(updates_keep_what_holds),
                ON_RANKS(operators_take_the_callers_preconditioner),
                ON_RANKS(one_rank_cancels_for_all_and_clocks_agree),
+               ON_RANKS(an_interrupt_on_one_rank_ends_all),
                ON_RANKS(bad_input_on_one_rank_fails_on_all_and_the_solver_lives_on),
                ON_RANKS(a_zero_pivot_is_named_by_its_global_row),
                ON_RANKS(memory_may_run_out_on_one_rank))
