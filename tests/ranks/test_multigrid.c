@@ -192,9 +192,9 @@ RANK_TEST(the_last_level_takes_a_size_and_a_solver)
     sprax_matrix *a = share_of(comm, whole, BLOCK_ROWS, BLOCK_ROWS);
     const int64_t exact =
         iterations_for(definite(a), "cg", "amg_coarsest_rows=2000 amg_rank_rows=50", "2 levels");
-    const int64_t rough =
-        iterations_for(definite(a), "cg",
-                       "amg_coarsest_rows=2000 amg_rank_rows=50 amg_coarsest=jacobi", "2 levels");
+    const int64_t rough = iterations_for(
+        definite(a), "cg", "amg_coarsest_rows=2000 amg_rank_rows=50 amg_coarsest=jacobi",
+        "last level by jacobi");
     assert_true(exact <= 10 && rough > 2 * exact);
     assert_in_range(
         iterations_for(definite(a), "cg", "amg_coarsest_rows=2000 amg_coarsest=amg", ""), exact,

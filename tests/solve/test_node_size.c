@@ -5,7 +5,9 @@
 static int node_size(sprax_matrix *a)
 {
     int size = 0;
-    assert_ok(spx_block_size_of(&(sprax_problem){a, .options = spx_options_default()}, &size));
+    bool by_field = true;
+    assert_ok(spx_block_size_of(&(sprax_problem){a, .options = spx_options_default()}, &size, &by_field));
+    assert_false(by_field);
     sprax_matrix_destroy(&a);
     return size;
 }

@@ -12,6 +12,7 @@
 
 typedef struct {
     int block_size; /* 0 until the first set-up */
+    bool by_field;  /* the caller lists one component of all nodes, then the next */
     spx_regrouping regrouping;
     sprax_vector *positions; /* of the nodes, where they were recovered from A */
     const char *modes_from;  /* in words */
@@ -53,9 +54,9 @@ static sprax_status refresh(void *self, const sprax_problem *problem)
     multigrid *m = self;
     const bool first = m->block_size == 0;
     sprax_problem whole;
-    if (first) SPX_TRY(spx_block_size_of(problem, &m->block_size));
+    if (first) SPX_TRY(spx_block_size_of(problem, &m->block_size, &m->by_field));
     spx_regrouping_free(&m->regrouping);
-    SPX_TRY(spx_regrouping_create(problem, m->block_size, &m->regrouping, &whole));
+    SPX_TRY(spx_regrouping_create(problem, m->block_size, m->by_field, &m->regrouping, &whole));
     return set_up(&whole, first, m);
 }
 
@@ -99,10 +100,10 @@ static sprax_status apply(void *self, sprax_transpose op, const sprax_vector *r,
 {
     multigrid *m = self;
     const spx_regrouping *g = &m->regrouping;
-    if (!g->move) return cycle(&m->levels, op, r, z);
-    SPX_TRY(spx_vector_move(g->move, SPX_FORWARD, r, g->work));
+    if (!g->a) return cycle(&m->levels, op, r, z);
+    SPX_TRY(spx_regrouping_enter(g, r));
     SPX_TRY(cycle(&m->levels, op, g->work, g->work));
-    return spx_vector_move(g->move, SPX_BACKWARD, g->work, z);
+    return spx_regrouping_leave(g, z);
 }
 
 /* Such as " 2100 (sell on 4 ranks)", where the format is this rank's. */
@@ -126,9 +127,13 @@ static void describe(const void *self, char *line, size_t size)
         entries += (double)level->a->entry_count;
         if ((size_t)used < size) used += describe_level(level->a, line + used, size - (size_t)used);
     }
+    const sprax_preconditioner *last = NULL;
+    spx_preconditioner_self(h->coarsest.solver, &last);
     if ((size_t)used < size)
-        spx_format(line + used, size - (size_t)used, " rows; operator complexity %.2f",
-                   entries / fmax(1, (double)h->level->a->entry_count));
+        spx_format(line + used, size - (size_t)used, " rows; operator complexity %.2f%s%s%s",
+                   entries / fmax(1, (double)h->level->a->entry_count),
+                   m->by_field ? "; unknowns regrouped from fields into nodes" : "",
+                   last ? "; last level by " : "", last ? last->name : "");
 }
 
 const sprax_preconditioner spx_amg = {.name = "amg",

@@ -100,8 +100,13 @@ sprax_status spx_coarsest_create(const sprax_options *options, spx_hierarchy *h)
     const sprax_problem last = last_level(options, h);
     const int64_t rows = last.a->rows.global;
     const bool as_asked = rows <= spx_option_integer(options, SPX_OPTION_AMG_COARSEST_ROWS, 1);
-    if (as_asked && !spx_option_is(options, SPX_OPTION_AMG_COARSEST, "auto"))
-        return create_named(last, &h->coarsest);
+    if (as_asked && !spx_option_is(options, SPX_OPTION_AMG_COARSEST, "auto")) {
+        const sprax_comm *comm = last.a->rows.comm;
+        SPX_TRY(spx_comm_check(comm));
+        const sprax_status status = spx_comm_agree(comm, create_named(last, &h->coarsest));
+        if (status != SPRAX_ERROR_NUMERIC) return status;
+        sprax_matrix_destroy(&h->coarsest.solver); /* as for a singular level: ours may serve */
+    }
     if (rows <= SPX_MOST_DENSE) return factorise_densely(&last, &h->coarsest);
     return as_asked ? factorise_within(&last, INFINITY, &h->coarsest) : SPRAX_OK;
 }

@@ -56,8 +56,8 @@ static sprax_status run_update(const spx_level *level, sprax_transpose op,
 }
 
 /* Step k, with x_k in level->x and x_(k-1) in level->spare, which takes x_(k+1). */
-static sprax_status step_fused(const spx_level *level, sprax_transpose op, bool has_x,
-                               bool has_previous, update u)
+static sprax_status take_step(const spx_level *level, sprax_transpose op, bool has_x,
+                              bool has_previous, update u)
 {
     const spx_device_storage *storage = NULL;
     SPX_TRY(spx_matrix_resident(spx_matrix_local(level->a), op, &storage));
@@ -78,7 +78,7 @@ static sprax_status smooth_once(spx_level *level, sprax_transpose op, int k, boo
                       .type = level->a->type,
                       .momentum = k > 0 && level->chebyshev ? (2.0 * k - 1) / (2 * k + 3) : 0,
                       .step = level->chebyshev ? (8.0 * k + 4) / ((2 * k + 3) * level->radius) : 1};
-    SPX_TRY(step_fused(level, op, has_x, has_previous, u));
+    SPX_TRY(take_step(level, op, has_x, has_previous, u));
     sprax_vector *next = level->spare;
     level->spare = level->x;
     level->x = next;

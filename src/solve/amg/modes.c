@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "base/status.h"
+#include "format/nodes.h"
 #include "format/triple_product.h"
 #include "linalg/ranks/nodes.h"
 
@@ -16,7 +17,7 @@ sprax_status spx_modes_allocate(sprax_type type, int64_t rows, int count, spx_mo
     return modes->value ? SPRAX_OK : SPRAX_ERROR_MEMORY;
 }
 
-sprax_status spx_block_size_of(const sprax_problem *problem, int *size)
+static sprax_status size_as_neighbours(const sprax_problem *problem, int *size)
 {
     const int64_t rows = problem->a->rows.global;
     int64_t found = spx_option_integer(problem->options, SPX_OPTION_AMG_BLOCK_SIZE, 0);
@@ -30,6 +31,21 @@ sprax_status spx_block_size_of(const sprax_problem *problem, int *size)
         return sprax_fail(SPRAX_ERROR_INPUT,
                           "amg: %" PRId64 " unknowns do not make nodes of %" PRId64, rows, found);
     *size = (int)found;
+    return SPRAX_OK;
+}
+
+/* A solver that has reordered A has moved the coordinates as if nodes were neighbours. */
+sprax_status spx_block_size_of(const sprax_problem *problem, int *size, bool *by_field)
+{
+    SPX_TRY(size_as_neighbours(problem, size));
+    const bool stated = spx_option_integer(problem->options, SPX_OPTION_AMG_BLOCK_SIZE, 0) > 0 ||
+                        problem->coordinates;
+    const bool can_regroup =
+        spx_extent_is_whole(problem->a->rows) && !(problem->coordinates && problem->order);
+    const int fields =
+        can_regroup ? spx_field_count_of(spx_matrix_csr(problem->a), problem->order) : 1;
+    *by_field = fields > 1 && (!stated || fields == *size);
+    if (*by_field) *size = fields;
     return SPRAX_OK;
 }
 

@@ -143,6 +143,7 @@ static sprax_status search(const recovery *r, bool *found)
     sprax_status status = start(r);
     double rho = 0, quotient = HUGE_VAL, best = HUGE_VAL;
     for (int step = 0, idle = 0; step < MOST_STEPS && status == SPRAX_OK; step++) {
+        const double before = quotient;
         status = spx_poll_interrupt();
         if (status == SPRAX_OK) status = descend(r, &rho);
         if (status == SPRAX_OK) status = sprax_matrix_multiply(r->strain.laplacian, f[X], f[Z]);
@@ -150,7 +151,9 @@ static sprax_status search(const recovery *r, bool *found)
         idle = quotient < progress * best ? 0 : idle + 1;
         if (idle == 0) best = quotient;
         if (idle == 0 && status == SPRAX_OK) status = sprax_vector_assign(1, f[X], f[BEST]);
-        if (rho == 0 || !(quotient > accurate) || idle > (best < useful ? PATIENCE : 0)) break;
+        const bool settled = quotient < accurate && before - quotient < accurate / 2;
+        if (rho == 0 || settled || !(quotient > -accurate) || idle > (best < useful ? PATIENCE : 0))
+            break;
     }
     *found = fabs(best) < useful;
     return status;

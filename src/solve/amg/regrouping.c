@@ -1,4 +1,5 @@
 #include "solve/amg/regrouping.h"
+#include "base/memory.h"
 #include "base/status.h"
 #include "linalg/ranks/nodes.h"
 
@@ -21,24 +22,74 @@ static sprax_status move_rows(const sprax_problem *problem, const sprax_distribu
         SPX_TRY(sprax_vector_redistribute(problem->near_null_space, rows, &g->near_null_space));
     if (problem->coordinates)
         SPX_TRY(move_coordinates(problem->coordinates, rows, size, &g->coordinates));
+    return SPRAX_OK;
+}
+
+static sprax_status join_ranks(const sprax_problem *problem, int size, spx_regrouping *g)
+{
+    sprax_distribution *joined = NULL;
+    SPX_TRY(spx_distribution_join_nodes(problem->a->rows.map, size, &joined));
+    const sprax_status status = joined ? move_rows(problem, joined, size, g) : SPRAX_OK;
+    sprax_distribution_destroy(&joined);
+    return status;
+}
+
+/* Nodes come in the order of their first unknowns, which keeps what locality A has. */
+static sprax_status order_by_node(const sprax_problem *problem, int size, int32_t *order)
+{
+    const int64_t n = problem->a->rows.local, nodes = n / size;
+    const int32_t *given = problem->order;
+    int32_t *row = spx_alloc(n, sizeof *row);
+    if (!row) return SPRAX_ERROR_MEMORY;
+    for (int32_t i = 0; i < n; i++) row[given ? given[i] : i] = i;
+    for (int32_t i = 0; i < n; i++) {
+        const int64_t node = given ? given[i] : i;
+        for (int c = 0; node < nodes && c < size; c++) *order++ = row[c * nodes + node];
+    }
+    spx_free(row);
+    return SPRAX_OK;
+}
+
+static sprax_status join_fields(const sprax_problem *problem, int size, spx_regrouping *g)
+{
+    const sprax_vector *modes = problem->near_null_space;
+    sprax_csr permuted;
+    g->order = spx_alloc(problem->a->rows.local, sizeof *g->order);
+    if (!g->order) return SPRAX_ERROR_MEMORY;
+    SPX_TRY(order_by_node(problem, size, g->order));
+    SPX_TRY(spx_csr_permute(spx_matrix_csr(problem->a), g->order, g->order, &permuted));
+    SPX_TRY(spx_matrix_adopt(&permuted, problem->options, &g->a));
+    if (!modes) return SPRAX_OK;
+    SPX_TRY(spx_vector_allocate(modes->type, g->a->rows, modes->columns, &g->near_null_space));
+    return spx_vector_gather(g->order, modes, g->near_null_space);
+}
+
+sprax_status spx_regrouping_create(const sprax_problem *problem, int size, bool by_field,
+                                   spx_regrouping *g, sprax_problem *whole)
+{
+    *whole = *problem;
+    if (by_field)
+        SPX_TRY(join_fields(problem, size, g));
+    else if (!spx_extent_is_whole(problem->a->rows))
+        SPX_TRY(join_ranks(problem, size, g));
+    if (!g->a) return SPRAX_OK;
+    whole->a = g->a;
+    whole->near_null_space = g->near_null_space;
+    if (g->coordinates) whole->coordinates = g->coordinates;
+    whole->order = NULL;
     return spx_matrix_input(g->a, SPRAX_NO_TRANSPOSE, &g->work);
 }
 
-sprax_status spx_regrouping_create(const sprax_problem *problem, int size, spx_regrouping *g,
-                                   sprax_problem *whole)
+sprax_status spx_regrouping_enter(const spx_regrouping *g, const sprax_vector *x)
 {
-    sprax_distribution *joined = NULL;
-    *whole = *problem;
-    if (!spx_extent_is_whole(problem->a->rows))
-        SPX_TRY(spx_distribution_join_nodes(problem->a->rows.map, size, &joined));
-    if (!joined) return SPRAX_OK;
-    const sprax_status status = move_rows(problem, joined, size, g);
-    sprax_distribution_destroy(&joined);
-    whole->a = g->a;
-    whole->near_null_space = g->near_null_space;
-    whole->coordinates = g->coordinates;
-    whole->order = NULL;
-    return status;
+    return g->move ? spx_vector_move(g->move, SPX_FORWARD, x, g->work)
+                   : spx_vector_gather(g->order, x, g->work);
+}
+
+sprax_status spx_regrouping_leave(const spx_regrouping *g, sprax_vector *x)
+{
+    return g->move ? spx_vector_move(g->move, SPX_BACKWARD, g->work, x)
+                   : spx_vector_scatter(g->order, g->work, x);
 }
 
 void spx_regrouping_free(spx_regrouping *g)
@@ -48,4 +99,6 @@ void spx_regrouping_free(spx_regrouping *g)
     sprax_vector_destroy(&g->near_null_space);
     sprax_vector_destroy(&g->coordinates);
     sprax_vector_destroy(&g->work);
+    spx_free(g->order);
+    g->order = NULL;
 }

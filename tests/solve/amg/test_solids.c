@@ -32,6 +32,31 @@ TEST(recovered_rotations_serve_nearly_as_well_as_coordinates)
     }
 }
 
+static int64_t place_by_field(bar b, int64_t i)
+{
+    return i % b.axes * nodes_of(b) + i / b.axes;
+}
+
+TEST(unknowns_listed_by_field_are_regrouped)
+{
+    const bar bars[] = {{3, 24, 6, .type = SPRAX_DOUBLE}, {2, 60, 16, .type = SPRAX_DOUBLE}};
+    for (int k = 0; k < COUNT(bars); k++) {
+        sprax_matrix *by_node = bar_matrix(bars[k]);
+        sprax_arrays a;
+        triplets entries = {0};
+        assert_ok(sprax_matrix_arrays(by_node, &a));
+        const int64_t *start = a.row;
+        for (int64_t i = 0; i < a.rows; i++)
+            for (int64_t e = start[i]; e < start[i + 1]; e++)
+                triplets_add(&entries, place_by_field(bars[k], i),
+                             place_by_field(bars[k], ((const int32_t *)a.col)[e]),
+                             ((const double *)a.value)[e]);
+        sprax_matrix *by_field = triplets_finish(&entries, SPRAX_DOUBLE, a.rows, a.rows, "");
+        const int64_t usual = iterations(by_node, "cg", "", "recovered");
+        assert_in_range(iterations(by_field, "cg", "", "regrouped"), 1, usual + 2);
+    }
+}
+
 TEST(no_rotations_are_made_up)
 {
     const bar b = {3, 12, 6, .uncoupled = true, .type = SPRAX_DOUBLE};
@@ -73,6 +98,7 @@ TEST(recovery_survives_failed_allocations)
 }
 
 RUN_TESTS(cmocka_unit_test(recovered_rotations_serve_nearly_as_well_as_coordinates),
+          cmocka_unit_test(unknowns_listed_by_field_are_regrouped),
           cmocka_unit_test(no_rotations_are_made_up),
           cmocka_unit_test(a_slender_bar_gets_double_precision),
           cmocka_unit_test(near_null_vectors_undo_a_scaling_of_the_unknowns),
