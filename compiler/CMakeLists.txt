@@ -1,6 +1,6 @@
 # sprax-cc. It runs the C compiler that built it, and links the MPI that CMake found. A wheel has no
-# place for a compiler.
-if(SKBUILD OR NOT BUILD_SHARED_LIBS)
+# place for a compiler, and its tests run on the optimised build.
+if(SKBUILD OR SPRAX_SANITIZE OR NOT BUILD_SHARED_LIBS)
   return()
 endif()
 option(SPRAX_WITH_LIBCLANG "Build sprax-cc" ${by_default})

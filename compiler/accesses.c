@@ -89,8 +89,7 @@ static node *hoisted(const loop *l, node *given, list body, int *budget)
     const bool arithmetic =
         n->kind == ARITHMETIC && n->type.kind == INTEGER && !strpbrk(text_of(n), "/%");
     if (((n->kind < CONSTANT || n->kind > ADDRESS) && !arithmetic) || --*budget < 0 ||
-        n->type.is_volatile || (n->kind == VARIABLE && is_declared_in(n->variable, l->node)) ||
-        !is_safe_to_follow(l, n, body))
+        n->type.is_volatile || (n->kind == VARIABLE && is_declared_in(n->variable, l->node)))
         return NULL;
     node *copy = NEW(node);
     text spelling = {0};
@@ -107,6 +106,12 @@ static node *hoisted(const loop *l, node *given, list body, int *budget)
         at = part->end;
     }
     add(&spelling, "%s", text_of(&(node){.begin = at, .end = n->end}));
+    const node *pointer = followed_by(n) ? child(copy, 0) : NULL;
+    const bool to_variable = pointer && n->kind == ARROW && pointer->kind == ADDRESS &&
+                             child(pointer, 0)->kind == VARIABLE;
+    if (to_variable && n->field)
+        spelling.chars = format_text("%s.%s", text_of(child(pointer, 0)), n->field->name);
+    if (!to_variable && !is_safe_to_follow(l, n, body)) return NULL;
     const bool binds_loosely = n != given && n->kind >= DEREFERENCE;
     copy->spelling = binds_loosely ? format_text("(%s)", spelling.chars) : spelling.chars;
     return copy;
@@ -152,8 +157,7 @@ static bool add_access(loop *l, node *n, list body)
         return object_to(&l->objection, "V4", n, "the array %s is not known before the loop begins",
                          text_of(child(n, 0)));
     for (const node *outer = n->parent; outer != l->node; outer = outer->parent)
-        if (outer->kind == OTHER || (!own && outer->kind == STATEMENT_EXPRESSION) ||
-            (outer->kind == ACCESS && n->access > SPRAX_ACCESS_GET))
+        if (outer->kind == OTHER || (outer->kind == ACCESS && n->access > SPRAX_ACCESS_GET))
             return object_to(&l->objection, "V3", n,
                              "an access is inside an expression that is not analysed");
     access *a = n->role = NEW(access);

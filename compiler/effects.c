@@ -135,11 +135,19 @@ static bool takes_pointer(const node *n)
     return is_assigned(innermost((node *)n));
 }
 
+static bool rounds(const node *n)
+{
+    if (n->kind == MODIFY)
+        return n->type.kind == REAL || child(n, n->children.count - 1)->type.kind == REAL;
+    return (n->kind == ARITHMETIC || (n->kind == CALL && !callee_of(n))) && n->type.kind == REAL;
+}
+
 static void walk(walker *w, node *n, const path *p)
 {
     if (n->kind == UNEVALUATED) return;
     FOR_EACH (node, inner, n->children) walk(w, inner, p);
     if (n->kind == CALL) walk_call(w, n, p);
+    if (rounds(n)) remember(&w->e->rounding, n);
     if (n->kind == ASSEMBLY) record_unknown(w, EVERYTHING, n, p);
     if (n->hides_call || (n->kind == OTHER && takes_pointer(n))) record_unknown(w, REACHABLE, n, p);
     if (n->kind == FORALL || n->kind == EACH_RANK) remember(&w->e->collective, n);
@@ -183,6 +191,13 @@ bool may_alias(const location *write, const location *read)
         write->field->record == read->field->record)
         return false;
     return may_overlap(write->objects, read->objects);
+}
+
+const char *describe_change(const location *write, const location *read)
+{
+    const char *cause = name_of(write->where), *changed = name_of(read->where);
+    return equal(cause, changed) ? format_text("%s changes", changed)
+                                 : format_text("%s may change %s", cause, changed);
 }
 
 bool is_temporary(const location *l)

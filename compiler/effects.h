@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     list reads, writes;
     /* The first of each. */
-    node *unknown, *outside, *exit, *collective;
+    node *unknown, *outside, *exit, *collective, *rounding;
     node *remote_in_callee; /* an access that may be to another rank's element */
 } effects;
 
@@ -35,6 +35,7 @@ void add_effects(node *n, const path *p, effects *e);
 location *location_of(node *lvalue, const path *p);
 
 bool may_alias(const location *write, const location *read);
+const char *describe_change(const location *write, const location *read);
 
 /* Whether it is an automatic variable of a function that is called, which ends with that call. */
 bool is_temporary(const location *l);

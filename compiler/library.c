@@ -53,6 +53,7 @@ static const behaviour behaviours[] = {
 static const behaviour *look_up(const char *name)
 {
     if (starts(name, "__builtin_")) name += strlen("__builtin_");
+    if (starts(name, "__tg_")) name += strlen("__tg_"); /* Clang's tgmath.h */
     const int last = (int)strlen(name) - 1;
     if (among(name, mathematics.names) ||
         (last > 0 && strchr("fl", name[last]) &&

@@ -66,6 +66,7 @@ void choose_strategy(const loop *l, verdict *v); /* profit.c */
 
 /* Marks the nodes that the inspector of one pass runs. */
 void mark_slice(loop *l, int pass);
+bool declares_for_slice(const node *declarations);
 
 /* What the inspectors read on this path, besides the loop's own variables. */
 list inspected_reads(const loop *l, const path *p);

@@ -73,7 +73,11 @@ static int compile(const command *c, const char *file, const text *rewritten, co
     list words = compiler_words();
     add_arguments(c, rewritten ? COMPILING : PREPROCESSING, &words);
     if (rewritten) {
-        write_file(file = temporary_file("rewritten.c"), *rewritten);
+        const char *copy = temporary_file("rewritten.c");
+        write_file(copy, *rewritten);
+        ADD(&words, format_text("-fdebug-prefix-map=%s=%s", copy,
+                                strchr(file, '=') ? "rewritten.c" : file));
+        file = copy;
         ADD(&words, "-undef", "-nostdinc", "-imacros", notation_header());
     } else {
         add_include_flags(&words);

@@ -45,6 +45,7 @@ static void read_unit(source from, list inlined, const settings *s)
 {
     list forms = {0};
     unit = (program){from, .inlined = inlined, .strict_aliasing = s->strict_aliasing};
+    unit.loose_reals = strstr(from.text.chars, "SPRAX_CC_LOOSE_REALS");
     const char *disguised = disguise(&unit.source, &forms);
     const char *error = forms.count > 0 && s->rewrite ? parse(disguised, forms, s->dialect) : NULL;
     if (error && s->remarks) fprintf(stderr, "%s\n", error);

@@ -50,7 +50,7 @@ static const char *element_of(const access *a)
     if (a->own) return format_text("%s[sprax_local]", a->use->name);
     if (!has_side_effects(index))
         return format_text("%s[*sprax_slots_%d++]", a->use->name, a->number);
-    return format_text("%s[(void)(%s), *sprax_slots_%d++]", a->use->name,
+    return format_text("%s[((void)(%s), *sprax_slots_%d++)]", a->use->name,
                        printed(index, WITH_SLOTS), a->number);
 }
 

@@ -34,6 +34,11 @@ static const char *residue_of(node *n)
 {
     if (!n || !n->kept) return NULL;
     if (n->needed) return value_of(n);
+    if (n->kind == STATEMENT_EXPRESSION) {
+        text block = {0};
+        print_statement(child(n, 0), 1, &block);
+        return format_text("({\n%s(void)0; })", block.chars);
+    }
     if (n->condition && n->condition->needed) {
         node *taken = child(n, 1), *other = n->kind == CHOICE ? child(n, 2) : NULL;
         return format_text("%s(%s) ? %s : %s", n->kind == OR ? "!" : "", value_of(n->condition),
@@ -48,13 +53,10 @@ static const char *residue_of(node *n)
 
 static const char *declarations_of(node *n)
 {
-    bool declares = false;
     const char *residue = NULL;
-    FOR_EACH (node, d, n->children) {
-        declares |= d->kind == TYPE_DECLARATION || d->variable->in_slice;
+    FOR_EACH (node, d, n->children)
         FOR_EACH (node, part, d->children) residue = joined(residue, residue_of(part));
-    }
-    if (!declares) return format_text("%s;", residue ? residue : "");
+    if (!declares_for_slice(n)) return format_text("%s;", residue ? residue : "");
     FOR_EACH (node, d, n->children)
         if (d->value && !d->value->needed)
             d->value->replacement = format_text("(%s, (__typeof__(%s))0)",

@@ -23,7 +23,7 @@ static void add_null_tests(const node *n, text *tests)
 {
     FOR_EACH (node, part, n->children) add_null_tests(part, tests);
     if ((n->kind == ARROW || n->kind == SUBSCRIPT || n->kind == DEREFERENCE) &&
-        child(n, 0)->type.kind == POINTER)
+        child(n, 0)->type.kind == POINTER && child(n, 0)->kind != ADDRESS)
         add(tests, "!(%s) ? 0 : ", text_of(child(n, 0)));
 }
 

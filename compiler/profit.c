@@ -43,9 +43,8 @@ static bool is_left_alone(trial *t, const location *read, bool current)
         if (!may_alias(write, read)) continue;
         node *branch = current ? branch_around(t, write) : NULL;
         if (!branch)
-            return object_to(&t->objection, "P2", write->where,
-                             "%s may change %s between executions", name_of(write->where),
-                             name_of(read->where));
+            return object_to(&t->objection, "P2", write->where, "%s between executions",
+                             describe_change(write, read));
         if (!has(t->branches, branch)) push(&t->branches, branch);
     }
     return true;
@@ -90,6 +89,8 @@ static bool is_steady(trial *t, const location *read, int depth)
     if (!steady)
         return object_to(&t->objection, "P2", read->where, "%s may differ between executions",
                          v->name);
+    if (v->type.kind != definition->type.kind || v->type.size != definition->type.size)
+        add(&t->inputs, "to%d ", v->offset); /* a conversion may change the value */
     if (!name_value(t, definition, p))
         return object_to(&t->objection, "P2", read->where,
                          "%s points to a variable of one execution", v->name);

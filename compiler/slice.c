@@ -63,11 +63,18 @@ static bool jump_matters(const slicer *s, const node *jump)
     return false;
 }
 
+bool declares_for_slice(const node *declarations)
+{
+    FOR_EACH (node, d, declarations->children)
+        if (d->kind == TYPE_DECLARATION || d->variable->in_slice) return true;
+    return false;
+}
+
 /* A declaration is kept whole, though a scalar's initialiser may be dropped. */
 static void grow_declaration(slicer *s, node *n)
 {
     if (n->kind == TYPE_DECLARATION ? n->parent->parent->kept : n->variable->in_slice) keep(s, n);
-    if (!n->parent->kept) return;
+    if (!n->parent->kept || !declares_for_slice(n->parent)) return;
     FOR_EACH (node, part, n->children)
         if (part != n->value || n->variable->in_slice || n->type.kind > POINTER ||
             part->kind == BRACES)
@@ -83,7 +90,7 @@ static void grow(slicer *s, node *n)
     if (n->kind == DECLARATION || n->kind == TYPE_DECLARATION) grow_declaration(s, n);
     if ((n->kind == BREAK || n->kind == CONTINUE) && jump_matters(s, n)) keep(s, n);
     if (n->kind == CASE && jump_target(n)->body->kept) keep(s, n);
-    if (n->kept && (n->kind == OTHER || n->kind == STATEMENT_EXPRESSION)) need(s, n);
+    if (n->kept && n->kind == OTHER) need(s, n);
 }
 
 static void slice(loop *l, list targets)

@@ -142,7 +142,7 @@ typedef struct {
     list roots;   /* bodies and the declarations outside them, in order */
     list inlined; /* the names of the functions that have been copied into parallel loops */
     int preamble; /* where declarations of ours may go */
-    bool strict_aliasing;
+    bool strict_aliasing, loose_reals;
 } program;
 
 /* The unit in hand. */

@@ -48,6 +48,10 @@ static bool check_calls(const loop *l, const effects *body, verdict *v)
         return object_to(o, "V3", body->exit, "%s may end it early", name_of(body->exit));
     effects steering = {0};
     FOR_EACH (node, n, l->steering) add_effects(n, v->path, &steering);
+    if (steering.rounding && unit.loose_reals)
+        return object_to(o, "V3", steering.rounding,
+                         "an index depends on %s, which this compiler may round in two ways",
+                         name_of(steering.rounding));
     const node *impure = impurity_of(&steering);
     return !impure ||
            object_to(o, "V3", impure, "an index depends on %s, which cannot be run twice",
@@ -89,8 +93,8 @@ static bool check_stores(const loop *l, const effects *body, verdict *v)
     FOR_EACH (location, read, reads)
         FOR_EACH (location, write, body->writes)
             if (conflict(write, read, v->path))
-                return object_to(&v->objection, "V4", write->where, "%s may change %s",
-                                 name_of(write->where), name_of(read->where));
+                return object_to(&v->objection, "V4", write->where, "%s",
+                                 describe_change(write, read));
     return true;
 }
 

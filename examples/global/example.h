@@ -32,13 +32,29 @@ static inline double seconds(void)
 }
 
 #ifdef SPRAX_GLOBAL_H
-/* Collective: the greatest figures of any rank. */
-static inline void report_costs(const sprax_distribution *d, double elapsed)
-{
+typedef struct {
+    double seconds;
     sprax_global_counts counts;
-    sprax_global_count(&counts);
-    double most[] = {elapsed, counts.inspector_seconds, (double)counts.replica_bytes,
-                     (double)counts.slot_bytes, (double)counts.remote_reads};
+} costs;
+
+/* Collective, so that the ranks start together. */
+static inline costs costs_so_far(const sprax_distribution *d)
+{
+    costs now;
+    sprax_global_reduce(d, SPRAX_SUM, 0);
+    sprax_global_count(&now.counts);
+    now.seconds = seconds();
+    return now;
+}
+
+/* Prints the greatest figures of any rank. */
+static inline void report_costs(const sprax_distribution *d, costs start)
+{
+    const costs end = costs_so_far(d);
+    double most[] = {end.seconds - start.seconds,
+                     end.counts.inspector_seconds - start.counts.inspector_seconds,
+                     (double)end.counts.replica_bytes, (double)end.counts.slot_bytes,
+                     (double)(end.counts.remote_reads - start.counts.remote_reads)};
     SPRAX_CHECK(sprax_comm_reduce(sprax_distribution_comm(d), SPRAX_MAX, 5, most));
     if (sprax_comm_rank(sprax_distribution_comm(d)) == 0)
         printf("seconds = %.6f\ninspector seconds = %.6f\nreplica bytes = %.0f\nslot bytes = %.0f\n"

@@ -67,7 +67,7 @@ int main(int count, char **words)
     SPRAX_CREATE(&p, rows);
     SPRAX_CREATE(&q, rows);
 
-    const double start = seconds();
+    const costs start = costs_so_far(rows);
     double zeta = 0, residual = 0;
     SPRAX_FORALL (i, rows) SPRAX_AT(x, i) = 1;
     for (int iteration = 0; iteration < problem.iterations; iteration++) {
@@ -76,7 +76,7 @@ int main(int count, char **words)
         const double scale = 1 / sqrt(dot(z, z));
         SPRAX_FORALL (i, rows) SPRAX_AT(x, i) = scale * SPRAX_AT(z, i);
     }
-    report_costs(rows, seconds() - start);
+    report_costs(rows, start);
     const int status = sprax_comm_rank(world) == 0 ? nas_report(problem, residual, zeta) : 0;
 
     sprax_global_destroy(&x);

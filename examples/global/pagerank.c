@@ -51,7 +51,7 @@ static void count_links(const sprax_distribution *d, const in_links *in, SPRAX_G
     sprax_global_destroy(&links);
 }
 
-/* A loop over a distribution that gives rank 0 every index brings it all the scores. */
+/* Rank 0 has every index of this loop, and so receives all the scores. */
 static void save(const char *file, const sprax_distribution *d, SPRAX_GLOBAL(page) pages)
 {
     const sprax_comm *world = sprax_distribution_comm(d);
@@ -80,9 +80,9 @@ int main(int count, char **words)
     SPRAX_CREATE(&share, d);
     count_links(d, &in, pages);
 
-    const double start = seconds();
+    const costs start = costs_so_far(d);
     const int iterations = iterate(d, &in, pages, share);
-    report_costs(d, seconds() - start);
+    report_costs(d, start);
     if (sprax_comm_rank(world) == 0) printf("iterations = %d\n", iterations);
     if (graph.scores) save(graph.scores, d, pages);
 

@@ -33,7 +33,7 @@ typedef struct {
 typedef struct {
     void *array;
     sprax_access_kind kind;
-    sprax_number number;
+    sprax_number_kind number;
     int pass; /* the inspector that notes its indices, which may depend on earlier passes' items */
     /* The fields, a bit each, that must not change during the loop, and those that it changes. */
     uint64_t needs, changes;
@@ -70,7 +70,7 @@ typedef struct {
     struct spx_schedule *schedule;
     uint32_t copies; /* the uses whose items are such a copy */
     int stage;
-    bool accepted;
+    bool holds_memory, accepted;
 } sprax_run;
 
 /* Collective. Unless run->accepted, the arrays are not as the optimised loop needs them, and the

@@ -102,7 +102,7 @@ typedef enum {
     SPRAX_NUMBER_UNSIGNED,
     SPRAX_NUMBER_REAL,
     SPRAX_NUMBER_COMPLEX
-} sprax_number;
+} sprax_number_kind;
 
 SPRAX_API sprax_status sprax_loop_begin(const sprax_distribution *d, sprax_owned *owned);
 SPRAX_API sprax_status sprax_loop_end(void);
@@ -112,7 +112,7 @@ SPRAX_API sprax_status sprax_loop_end(void);
 SPRAX_API sprax_status sprax_global_find(const void *array, int64_t index, void *room,
                                          void **element);
 SPRAX_API sprax_status sprax_global_update(void *array, int64_t index, sprax_access_kind kind,
-                                           sprax_number number, const void *value);
+                                           sprax_number_kind number, const void *value);
 
 static inline void *sprax_global_element(const void *array, int64_t index, size_t size, void *room,
                                          const char *file, int line)
@@ -153,14 +153,20 @@ static inline bool sprax_loop_next(sprax_loop *loop, int64_t *index)
 #else
 /* sprax-cc expands every other macro first, and finds these spelt just so. */
 #define SPRAX_GLOBAL(T) __typeof__(__typeof__(T)(*)[1])
-#define SPRAX_FORALL(i, d) SPRAX_FORALL (i, d)
-#define SPRAX_EACH_RANK(d) SPRAX_EACH_RANK (d)
+/* clang-format off */
+#define SPRAX_FORALL(i, d) SPRAX_FORALL(i, d)
+#define SPRAX_EACH_RANK(d) SPRAX_EACH_RANK(d)
+/* clang-format on */
 #define SPRAX_AT(a, i) SPRAX_AT(a, i)
 #define SPRAX_GET(a, i) SPRAX_GET(a, i)
 #define SPRAX_PUT(a, i, ...) SPRAX_PUT(a, i, __VA_ARGS__)
 #define SPRAX_ADD(a, i, v) SPRAX_ADD(a, i, v)
 #define SPRAX_KEEP_MIN(a, i, v) SPRAX_KEEP_MIN(a, i, v)
 #define SPRAX_KEEP_MAX(a, i, v) SPRAX_KEEP_MAX(a, i, v)
+#if defined __FAST_MATH__ || defined __ASSOCIATIVE_MATH__ || defined __RECIPROCAL_MATH__ ||        \
+    defined __FP_FAST_FMA || __FLT_EVAL_METHOD__ % 16 != 0
+enum { SPRAX_CC_LOOSE_REALS }; /* two copies of one expression may round differently */
+#endif
 #endif
 
 #include <sprax/executor.h>

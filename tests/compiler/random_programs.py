@@ -108,8 +108,10 @@ class Loop:
         compound = [
             lambda: self.declaration(scope, depth),
             lambda: self.inner_loop(scope, depth),
-            lambda: f"if ({self.condition(scope)}) {self.block(scope, depth - 1)}"
-            f" else {self.block(scope, depth - 1)}",
+            lambda: (
+                f"if ({self.condition(scope)}) {self.block(scope, depth - 1)}"
+                f" else {self.block(scope, depth - 1)}"
+            ),
             lambda: f"if ({self.condition(scope)}) continue;",
         ]
         risky = [
@@ -159,7 +161,9 @@ static double kernel_{seed}({PARAMETERS})
     {loop}
     return total + turn;
 }}"""
-    steps = [f"total += kernel_{seed}({chance.choice(CALLS)});" for _ in range(chance.randint(1, 2))]
+    steps = [
+        f"total += kernel_{seed}({chance.choice(CALLS)});" for _ in range(chance.randint(1, 2))
+    ]
     steps += chance.sample(BETWEEN, 2)
     chance.shuffle(steps)
     return f"""{kernel}

@@ -6,7 +6,7 @@
 
 typedef struct {
     sprax_access_kind kind;
-    sprax_number number;
+    sprax_number_kind number;
     size_t size;
 } spx_update;
 

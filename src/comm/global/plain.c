@@ -59,7 +59,7 @@ sprax_status spx_global_flush(spx_global *a)
     int64_t most[] = {own.kind, own.number};
     sprax_status status = spx_comm_reduce_integers(a->d->comm, SPRAX_MAX, 2, most);
     if (status == SPRAX_OK && most[0] != SPRAX_ACCESS_AT) {
-        const spx_update agreed = {(sprax_access_kind)most[0], (sprax_number)most[1], a->size};
+        const spx_update agreed = {(sprax_access_kind)most[0], (sprax_number_kind)most[1], a->size};
         status = spx_pending_open(&a->pending, agreed);
         if (status == SPRAX_OK) status = spx_pending_deliver(&a->pending, a->d, a->head.elements);
     }
@@ -144,7 +144,7 @@ sprax_status sprax_global_find(const void *array, int64_t index, void *room, voi
 }
 
 sprax_status sprax_global_update(void *array, int64_t index, sprax_access_kind kind,
-                                 sprax_number number, const void *value)
+                                 sprax_number_kind number, const void *value)
 {
     spx_global *a = array;
     SPX_TRY(check_access(a, index));

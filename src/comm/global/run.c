@@ -39,6 +39,8 @@ static void enter(sprax_run *run, int stage, int pass)
 
 static void begin_inspection(sprax_run *run, int64_t begin)
 {
+    if (!run->holds_memory) spx_memory_hold();
+    run->holds_memory = true;
     spx_schedule_restart(run->schedule, begin);
     run->schedule->started = spx_seconds();
     enter(run, INSPECTING, 0);
@@ -190,6 +192,8 @@ static sprax_status step(sprax_run *run)
 static void close_run(sprax_run *run, sprax_status status)
 {
     spx_globals()->loop = NULL;
+    if (run->holds_memory) spx_memory_let_go();
+    run->holds_memory = false;
     if (!run->site || status != SPRAX_OK) spx_schedule_destroy(run->schedule);
     for (int u = 0; u < run->form->uses; u++)
         if (run->copies >> u & 1) spx_free(run->items[u]);

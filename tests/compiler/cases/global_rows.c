@@ -10,7 +10,7 @@ int main(void)
     GLOBAL(int, start, (int)i / 3 * 3);
     REPEAT
     {
-        /* remark: replicates start, replicates column, replicates x, in 3 passes */
+        /* remark: replicates start, replicates x, replicates column, in 3 passes */
         SPRAX_FORALL (i, d) {
             double sum = 0;
             for (int k = SPRAX_GET(start, i); k < SPRAX_GET(start, (i + 1) % N); k++)

@@ -28,7 +28,7 @@ int main(void)
     const graph g = {b, x, y};
     REPEAT
     {
-        /* remark: replicates (&g)->x, replicates g.x */
+        /* remark: replicates g.x; */
         SPRAX_FORALL (i, d)
             if (b[i] % 7) SPRAX_AT(y, i) = row(&g, i) + 2 * pick(g.x, g.b, (int)i);
         MIX(x, y);

@@ -19,7 +19,7 @@ int main(void)
         }
         MIX(x, y);
     }
-    record(&j, sizeof j);
+    record(&(int){j}, sizeof j);
     FINISH(x);
     FINISH(y);
     free(b);
