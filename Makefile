@@ -12,7 +12,7 @@ C_FILES = $(shell find include src modules platform cli compiler python web test
 TIDY_FILES := '^(?!.*/build/.*instances/)' '/instances/.*_(d_portable|c_portable|d_avx2)\.c$$'
 
 .PHONY: build demo venv test test-c test-sanitize test-install test-python test-gpu-bench lint \
-        format clean test-packages test-build test-venv web serve sandhu test-web wheel
+        format clean test-packages test-build test-venv web serve sandhu test-web wheel bench
 .NOTPARALLEL:
 
 build:
@@ -51,6 +51,11 @@ sandhu: build web
 	emcmake cmake --preset web-scalar --log-level=NOTICE
 	cmake --build build/wasm-scalar --parallel $(JOBS)
 	$(PYTHON) bench/sandhu.py $(MATRICES)
+
+# The figures of docs/benchmarks.md, and their chart. PARTS names some; REAL is a folder of matrices.
+bench: venv
+	$(VENV)/python -m pip install --quiet --disable-pip-version-check -r bench/requirements.txt
+	$(VENV)/python bench/reproduce.py $(PARTS) $(if $(REAL),--real $(REAL))
 
 test: test-c test-python test-install test-gpu-bench test-web test-sanitize lint
 

@@ -43,6 +43,7 @@ PEERS = {
         *THREADED,
     ],
 }
+ON_RANKS = " on ranks"
 MEMORY_CAP = 16 << 30
 START_UP_S = 10
 SPRAX_PYTHON = os.environ.get("SPRAX_PYTHON", ".venv/bin/python")
@@ -54,6 +55,9 @@ def command(
     python = SPRAX_PYTHON if name.startswith("sprax") else sys.executable
     if job == "spmv":
         return [python, HERE / "spmv.py", matrix, name], {}
+    if name.endswith(ON_RANKS):
+        local = [HERE.parent / "tools/mpiexec-local", "-n", str(os.cpu_count())]
+        return [*local, python, HERE / "ranks_solve.py", matrix, name.removesuffix(ON_RANKS)], {}
     if name in THREADED or name.startswith("sprax"):
         return [python, HERE / "solve.py", matrix, name], {}
     programs = Path(sys.prefix + "-complex" * is_complex, "bin")
@@ -118,10 +122,11 @@ def fastest_peer(args: argparse.Namespace, matrix: str, is_complex: bool) -> Rep
     return best
 
 
-def sprax_result(args: argparse.Namespace, matrix: str, peer: Report | None) -> Report:
-    result = run(
-        args.job, matrix, "sprax-cg1000" if args.job == "cg1000" else "sprax", False, args.limit
-    )
+def sprax_result(
+    args: argparse.Namespace, matrix: str, peer: Report | None, where: str = ""
+) -> Report:
+    name = "sprax-cg1000" if args.job == "cg1000" else "sprax"
+    result = run(args.job, matrix, name + where, False, args.limit)
     if (
         args.job == "cg1000"
         and peer
@@ -148,6 +153,8 @@ def parse_arguments() -> argparse.Namespace:
         "--min-nnz", type=int, default=0, help="skip matrices where call overhead would decide"
     )
     parser.add_argument("--limit", type=float, default=120, help="seconds for one contender")
+    parser.add_argument("--ranks", action="store_true", help="time sprax on ranks too")
+    parser.add_argument("--record", type=Path, help="append each result to this file, as JSON")
     parser.add_argument("--no-sprax", action="store_true")
     parser.add_argument("--verbose", action="store_true")
     return parser.parse_args()
@@ -183,6 +190,16 @@ def main() -> None:
                 if peer:
                     ratios.append(peer["seconds"] / ours["seconds"])
                     line += f"   {ratios[-1]:5.2f}x"
+            record = {"job": args.job, "matrix": matrix, "peer": peer, "sprax": ours}
+            if args.ranks:
+                shared = record["ranks"] = sprax_result(args, matrix, peer, ON_RANKS)
+                failed += "fault" in shared
+                line += (
+                    f"   on ranks {shared.get('fault') or format(shared['seconds'], '.4g') + ' s'}"
+                )
+            if args.record:
+                with args.record.open("a") as file:
+                    print(json.dumps(record), file=file)
         print(line, flush=True)
     if not args.no_sprax:
         mean, worst = (

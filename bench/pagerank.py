@@ -12,8 +12,8 @@ from collections.abc import Callable
 
 import numpy as np
 import scipy.sparse as sp
-import sprax
 
+import sprax
 from systems import Array, Sparse
 
 DAMPING, TOLERANCE = 0.85, 1e-7

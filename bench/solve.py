@@ -8,6 +8,7 @@ import json
 import sys
 import time
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import scipy.sparse.linalg
@@ -16,6 +17,17 @@ import systems
 from systems import Array, Sparse
 
 Contender = tuple[Sparse, Callable[[Sparse], Array]]
+
+SPRAX_SETTINGS: dict[str, dict[str, Any]] = {
+    "sprax": {"rtol": 1e-8},
+    "sprax-cg1000": {
+        "method": "cg",
+        "preconditioner": "none",
+        "rtol": 0,
+        "max_iterations": 1000,
+        "check": False,
+    },
+}
 
 
 def scipy_direct(a: Sparse, b: Array) -> Contender:
@@ -46,16 +58,14 @@ def pardiso(a: Sparse, b: Array) -> Contender:
 def sprax_default(a: Sparse, b: Array) -> Contender:
     import sprax
 
-    return a, lambda a: sprax.solve(a, b, rtol=1e-8).x
+    return a, lambda a: sprax.solve(a, b, **SPRAX_SETTINGS["sprax"]).x
 
 
 def sprax_cg1000(a: Sparse, b: Array) -> Contender:
     import sprax
 
     def solve(a: Sparse) -> Array:
-        result = sprax.solve(
-            a, b, method="cg", preconditioner="none", rtol=0, max_iterations=1000, check=False
-        )
+        result = sprax.solve(a, b, **SPRAX_SETTINGS["sprax-cg1000"])
         assert result.iterations == 1000, result.iterations
         return result.x
 
