@@ -2,7 +2,7 @@
 
     python3 bench/lu/accuracy.py [--size 2000] [--keep FOLDER]
 
-It takes about a minute and a half on two idle cores.
+It takes about two minutes on two idle cores.
 """
 
 import argparse
@@ -67,7 +67,11 @@ def check(folder: Path, given: argparse.Namespace) -> None:
         sweep = []
         for grid in ("1x1", "1x2", "2x1"):
             flags = ["--blocks", blocks, "--grids", grid, "-o", folder / f"{order}-{grid}.csv"]
-            sweep += lu(folder, "time", order, "--whole", *flags, launcher=given.launcher)["runs"]
+            orders = [order] * (3 if order < 2 * given.size else 1)  # short runs scatter more
+            timed = lu(folder, "time", *orders, "--whole", *flags, launcher=given.launcher)["runs"]
+            for block in sorted({run["nb"] for run in timed}):
+                repeats = [run for run in timed if run["nb"] == block]
+                sweep.append(sorted(repeats, key=lambda run: run["measured"])[len(repeats) // 2])
         print(f"order {order}: ", end="")
         losses.append(loss(chosen, sweep))
         runs += sweep

@@ -1,7 +1,7 @@
-/* PDGETRF's messages on a cluster that SimGrid's SMPI simulates. It writes the CSV of `sprax lu
- * time`.
+/* PDGETRF's messages on a cluster that SimGrid's SMPI simulates. It prints a line a panel,
+ * with the columns n, nb, p, q, k, panel, swap, row and update.
  *
- *   smpirun ... simulate GFLOPS N,NB,P,Q...
+ *   smpirun ... simulate GFLOPS N,NB,P,Q
  *
  * It shares nothing with the model. Each rank sends what ScaLAPACK would, through the same trees
  * and rings, and is charged simulated time in place of its arithmetic; waiting, pipelining and
@@ -12,17 +12,26 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { STEPS = 4, LARGEST_MESSAGE = 1 << 27 };
+enum { STEPS = 4, SENDS = 256, LARGEST_MESSAGE = 1 << 27 };
+
+/* For wider blocks the PBLAS replace the broadcasts that PDGETRF chose by increasing rings. */
+enum { NARROW = 32 };
 
 typedef struct {
     int place, places, rank, stride; /* this rank's, along a row or a column of the grid */
 } line;
 
 typedef struct {
+    int count;
+    MPI_Request request[SENDS];
+} outbox;
+
+typedef struct {
     int n, nb;
     line down, across;
     double flop; /* seconds, at the peak */
     double *buffer;
+    outbox *sends;
 } machine;
 
 /* The platform's hosts run one operation a nanosecond. */
@@ -39,9 +48,9 @@ static int peer(const line *l, int place)
 /* The BLACS return from a send without waiting for the receiver. */
 static void send(const machine *m, const line *l, int place, int words)
 {
-    MPI_Request request;
-    MPI_Isend(m->buffer, words, MPI_DOUBLE, peer(l, place), 0, MPI_COMM_WORLD, &request);
-    MPI_Request_free(&request);
+    MPI_Request *oldest = &m->sends->request[m->sends->count++ % SENDS];
+    MPI_Wait(oldest, MPI_STATUS_IGNORE);
+    MPI_Isend(m->buffer, words, MPI_DOUBLE, peer(l, place), 0, MPI_COMM_WORLD, oldest);
 }
 
 static void receive(const machine *m, const line *l, int place, int words)
@@ -126,13 +135,13 @@ static void swap_rows(const machine *m, int first, int width)
     const int top = first / m->nb % m->down.places;
     const int parts[] = {held(m, &m->across, 0, first), held(m, &m->across, first + width, m->n)};
     for (int side = 0; side < 2; side++) {
-        int remote = 0, sent = 0;
-        for (int j = 0; j < width; j++) remote += pivot_place(m, first + j) != top;
-        for (int j = 0; j < width && sent < 3; j++) {
+        int remote = 0, partner = top;
+        for (int j = first; j < first + width; j++)
+            if (pivot_place(m, j) != top) remote++, partner = pivot_place(m, j);
+        for (int j = 0; j < remote && j < 3; j++) {
             const double start = MPI_Wtime();
-            if (pivot_place(m, first + j) == top) continue;
-            swap(m, top, pivot_place(m, first + j), parts[side]);
-            if (++sent == 2 && m->down.place == top) work((MPI_Wtime() - start) * (remote - 3));
+            swap(m, top, partner, parts[side]);
+            if (j == 1 && m->down.place == top) work((MPI_Wtime() - start) * (remote - 3));
         }
         if (m->down.place == top) work(120.0 * width * parts[side] * m->flop);
     }
@@ -150,7 +159,7 @@ static void solve_row(const machine *m, int first, int width)
     const int rest = m->n - first - width, own = held(m, &m->across, first + width, m->n);
     if (m->down.place != top) return;
     if (m->down.places > 1 || m->across.places == 1 || width * width <= 4 * rest) {
-        ring(m, &m->across, left, width * width, 0);
+        ring(m, &m->across, left, width * width, width <= NARROW);
         return work(blas_seconds(m, (double)width * width * own, width, 60));
     }
     tree_in(m, &m->across, left, width * rest);
@@ -160,10 +169,12 @@ static void solve_row(const machine *m, int first, int width)
 
 static void update(const machine *m, int first, int width)
 {
+    const int top = first / m->nb % m->down.places;
     const int rows = held(m, &m->down, first + width, m->n);
     const int cols = held(m, &m->across, first + width, m->n);
     if (rows) ring(m, &m->across, first / m->nb % m->across.places, rows * width, 1);
-    if (cols) ring(m, &m->down, first / m->nb % m->down.places, cols * width, 0);
+    if (cols && width > NARROW) ring(m, &m->down, top, cols * width, 0);
+    if (cols && width <= NARROW) tree_out(m, &m->down, top, cols * width);
     work(blas_seconds(m, 2.0 * rows * cols * width, width, 6));
 }
 
@@ -189,7 +200,8 @@ static void simulate(const char *run, int rank, machine m)
     double(*own)[STEPS] = calloc(2 * (size_t)panels, sizeof *own), (*ends)[STEPS] = own + panels;
     MPI_Barrier(MPI_COMM_WORLD);
     if (rank < p * q) factorise(&m, own);
-    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Waitall(SENDS, m.sends->request, MPI_STATUSES_IGNORE);
+    MPI_Barrier(MPI_COMM_WORLD); /* lest the maxima disturb ranks that are still at work */
     MPI_Reduce(own, ends, panels * STEPS, MPI_DOUBLE, MPI_MAX, 0, MPI_COMM_WORLD);
     double before = 0;
     for (int k = 0; rank == 0 && k < panels; k++) {
@@ -205,10 +217,12 @@ int main(int count, char **words)
     int rank = 0;
     MPI_Init(&count, &words);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    const machine m = {.flop = 1e-9 / atof(words[1]),
+    outbox sends = {0};
+    for (int k = 0; k < SENDS; k++) sends.request[k] = MPI_REQUEST_NULL;
+    const machine m = {.sends = &sends,
+                       .flop = 1e-9 / atof(words[1]),
                        .buffer = SMPI_SHARED_MALLOC(LARGEST_MESSAGE)};
-    if (rank == 0) printf("n,nb,p,q,k,panel,swap,row,update\n");
-    for (int r = 2; r < count; r++) simulate(words[r], rank, m);
+    simulate(words[2], rank, m);
     SMPI_SHARED_FREE(m.buffer);
     MPI_Finalize();
     return 0;

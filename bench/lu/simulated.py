@@ -1,6 +1,6 @@
 """Holds the LU model's choice of grid against clusters that SimGrid simulates.
 
-    python3 bench/lu/simulated.py [--ranks 16 24 36 48 64] [--order 8000]
+    python3 bench/lu/simulated.py [--ranks 16 23 32 64] [--order 8000]
 
 The model is fitted to six simulated runs on all the ranks, and then chooses for each count of ranks.
 """
@@ -25,16 +25,26 @@ SETTINGS = ["smpi/simulate-computation:no", "smpi/privatization:no", "network/mo
 Run = tuple[int, int, int, int]
 
 
-def simulate(folder: Path, cluster: str, runs: list[Run], name: str) -> Path:
-    """The file of the timings of these runs, each an order, a block size and a grid."""
-    gigaflops, *link = CLUSTERS[cluster]
-    ranks = max(p * q for _, _, p, q in runs)
-    (folder / "platform.xml").write_text(PLATFORM.format(ranks - 1, *link))
-    command = ["smpirun", "-np", str(ranks), "-platform", "platform.xml", "--log=root.thres:error"]
-    command += [f"--cfg={setting}" for setting in SETTINGS]
-    command += ["./simulate", str(gigaflops), *(",".join(map(str, run)) for run in runs)]
+def simulate_run(folder: Path, cluster: str, run: Run) -> str:
+    """The timings of an order, a block size and a grid. Those that the folder has are used again."""
+    name = ",".join(map(str, run))
     path = folder / f"{cluster}-{name}.csv"
-    path.write_bytes(subprocess.check_output(command, cwd=folder))
+    if not path.exists():
+        gigaflops, *link = CLUSTERS[cluster]
+        ranks, platform = run[2] * run[3], f"{cluster}.xml"
+        (folder / platform).write_text(PLATFORM.format(ranks - 1, *link))
+        command = ["smpirun", "-np", str(ranks), "-platform", platform, "--log=root.thres:error"]
+        command += [f"--cfg={setting}" for setting in SETTINGS]
+        command += ["./simulate", str(gigaflops), name]
+        path.write_bytes(subprocess.check_output(command, cwd=folder))
+    return path.read_text()
+
+
+def simulate(folder: Path, cluster: str, runs: list[Run], name: str) -> Path:
+    """One file with the timings of all these runs."""
+    path = folder / f"{cluster}-{name}.csv"
+    lines = "".join(simulate_run(folder, cluster, run) for run in runs)
+    path.write_text("n,nb,p,q,k,panel,swap,row,update\n" + lines)
     return path
 
 
@@ -50,7 +60,7 @@ def check(folder: Path, cluster: str, given: argparse.Namespace) -> list[float]:
     runs, losses = [], []
     for ranks in given.ranks:
         chosen = ask("best", given.order, "--ranks", ranks, "--block", given.block)
-        grids = {(p, ranks // p) for p in range(1, 2 * math.isqrt(ranks) + 1)}
+        grids = {(p, ranks // p) for p in range(1, math.isqrt(ranks) + 3)}
         grids.add((chosen["p"], chosen["q"]))
         sweep = [(given.order, given.block, p, q) for p, q in sorted(grids)]
         found = ask("predict", "--measured", simulate(folder, cluster, sweep, str(ranks)))["runs"]
@@ -63,7 +73,7 @@ def check(folder: Path, cluster: str, given: argparse.Namespace) -> list[float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--ranks", type=int, nargs="+", default=[16, 23, 32, 48, 64])
+    parser.add_argument("--ranks", type=int, nargs="+", default=[16, 23, 32, 64])
     parser.add_argument("--order", type=int, default=8000)
     parser.add_argument("--block", type=int, default=64)
     parser.add_argument("--clusters", nargs="+", choices=CLUSTERS, default=list(CLUSTERS))

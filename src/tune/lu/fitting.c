@@ -2,8 +2,8 @@
  *
  * Jeannot's model and the baselines take one equation a run, as in his paper. The refined model
  * takes one for each stretch of a run's panels, whose sizes differ and so tell its further terms
- * apart, and discounts the stretches that a busy machine disturbed (Huber 1964). Every equation is
- * divided by its run's time. */
+ * apart. Disturbances add variance in proportion to time, so every equation is divided by the
+ * square root of its run's time. */
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "base/scope.h"
@@ -14,10 +14,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { STRETCHES = 8, REWEIGHTINGS = 4, MOST_RUNS = 1000 };
-
-/* A stretch that took this much longer than the fit says was disturbed. */
-static const double DISTURBED = 0.15;
+enum { STRETCHES = 8, ROUNDS = 6, MOST_RUNS = 1000 };
 
 typedef struct {
     int64_t run;
@@ -27,6 +24,7 @@ typedef struct {
 
 typedef struct {
     const sprax_lu_timings *timings;
+    sprax_lu_model *model;
     spx_lu_kind kind;
     int64_t count;
     equation *equations;
@@ -37,7 +35,7 @@ typedef struct {
     double *a, *b, scale[SPX_LU_TERMS];
 } fitting;
 
-static sprax_status write_equations(fitting *f, spx_lu_kind kind, double cache_bytes)
+static sprax_status write_equations(fitting *f, spx_lu_kind kind)
 {
     f->kind = kind;
     f->count = 0;
@@ -48,7 +46,7 @@ static sprax_status write_equations(fitting *f, spx_lu_kind kind, double cache_b
             const int64_t first = run->lines * i / pieces, end = run->lines * (i + 1) / pieces;
             equation *e = &f->equations[f->count++];
             *e = (equation){.run = r,
-                            .counts = spx_lu_count(kind, &run->layout, cache_bytes, first,
+                            .counts = spx_lu_count(f->model, kind, &run->layout, first,
                                                    pieces > 1 ? end : spx_lu_panels(&run->layout))};
             for (int64_t k = first; k < end; k++)
                 for (int s = 0; s < SPRAX_LU_STEPS; s++)
@@ -64,13 +62,13 @@ static void write_system(fitting *f, int part)
     memset(f->scale, 0, sizeof f->scale);
     for (const equation *e = f->equations; e < f->equations + f->count; e++) {
         if (e->run % f->folds == f->left_out) continue;
-        const double whole = f->timings->runs[e->run].seconds;
+        const double noise = sqrt(f->timings->runs[e->run].seconds);
         double *row = f->a + f->rows * f->cols;
         for (int j = 0; j < f->cols; j++) {
-            row[j] = e->counts.of[part][f->term[j]] / whole;
+            row[j] = e->counts.of[part][f->term[j]] / noise;
             f->scale[j] = hypot(f->scale[j], row[j]);
         }
-        f->b[f->rows++] = e->seconds[part] / whole;
+        f->b[f->rows++] = e->seconds[part] / noise;
     }
     for (int64_t i = 0; i < f->rows * f->cols; i++)
         if (f->a[i] > 0) f->a[i] /= f->scale[i % f->cols];
@@ -99,32 +97,14 @@ static sprax_status choose_terms(fitting *f, int part)
     return SPRAX_OK;
 }
 
-/* Disturbance only adds time. Returns the sum of the absolute errors. */
-static double discount(fitting *f, int part, const double *x)
-{
-    double sum = 0;
-    write_system(f, part);
-    for (int64_t i = 0; i < f->rows; i++) {
-        double *row = f->a + i * f->cols;
-        const double fitted = spx_fit_value(f->cols, row, x), late = f->b[i] - fitted;
-        sum += fabs(late);
-        if (late <= DISTURBED * fitted || fitted == 0) continue;
-        const double weight = sqrt(DISTURBED * fitted / late);
-        for (int j = 0; j < f->cols; j++) row[j] *= weight;
-        f->b[i] *= weight;
-    }
-    return sum;
-}
-
 static sprax_status fit_part(fitting *f, int part, double *rates, double *misfit)
 {
     double x[SPX_LU_TERMS];
     SPX_TRY(choose_terms(f, part));
-    const bool has_stretches = f->count > f->timings->count;
-    for (int round = 0; round <= (has_stretches ? REWEIGHTINGS : 0); round++) {
-        SPX_TRY(spx_fit_nonnegative(f->rows, f->cols, f->a, f->b, x));
-        *misfit = discount(f, part, x);
-    }
+    SPX_TRY(spx_fit_nonnegative(f->rows, f->cols, f->a, f->b, x));
+    *misfit = 0;
+    for (int64_t i = 0; i < f->rows; i++)
+        *misfit += fabs(f->b[i] - spx_fit_value(f->cols, f->a + i * f->cols, x));
     for (int t = 0; t < spx_lu_terms(f->kind, part); t++) rates[t] = NAN;
     for (int j = 0; j < f->cols; j++) {
         bool determined = false;
@@ -143,20 +123,22 @@ static sprax_status fit_parts(fitting *f, spx_lu_table *rates)
 }
 
 /* The one parameter that is not a factor. It stays within the sizes that the runs had. */
-static sprax_status find_cache(fitting *f, double *cache_bytes)
+static sprax_status find_cache(fitting *f)
 {
-    double least = INFINITY, largest = 0, rates[SPX_LU_TERMS];
+    double least = INFINITY, largest = 0, best = 1 << 20, rates[SPX_LU_TERMS];
     for (int64_t r = 0; r < f->timings->count; r++) {
         const sprax_lu_layout *l = &f->timings->runs[r].layout;
         largest = fmax(largest, pow((double)l->order, 2) * sizeof(double) / l->p / l->q);
     }
-    *cache_bytes = 1 << 20;
+
     for (int power = 20; power <= 30 && exp2(power) <= largest; power++) {
         double misfit = 0;
-        SPX_TRY(write_equations(f, SPX_LU_REFINED, exp2(power)));
+        f->model->cache_bytes = exp2(power);
+        SPX_TRY(write_equations(f, SPX_LU_REFINED));
         SPX_TRY(fit_part(f, SPX_LU_SWAP, rates, &misfit));
-        if (misfit < least) least = misfit, *cache_bytes = exp2(power);
+        if (misfit < least) least = misfit, best = exp2(power);
     }
+    f->model->cache_bytes = best;
     return SPRAX_OK;
 }
 
@@ -182,14 +164,11 @@ static sprax_status cross_validate(fitting *f, sprax_lu_model *model)
     double squares = 0, predicted = 0;
     for (int64_t r = 0; r < f->timings->count; r++) {
         const spx_lu_run *run = &f->timings->runs[r];
-        const spx_lu_table counts = spx_lu_count(SPX_LU_REFINED, &run->layout, model->cache_bytes,
-                                                 0, spx_lu_panels(&run->layout));
-        double seconds = 0;
-        for (int s = 0; s < SPRAX_LU_STEPS; s++)
-            seconds += spx_lu_seconds(counts.of[s], model->fold[r % f->folds].of[s], NULL);
+        const double seconds = spx_lu_predict(model, SPX_LU_REFINED, &run->layout).seconds;
         if (!isnan(seconds)) squares += pow(seconds / run->seconds - 1, 2), predicted++;
     }
-    if (predicted > 0) model->scatter = sqrt(squares / predicted);
+    /* The sum of the steps has about three parameters' freedom to follow the runs. */
+    if (predicted > 0) model->scatter = sqrt(squares / fmax(1, predicted - 3));
     return SPRAX_OK;
 }
 
@@ -207,11 +186,13 @@ static sprax_status fit_model(fitting *f, sprax_lu_model *model)
     }
     memcpy(model->runs.source, f->timings->source, sizeof model->runs.source);
     spx_format(model->path, sizeof model->path, "the fitted model");
-    SPX_TRY(find_cache(f, &model->cache_bytes));
-    for (int kind = SPX_LU_KINDS - 1; kind >= SPX_LU_REFINED; kind--) {
-        SPX_TRY(write_equations(f, (spx_lu_kind)kind, model->cache_bytes));
-        SPX_TRY(fit_parts(f, &model->rates[kind]));
-    }
+    SPX_TRY(find_cache(f));
+    for (int kind = SPX_LU_KINDS - 1; kind >= SPX_LU_REFINED; kind--)
+        /* How much of a panel the refined model hides depends on its own parameters. */
+        for (int round = 0; round < (kind == SPX_LU_REFINED ? ROUNDS : 1); round++) {
+            SPX_TRY(write_equations(f, (spx_lu_kind)kind));
+            SPX_TRY(fit_parts(f, &model->rates[kind]));
+        }
     return cross_validate(f, model); /* on the refined model's equations, which came last */
 }
 
@@ -228,7 +209,7 @@ sprax_status sprax_lu_model_fit(const sprax_lu_timings *timings, sprax_lu_model 
     f.equations = spx_alloc(most, sizeof *f.equations);
     f.a = spx_alloc(most, SPX_LU_TERMS * sizeof *f.a);
     f.b = spx_alloc(most, sizeof *f.b);
-    *model = spx_alloc_zeroed(1, sizeof **model);
+    *model = f.model = spx_alloc_zeroed(1, sizeof **model);
     const sprax_status status =
         f.equations && f.a && f.b && *model ? fit_model(&f, *model) : SPRAX_ERROR_MEMORY;
     spx_free(f.equations);

@@ -18,7 +18,7 @@ typedef enum {
 enum { SPX_LU_PANEL, SPX_LU_SWAP, SPX_LU_ROW, SPX_LU_UPDATE };
 
 /* Seconds a message, an element sent and an operation, as Jeannot names them; then the refined
- * model's own: an entry that a step passes over, and an element of a gathered row of U. */
+ * model's own: an entry that a step passes over, and an element that a ring passes on. */
 enum { SPX_LU_BETA, SPX_LU_ALPHA, SPX_LU_GAMMA, SPX_LU_DELTA, SPX_LU_EPSILON, SPX_LU_TERMS };
 
 extern const char *const spx_lu_kind_names[SPX_LU_KINDS],
@@ -53,8 +53,8 @@ typedef struct {
 sprax_status spx_lu_wish_from(int64_t order, const sprax_options *options, spx_lu_wish *wish);
 
 /* counts.c: of the panels [first, end), or for the Users' Guide always of all. */
-spx_lu_table spx_lu_count(spx_lu_kind kind, const sprax_lu_layout *layout, double cache_bytes,
-                          int64_t first, int64_t end);
+spx_lu_table spx_lu_count(const sprax_lu_model *model, spx_lu_kind kind,
+                          const sprax_lu_layout *layout, int64_t first, int64_t end);
 
 /* timings.c */
 
@@ -87,8 +87,8 @@ enum { SPX_LU_FOLDS = 6 };
 struct sprax_lu_model {
     spx_lu_table rates[SPX_LU_KINDS];
     double cache_bytes; /* a rank's rows of that size miss the cache half the time */
-    /* For the error band: the refined model fitted without each share of the runs, and the root
-     * mean square of its relative errors on the runs that were left out. */
+    /* For the error band: the refined model fitted without each share of the runs, and the standard
+     * deviation of the runs about it, as a share of their times. */
     int folds;
     spx_lu_table fold[SPX_LU_FOLDS];
     double scatter;

@@ -14,7 +14,7 @@ const sprax_lu_model spx_lu_built_in = {
         {[SPX_LU_REFINED] = {{{7e-7, 1e-8, 1.2e-10, 3e-10},
                               {3e-6, 5e-9, 1.7e-9, 1.2e-8},
                               {5e-6, 2e-9, 2.6e-11, 2.3e-9, 5e-9},
-                              {5e-6, 2e-9, 2e-11, 2.5e-10}}},
+                              {5e-6, 2e-9, 2e-11, 2.5e-10, 2e-9}}},
          [SPX_LU_PAPER] = {{{NAN, NAN, NAN}, {NAN, NAN, NAN}, {NAN, NAN, NAN}, {NAN, NAN, NAN}}},
          [SPX_LU_GUIDE] = {{{NAN, NAN, NAN}}},
          [SPX_LU_LAWN43] = {{{NAN, NAN, NAN}}}},
@@ -36,7 +36,8 @@ double spx_lu_seconds(const double *counts, const double *rates, double *known_s
     return known ? sum : NAN;
 }
 
-/* The jackknife's estimate of what the parameters' errors add (Tukey 1958). */
+/* How far leaving runs out moves the prediction. The jackknife would multiply this by the folds,
+ * but that suits runs that repeat each other, and six that were chosen to differ do not. */
 static double fold_variance(const sprax_lu_model *model, const spx_lu_table *counts, double seconds)
 {
     double squares = 0;
@@ -44,7 +45,7 @@ static double fold_variance(const sprax_lu_model *model, const spx_lu_table *cou
         double miss = -seconds;
         for (int s = 0; s < SPRAX_LU_STEPS; s++)
             miss += spx_lu_seconds(counts->of[s], model->fold[k].of[s], NULL);
-        squares += miss * miss * (model->folds - 1) / model->folds;
+        squares += miss * miss / model->folds;
     }
     return squares;
 }
@@ -52,8 +53,7 @@ static double fold_variance(const sprax_lu_model *model, const spx_lu_table *cou
 sprax_lu_prediction spx_lu_predict(const sprax_lu_model *model, spx_lu_kind kind,
                                    const sprax_lu_layout *layout)
 {
-    const spx_lu_table counts =
-        spx_lu_count(kind, layout, model->cache_bytes, 0, spx_lu_panels(layout));
+    const spx_lu_table counts = spx_lu_count(model, kind, layout, 0, spx_lu_panels(layout));
     sprax_lu_prediction p = {.low = NAN, .high = NAN, .step = {NAN, NAN, NAN, NAN}};
     for (int s = 0; s < spx_lu_parts(kind); s++) {
         const double seconds = spx_lu_seconds(counts.of[s], model->rates[kind].of[s], &p.at_least);

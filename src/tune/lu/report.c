@@ -111,7 +111,7 @@ static void add_by_model(report *r, const char *key, const sprax_lu_layout *layo
 static void add_prediction(report *r, const sprax_lu_layout *layout, bool with_unknown)
 {
     const sprax_lu_prediction p = spx_lu_predict(r->model, r->kind, layout);
-    const spx_lu_table counts = spx_lu_count(r->kind, layout, 1, 0, spx_lu_panels(layout));
+    const spx_lu_table counts = spx_lu_count(r->model, r->kind, layout, 0, spx_lu_panels(layout));
     if (r->json) {
         spx_lu_layout_render(layout, &r->text);
         spx_json_number(&r->text, "seconds", p.seconds);
