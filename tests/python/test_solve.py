@@ -47,7 +47,8 @@ def test_failure_is_hard_to_overlook_and_does_not_linger():
 
 
 # These need thousands of iterations on P, or more memory than a test should take.
-SLOW_ON_P = {"richardson", "jacobi", "sor", "kaczmarz", "cgnr", "cgne", "lsmr", "dense", "inverse"}
+SLOW_ON_P = {"richardson", "jacobi", "sor", "kaczmarz", "cgnr", "cgne", "lsmr", "inverse"}
+SLOW_ON_P |= {"dense", "scalapack"}
 
 
 @pytest.mark.parametrize(

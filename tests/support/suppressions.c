@@ -1,5 +1,4 @@
-/* PoCL keeps a little memory for good when it compiles kernels, and so do Open MPI and the BLACS
- * when they start. LeakSanitizer asks for this list.
+/* PoCL keeps a little memory for good when it compiles kernels. LeakSanitizer asks for this list.
  */
 #include <sprax/core.h>
 
