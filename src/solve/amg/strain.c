@@ -187,7 +187,7 @@ static sprax_status take_off(const double *along, const double *by, sprax_vector
     }
     if (open.status == SPRAX_OK)
         open.status = spx_comm_reduce(x->rows.comm, SPRAX_SUM, (int)x->columns, sums);
-    for (int64_t axis = 0; open.status == SPRAX_OK && axis < x->columns; axis++) {
+    for (int64_t axis = 0; value && open.status == SPRAX_OK && axis < x->columns; axis++) {
         const double sum = (double)sums[axis];
         for (int64_t i = 0; i < nodes; i++) value[axis * nodes + i] -= (along ? along[i] : 1) * sum;
     }
