@@ -77,8 +77,8 @@ RANK_TEST(vectors_and_hints_follow_the_rows_and_their_order)
     assert_ok(sprax_gallery("mesh:100001:2:100001:4", NULL, &a));
     twins t = twins_of(comm, system_of(a, false), 0);
     assert_ok(sprax_register_preconditioner(&inspector));
-    sprax_solver *solver = solver_with(
-        t.shared.a, "method=gmres preconditioner=inspector rtol=0 max_iterations=1000000");
+    sprax_solver *solver =
+        solver_with(t.shared.a, "method=cg preconditioner=inspector rtol=0 max_iterations=1000000");
     sprax_options *few = options_of("max_iterations=3");
     sprax_result result;
     give_hints(a, solver);
@@ -87,8 +87,8 @@ RANK_TEST(vectors_and_hints_follow_the_rows_and_their_order)
     assert_explains(solver, "moved its rows");
     assert_explains(solver, "reordered");
     solve_once(&t.whole, SPRAX_NO_TRANSPOSE,
-               "method=gmres preconditioner=none rtol=0 max_iterations=3");
-    assert_true(distance_between(&t) < 1e-10);
+               "method=cg preconditioner=none rtol=0 max_iterations=3");
+    assert_near(distance_between(&t), 0, 1e-10);
     sprax_options_destroy(&few);
     sprax_solver_destroy(&solver);
     twins_free(&t);

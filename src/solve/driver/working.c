@@ -5,11 +5,14 @@
 #include "linalg/ranks/nodes.h"
 #include "linalg/ranks/partition.h"
 
-/* Coordinates come one row a node. Else 0. */
+/* What the caller has said of the nodes, or 0. Coordinates come one row a node. */
 static int64_t hinted_node_size(const spx_given *system)
 {
     const sprax_vector *coordinates = system->hint[SPRAX_COORDINATES];
-    return coordinates ? system->a->rows.global / coordinates->rows.global : 0;
+    const int64_t n = system->a->rows.global;
+    const int64_t named = spx_option_integer(system->options, SPX_OPTION_AMG_BLOCK_SIZE, 0);
+    if (coordinates) return n / coordinates->rows.global;
+    return named > 0 && n % named == 0 ? named : 0;
 }
 
 /* Whether each node's unknowns follow each other, in this order or for NULL as they stand. */
