@@ -28,6 +28,13 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-psabi -fno-math-errno
 if(EMSCRIPTEN)
   set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
   add_compile_options(-pthread)
+  # emcc takes longer to start than most files take to compile, so its Clang is called directly.
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -pthread --cflags OUTPUT_VARIABLE flags
+                  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -v -c -x c /dev/null -o /dev/null ERROR_VARIABLE log)
+  string(REGEX MATCH "/[^\" \n]*/clang[-0-9]*" clang "${log}")
+  string(REPLACE <CMAKE_C_COMPILER> "${clang} ${flags}" CMAKE_C_COMPILE_OBJECT
+                 "${CMAKE_C_COMPILE_OBJECT}")
 endif()
 if(CMAKE_C_COMPILER_ID MATCHES Clang) # GCC leaves out fields after a designated one alone
   add_compile_options(-Wno-missing-field-initializers)

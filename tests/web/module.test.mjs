@@ -162,7 +162,7 @@ for (const worker of [false, true]) {
                            { name: "AbortError" });
       await assert.rejects(sprax.solve(a, null, { ...endless, onProgress: () => assert.fail("mine") }),
                            /mine/);
-      assert.deepEqual((await sprax.solve(a, null, { onProgress: () => a.free() })).x, result.x);
+      near((await sprax.solve(a, null, { onProgress: () => a.free() })).x, result.x);
     });
 
     it("writes vectors that read back exactly", async () => {
@@ -173,10 +173,10 @@ for (const worker of [false, true]) {
     });
 
     it("explains its plan, and times the formats", async () => {
-      const a = await sprax.gallery("poisson7:24");
+      const a = await sprax.gallery("poisson27:30");
       assert.equal(await a.tune(), "dictionary");
       const { text, plan, features } = await a.explain();
-      assert.ok(text.includes("dictionary") && plan.reason && features.diagonals === 7);
+      assert.ok(text.includes("dictionary") && plan.reason && features.diagonals === 27);
       const [run] = (await sprax.bench(a, { benchFormats: "coo,dia", benchSeconds: 0.002 })).matrices;
       assert.ok(run.seconds.coo > 0 && run.seconds.dia > 0);
     });

@@ -67,7 +67,7 @@ export function vectorIn(core, name, vector, rows, type) {
   if (values.length !== realsIn(given))
     throw new SpraxError("input", `${name} has ${values.length} values, where the matrix needs ${
       realsIn(given)}`);
-  const copy = newVector(core, { ...given, complex: isComplex || type.complex });
+  const copy = newVector(core, isComplex || !type.complex ? given : { ...given, complex: true });
   const view = viewOf(core, copy);
   if (copy.complex === isComplex) view.set(values);
   else for (let i = 0; i < view.length; i++) view[i] = i % 2 ? 0 : values[i / 2];

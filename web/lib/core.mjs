@@ -24,6 +24,15 @@ const USUAL_THREADS = 8; // products are bound by memory well before this
 const CODES = [undefined, "input", "unsupported", "memory", "system", "unsupported", "numeric",
   "conflict"];
 
+const DESTRUCTORS = /** @type {const} */ ({
+  bench: "_sprax_bench_destroy",
+  matrix: "_sprax_matrix_destroy",
+  options: "_sprax_options_destroy",
+  solver: "_sprax_solver_destroy",
+  text: "_sprax_text_destroy",
+  vector: "_sprax_vector_destroy",
+});
+
 function usualThreads() {
   const processors = node
     ? node.os.availableParallelism?.() ?? node.os.cpus().length
@@ -52,7 +61,9 @@ export class Core {
   constructor(c, memory) {
     this.c = c;
     this.memory = memory;
-    this.slot = c._memalign(16, 16) >>> 0; // for pointers that C returns, even with a full heap
+    // For pointers that C returns, even with a full heap. Views of shared memory outlive growth.
+    this.slot = c._memalign(16, 16) >>> 0;
+    this.slots = new Uint32Array(memory.buffer, this.slot, 3);
     c._web_start();
   }
 
@@ -88,7 +99,7 @@ export class Core {
     while (this.#cleanups.length > 0) this.#cleanups.pop()?.();
   }
 
-  /** Valid until the heap next grows, so take it afresh after each call into C.
+  /** Valid until that memory is freed.
    * @template T @param {ArrayType<T>} Type @param {number} address @param {number} length */
   view(Type, address, length) {
     return new Type(this.memory.buffer, address >>> 0, length);
@@ -98,7 +109,7 @@ export class Core {
    * @template {{set(values: any): void}} T @param {ArrayType<T>} Type @param {number} address
    * @param {number} length */
   copyOut(Type, address, length) {
-    const copy = orOutOfMemory(() => new Type(length));
+    const copy = new Type(length);
     copy.set(this.view(Type, address, length));
     return copy;
   }
@@ -133,22 +144,23 @@ export class Core {
     return this.c.UTF8ToString(address >>> 0);
   }
 
-  /** Calls a function that returns up to four pointers through its last arguments.
+  /** Calls a function that returns up to three pointers through its last arguments.
    * @param {(...slots: number[]) => number} call */
   outputs(call) {
-    this.view(Uint32Array, this.slot, 4).fill(0);
+    const { slots } = this;
+    slots[0] = slots[1] = slots[2] = 0;
     this.check(call(this.slot, this.slot + 4, this.slot + 8));
-    return [...this.view(Uint32Array, this.slot, 4)];
+    return [slots[0], slots[1], slots[2]];
   }
 
-  /** @param {string} kind as in sprax_KIND_destroy @param {number} handle */
+  /** @param {keyof typeof DESTRUCTORS} kind @param {number} handle */
   destroy(kind, handle) {
-    this.view(Uint32Array, this.slot, 1)[0] = handle;
-    this.c[`_sprax_${kind}_destroy`](this.slot);
+    this.slots[0] = handle;
+    this.c[DESTRUCTORS[kind]](this.slot);
   }
 
   /** A handle until the call ends.
-   * @param {string} kind @param {(slot: number) => number} create */
+   * @param {keyof typeof DESTRUCTORS} kind @param {(slot: number) => number} create */
   temporary(kind, create) {
     const [handle] = this.outputs(create);
     this.defer(() => this.destroy(kind, handle));

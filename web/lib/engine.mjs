@@ -3,7 +3,7 @@ import {
   loneVectorIn, matrixIn, newVector, realsIn, typeOf, valuesType, vectorIn, vectorOut, viewOf,
 } from "./arrays.mjs";
 import { Core } from "./core.mjs";
-import { checkInteger, SpraxError } from "./errors.mjs";
+import { checkInteger, orOutOfMemory, SpraxError } from "./errors.mjs";
 import { readAsFile, unpack, writtenBytes } from "./files.mjs";
 
 /**
@@ -57,7 +57,7 @@ export class Engine {
     if (this.#ended) throw this.#ended;
     this.#c.host = hooks;
     try {
-      return /** @type {any} */ (this)[name](...args);
+      return orOutOfMemory(() => /** @type {any} */ (this)[name](...args));
     } catch (error) {
       if (!(error instanceof WebAssembly.RuntimeError)) throw error;
       this.#ended = new SpraxError("internal", `sprax failed, and must be loaded again: ${error}`);
@@ -156,7 +156,9 @@ export class Engine {
   /** @param {System} system @param {import("./arrays.mjs").HeapVector} x
    * @param {boolean} transpose */
   #product({ matrix, shape }, x, transpose) {
-    const y = newVector(this.#core, { ...x, rows: transpose ? shape.cols : shape.rows });
+    const { precision, complex, columns } = x;
+    const rows = transpose ? shape.cols : shape.rows;
+    const y = newVector(this.#core, { precision, complex, columns, rows });
     this.#core.check(this.#c._web_multiply(matrix, transpose ? 1 : 0, x.handle, y.handle));
     return y;
   }
@@ -310,7 +312,7 @@ export class Engine {
     const history = c._sprax_solver_history(solver, core.slot);
     return {
       ...verdicts[0],
-      history: core.copyOut(Float64Array, history, core.view(Uint32Array, core.slot, 1)[0]),
+      history: core.copyOut(Float64Array, history, core.slots[0]),
       x: core.copyOut(valuesType(x), x.address, realsIn(x)),
       columns: x.columns,
       complex: x.complex,

@@ -78,5 +78,5 @@ export function writtenBytes(core, name, write) {
   const path = pathFor(name);
   core.check(write(core.string(path)));
   core.defer(() => core.c.FS.unlink(path));
-  return orOutOfMemory(() => core.c.FS.readFile(path));
+  return core.c.FS.readFile(path);
 }

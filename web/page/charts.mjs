@@ -29,7 +29,8 @@ export function drawBars(table, chosen, rows) {
   table.tBodies[0].replaceChildren(...rows.map(({ format, seconds, cells }) => {
     const bar = Object.assign(make("div"), { className: "bar" });
     bar.style.width = `${100 * rows[0].seconds / seconds}%`;
-    const row = make("tr", Object.assign(make("th", format), { scope: "row" }), make("td", bar),
+    const name = make("th", ...format.split(/(?=\+)/).flatMap((part) => [part, make("wbr")]));
+    const row = make("tr", Object.assign(name, { scope: "row" }), make("td", bar),
                      ...cells.map((cell) => make("td", cell)));
     row.classList.toggle("chosen", format === chosen);
     return row;

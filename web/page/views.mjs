@@ -61,11 +61,15 @@ export function showPlan(plan) {
  * @param {import("../sprax.mjs").BenchRun | null} run */
 export function showRace(run) {
   const timed = run?.formats.filter(({ result }) => result === "right") ?? [];
-  const others = run?.formats.filter(({ result }) => result !== "right") ?? [];
+  /** @param {string} outcome @param {string} words */
+  const list = (outcome, words) => {
+    const names = run?.formats.filter(({ result }) => result === outcome).map((f) => f.format);
+    return names?.length ? `${words}: ${names.join(", ")}. ` : "";
+  };
   drawBars(find("#timings"), run?.chosen ?? "", timed.map(({ format, seconds = 0, gflops = 0 }) =>
     ({ format, seconds, cells: [gflops.toFixed(2), duration(seconds)] })));
-  find("#refused").textContent = others.length === 0 ? "" : `Not timed: ${
-    others.map(({ format, result }) => `${format} (${result})`).join(", ")}.`;
+  find("#refused").textContent =
+    list("wrong", "Gave a wrong product") + list("refused", "Cannot hold this matrix");
   if (!run) return "";
   const { best, chosen, seconds } = run;
   const gain = rounded(seconds.csr / seconds[best]);
