@@ -13,10 +13,10 @@ async function secondsPerCall(call, calls) {
   return (performance.now() - start) / 1000 / calls;
 }
 
-/** As spmv.py's timing.
+/** As spmv.py's timing, once V8 has had as long again to optimise.
  * @param {() => Promise<unknown>} call @param {number} seconds */
 async function timed(call, seconds) {
-  await call();
+  for (const end = performance.now() + 1000 * seconds; performance.now() < end;) await call();
   const calls = Math.ceil(seconds / 9 / await secondsPerCall(call, 3));
   const samples = [];
   while (samples.length < 9) samples.push(await secondsPerCall(call, calls));
