@@ -2,7 +2,7 @@
 
     python3 bench/lu/simulated.py [--ranks 16 23 32 64] [--order 8000]
 
-The model is fitted to six simulated runs on all the ranks, and then chooses for each count of ranks.
+The model is fitted to six simulated runs on all the ranks, then chooses for each count of ranks.
 """
 
 import argparse
@@ -26,7 +26,7 @@ Run = tuple[int, int, int, int]
 
 
 def simulate_run(folder: Path, cluster: str, run: Run) -> str:
-    """The timings of an order, a block size and a grid. Those that the folder has are used again."""
+    """The timings of an order, a block size and a grid. Those in the folder are used again."""
     name = ",".join(map(str, run))
     path = folder / f"{cluster}-{name}.csv"
     if not path.exists():

@@ -56,14 +56,14 @@ static bool start_mpi(void)
     return code == MPI_SUCCESS && atexit(end_mpi) == 0;
 }
 
-const char *spx_open_grid(int handle, const sprax_lu_layout *layout, int *grid)
+const char *spx_open_grid(const int *handle, const sprax_lu_layout *layout, int *grid)
 {
     int started = 0;
     MPI_Initialized(&started);
     if (has_ended()) return "MPI has been finalised";
     if (!started) NOT_OUR_LEAKS(started = start_mpi());
     if (!started) return "MPI did not start";
-    const int system = Csys2blacs_handle(handle < 0 ? MPI_COMM_SELF : MPI_Comm_f2c(handle));
+    const int system = Csys2blacs_handle(handle ? MPI_Comm_f2c(*handle) : MPI_COMM_SELF);
     *grid = system;
     const char *order = layout->placement == SPRAX_ROW_WISE ? "Column-major" : "Row-major";
     Cblacs_gridinit(grid, order, layout->p, layout->q);

@@ -46,7 +46,7 @@ static inline descriptor describe(const spx_blocks *a)
 }
 
 /* grid.c */
-const char *spx_open_grid(int handle, const sprax_lu_layout *layout, int *grid);
+const char *spx_open_grid(const int *handle, const sprax_lu_layout *layout, int *grid);
 void spx_close_grid(int grid);
 
 /* steps.c */

@@ -53,8 +53,8 @@ def calibrated(runs):
     return report("lu", "calibrate", "runs.csv")
 
 
-def launched(ranks, *words, status=0, mpi=()):
-    command = [ROOT / "tools/mpiexec-local", *mpi, "-n", ranks, SPRAX, "lu", *words, "--json"]
+def launched(ranks, *words, status=0):
+    command = [ROOT / "tools/mpiexec-local", "-n", ranks, SPRAX, "lu", *words, "--json"]
     done = subprocess.run(list(map(str, command)), capture_output=True, timeout=120, check=False)
     assert done.returncode == status, done.stderr
     return json.loads(done.stdout)

@@ -9,9 +9,11 @@ static const sprax_type types[] = {SPRAX_FLOAT, SPRAX_DOUBLE, SPRAX_COMPLEX_FLOA
 static bool is_refused(const sprax_comm *comm)
 {
     sprax_dense *d = NULL;
-    if (comm->size == 1 || comm->transport.handle >= 0) return false;
-    assert_fails(sprax_dense_create(comm, SPRAX_DOUBLE, 4, NULL, &d), SPRAX_ERROR_UNSUPPORTED,
+    if (comm->size == 1 || comm->transport.adapter[0]) return false;
+    sprax_options *options = options_of("lu_profile=built-in");
+    assert_fails(sprax_dense_create(comm, SPRAX_DOUBLE, 4, options, &d), SPRAX_ERROR_UNSUPPORTED,
                  "MPI");
+    sprax_options_destroy(&options);
     return true;
 }
 

@@ -76,7 +76,7 @@ static sprax_status set_up(sprax_dense *d, const sprax_options *options)
     SPX_TRY(spx_comm_check(comm));
     const spx_scalapack_turn turn = spx_scalapack_enter(d);
     const char *obstacle =
-        d->module->open_grid(comm->size > 1 ? comm->transport.handle : -1, l, &d->blocks.grid);
+        d->module->open_grid(comm->size > 1 ? &comm->transport.handle : NULL, l, &d->blocks.grid);
     spx_scalapack_leave(d, turn);
     return obstacle ? sprax_fail(SPRAX_ERROR_RANKS, "ScaLAPACK cannot run: %s", obstacle)
                     : SPRAX_OK;

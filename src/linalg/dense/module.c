@@ -14,7 +14,7 @@ static pthread_mutex_t blacs = PTHREAD_MUTEX_INITIALIZER;
 sprax_status spx_scalapack_load(const sprax_comm *comm, const sprax_options *options,
                                 const spx_scalapack **module)
 {
-    if (comm->size > 1 && comm->transport.handle < 0)
+    if (comm->size > 1 && !comm->transport.adapter[0])
         return sprax_fail(SPRAX_ERROR_UNSUPPORTED, "ScaLAPACK needs ranks that MPI connects");
     const char *family = comm->size > 1 ? comm->transport.adapter : spx_mpi_family(options);
     if (!family)

@@ -14,9 +14,9 @@ typedef struct {
 
 typedef struct {
     const char *version;
-    /* Collective on the communicator with this Fortran handle, or for -1 on this process alone. It
-     * returns what stands in the way, or NULL. Ranks beyond the grid get -1. */
-    const char *(*open_grid)(int handle, const sprax_lu_layout *layout, int *grid);
+    /* Collective on the communicator with this Fortran handle, or for NULL on this process alone.
+     * It returns what stands in the way, or NULL. Ranks beyond the grid get -1. */
+    const char *(*open_grid)(const int *handle, const sprax_lu_layout *layout, int *grid);
     void (*close_grid)(int grid);
 
     /* For a BLAS that does not follow OpenMP's setting. Returns what undoes it. */
