@@ -130,6 +130,30 @@ RANK_TEST(hints_follow_nodes_that_were_split)
     sprax_matrix_destroy(&whole);
 }
 
+RANK_TEST(coordinates_go_to_the_ranks_of_whole_nodes)
+{
+    const bar b = {2, 45, 9, .type = SPRAX_DOUBLE};
+    sprax_matrix *whole = bar_matrix(b), *a = NULL;
+    sprax_vector *all = hint_for(b, false), *own = NULL;
+    sprax_distribution *rows = NULL,
+                       *nodes = test_distribution(comm, CYCLIC_ROWS, all->rows.global);
+    assert_ok(sprax_distribution_cyclic(comm, whole->rows.global, 400, &rows));
+    assert_ok(sprax_matrix_redistribute(whole, rows, NULL, &a));
+    assert_ok(sprax_vector_redistribute(all, nodes, &own));
+    sprax_problem problem = definite(whole);
+    problem.coordinates = all;
+    const int64_t alone = iterations_for(problem, "cg", "", "rigid-body modes:");
+    problem.a = a;
+    problem.coordinates = own;
+    assert_as_alone(iterations_for(problem, "cg", "", "rigid-body modes:"), alone);
+    sprax_distribution_destroy(&rows);
+    sprax_distribution_destroy(&nodes);
+    sprax_vector_destroy(&all);
+    sprax_vector_destroy(&own);
+    sprax_matrix_destroy(&a);
+    sprax_matrix_destroy(&whole);
+}
+
 RANK_TEST(a_refresh_follows_new_values)
 {
     for (int modes = 1; modes <= 2; modes++) {
@@ -227,8 +251,9 @@ RANK_TEST(set_up_survives_failed_allocations)
 RUN_RANK_TESTS(ON_RANKS(every_distribution_converges_as_one_process_does),
                ON_RANKS(every_symmetry_converges_and_has_its_adjoint),
                ON_RANKS(nodes_are_found_and_joined_on_any_distribution),
-               ON_RANKS(hints_follow_nodes_that_were_split), ON_RANKS(a_refresh_follows_new_values),
-               ON_RANKS(tiny_and_odd_graphs_work),
+               ON_RANKS(hints_follow_nodes_that_were_split),
+               ON_RANKS(coordinates_go_to_the_ranks_of_whole_nodes),
+               ON_RANKS(a_refresh_follows_new_values), ON_RANKS(tiny_and_odd_graphs_work),
                ON_RANKS(contrast_between_ranks_gets_double_precision),
                ON_RANKS(the_last_level_takes_a_size_and_a_solver),
                ON_RANKS(set_up_survives_failed_allocations))

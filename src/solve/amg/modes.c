@@ -30,6 +30,11 @@ static sprax_status size_as_neighbours(const sprax_problem *problem, int *size)
     if (rows % found != 0)
         return sprax_fail(SPRAX_ERROR_INPUT,
                           "amg: %" PRId64 " unknowns do not make nodes of %" PRId64, rows, found);
+    if (problem->coordinates && problem->coordinates->rows.global * found != rows)
+        return sprax_fail(SPRAX_ERROR_INPUT,
+                          "amg: the coordinates have %" PRId64 " rows, but there are %" PRId64
+                          " nodes of %" PRId64 " unknowns",
+                          problem->coordinates->rows.global, rows / found, found);
     *size = (int)found;
     return SPRAX_OK;
 }

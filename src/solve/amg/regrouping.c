@@ -14,22 +14,24 @@ static sprax_status move_coordinates(const sprax_vector *coordinates,
 }
 
 static sprax_status move_rows(const sprax_problem *problem, const sprax_distribution *rows,
-                              int size, spx_regrouping *g)
+                              spx_regrouping *g)
 {
     SPX_TRY(sprax_matrix_redistribute(problem->a, rows, rows, &g->a));
     SPX_TRY(spx_move_create(problem->a->rows.map, rows, &g->move));
     if (problem->near_null_space)
         SPX_TRY(sprax_vector_redistribute(problem->near_null_space, rows, &g->near_null_space));
-    if (problem->coordinates)
-        SPX_TRY(move_coordinates(problem->coordinates, rows, size, &g->coordinates));
     return SPRAX_OK;
 }
 
+/* The coordinates may be shared out in any way, even where the rows can stay. */
 static sprax_status join_ranks(const sprax_problem *problem, int size, spx_regrouping *g)
 {
     sprax_distribution *joined = NULL;
     SPX_TRY(spx_distribution_join_nodes(problem->a->rows.map, size, &joined));
-    const sprax_status status = joined ? move_rows(problem, joined, size, g) : SPRAX_OK;
+    sprax_status status = joined ? move_rows(problem, joined, g) : SPRAX_OK;
+    if (status == SPRAX_OK && problem->coordinates && (joined || !problem->order))
+        status = move_coordinates(problem->coordinates, joined ? joined : problem->a->rows.map,
+                                  size, &g->coordinates);
     sprax_distribution_destroy(&joined);
     return status;
 }
@@ -72,10 +74,10 @@ sprax_status spx_regrouping_create(const sprax_problem *problem, int size, bool 
         SPX_TRY(join_fields(problem, size, g));
     else if (!spx_extent_is_whole(problem->a->rows))
         SPX_TRY(join_ranks(problem, size, g));
+    if (g->coordinates) whole->coordinates = g->coordinates;
     if (!g->a) return SPRAX_OK;
     whole->a = g->a;
     whole->near_null_space = g->near_null_space;
-    if (g->coordinates) whole->coordinates = g->coordinates;
     whole->order = NULL;
     return spx_matrix_input(g->a, SPRAX_NO_TRANSPOSE, &g->work);
 }
