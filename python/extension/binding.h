@@ -50,6 +50,8 @@ PyObject *call_end_with_matrix(library_call *call, sprax_status status, sprax_ma
 /* ranks.c: None gives NULL. */
 int as_comm(PyObject *capsule, void *comm);
 int as_distribution(PyObject *capsule, void *d);
+PyObject *call_end_with_distribution(library_call *call, sprax_status status,
+                                     sprax_distribution **d);
 
 /* arrays.c: a Python array seen as a vector. Start from {0}. */
 typedef struct {

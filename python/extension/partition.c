@@ -76,7 +76,30 @@ static PyObject *partition_compare(PyObject *Py_UNUSED(module), PyObject *argume
     return result;
 }
 
+/* rebalance(a, rank_seconds or None to time it, products, node_size) */
+static PyObject *rebalance(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const double timing_seconds = 0.05;
+    sprax_matrix *a = NULL;
+    PyObject *given = NULL;
+    long long products = 0;
+    int node_size = 0;
+    if (!PyArg_ParseTuple(arguments, "O&OLi", as_matrix, &a, &given, &products, &node_size))
+        return NULL;
+    double seconds = given == Py_None ? 0 : PyFloat_AsDouble(given);
+    if (PyErr_Occurred()) return NULL;
+    sprax_distribution *d = NULL;
+    library_call call;
+    call_begin(&call);
+    sprax_status status =
+        given == Py_None ? sprax_matrix_time_rank(a, timing_seconds, &seconds) : SPRAX_OK;
+    if (status == SPRAX_OK)
+        status = sprax_matrix_rebalance(a, seconds, products, node_size, &d, NULL);
+    return d ? call_end_with_distribution(&call, status, &d) : call_end_with_none(&call, status);
+}
+
 PyMethodDef partition_functions[] = {
+    {"rebalance", rebalance, METH_VARARGS, NULL},
     {"partition", partition, METH_VARARGS, NULL},
     {"partition_compare", partition_compare, METH_VARARGS, NULL},
     {0},

@@ -89,8 +89,8 @@ static PyObject *wrap_distribution(sprax_distribution *d)
                                (long long)sprax_distribution_owned(d), sprax_distribution_kind(d));
 }
 
-static PyObject *call_end_with_distribution(library_call *call, sprax_status status,
-                                            sprax_distribution **d)
+PyObject *call_end_with_distribution(library_call *call, sprax_status status,
+                                     sprax_distribution **d)
 {
     if (call_end(call, status)) return wrap_distribution(*d);
     sprax_distribution_destroy(d);

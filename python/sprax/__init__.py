@@ -17,7 +17,7 @@ from ._matrix import Matrix, Preconditioner, gallery
 from ._operator import MatrixFree, Operator
 from ._options import Option, formats, load_plugin, methods, options, preconditioners
 from ._pagerank import Ranking, pagerank
-from ._partition import PartitionStudy, compare_partitions, partition
+from ._partition import PartitionStudy, compare_partitions, partition, rebalance
 from ._result import NotConverged, Progress, Result
 from ._solver import Solver, solve
 
@@ -54,6 +54,7 @@ __all__ = [
     "read",
     "read_system",
     "read_vector",
+    "rebalance",
     "solve",
     "to_device",
     "traffic",

@@ -134,6 +134,9 @@ def pagerank(
 _PartitionRequest = tuple[str | None, int, bytes | None, int, bool]
 
 def partition(a: MatrixHandle, request: _PartitionRequest, /) -> bytearray: ...
+def rebalance(
+    a: MatrixHandle, seconds: float | None, products: int, node_size: int, /
+) -> DistributionFacts | None: ...
 def partition_compare(
     a: MatrixHandle,
     request: _PartitionRequest,

@@ -1,6 +1,7 @@
 """Dividing a matrix among ranks."""
 
 import json
+import operator
 import os
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._arrays import Array
+from ._distribution import Distribution, together
 from ._matrix import Matrix, as_operator
 from ._options import handle_for
 from ._paths import Path
@@ -64,7 +66,9 @@ def partition(
     matrix. `weights` are the parts' speeds, and each `node_size` consecutive rows stay together.
     By default there is a part for each weight, or else for each of the matrix's ranks.
     """
-    matrix, request = _with_entries(a), _request(method, parts, weights, node_size, by_columns)
+    matrix = _with_entries(a)
+    with together(matrix.distribution):
+        request = _request(method, parts, weights, node_size, by_columns)
     with matrix._lock:
         return np.frombuffer(_core.partition(matrix._handle, request), dtype=np.intc)
 
@@ -87,11 +91,14 @@ def compare_partitions(
     Where there is a rank for each part, each product is also timed for `seconds`. `plot` names an
     SVG file.
     """
-    matrix, request = _with_entries(a), _request(method, parts, weights, node_size, by_columns)
-    path = b"" if plot is None else os.fsencode(plot)
+    matrix = _with_entries(a)
+    with together(matrix.distribution):
+        request = _request(method, parts, weights, node_size, by_columns)
+        path = b"" if plot is None else os.fsencode(plot)
+        settings = handle_for(options)
     with matrix._lock:
         text, as_json, part = _core.partition_compare(
-            matrix._handle, request, expected_products, seconds, handle_for(options), path
+            matrix._handle, request, expected_products, seconds, settings, path
         )
     report = json.loads(as_json)
     return PartitionStudy(
@@ -103,3 +110,22 @@ def compare_partitions(
         report,
         text,
     )
+
+
+def rebalance(
+    a: Matrix, products_left: int, rank_seconds: float | None = None, *, node_size: int = 1
+) -> Distribution | None:
+    """A distribution that gives slower ranks fewer rows, or None where moving would not pay.
+
+    `rank_seconds` is this rank's own time for a product, with no waiting. Unless every rank gives
+    one, they are timed now.
+    """
+    matrix = _with_entries(a)
+    with together(matrix.distribution):
+        seconds = None if rank_seconds is None else float(rank_seconds)
+        products, size = operator.index(products_left), operator.index(node_size)
+    if matrix.distribution and matrix.distribution._ranks.most(seconds is None)[0]:
+        seconds = None
+    with matrix._lock:
+        facts = _core.rebalance(matrix._handle, seconds, products, size)
+    return Distribution(facts) if facts else None

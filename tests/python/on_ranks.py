@@ -89,6 +89,13 @@ def check_solvers():
     assert np.allclose(scores, sprax.pagerank(abs(A), personalisation=np.arange(N) + 1).scores[own])
 
 
+def check_rebalancing():
+    a = sprax.gallery("banded", 30000, comm=comm, profile="built-in")
+    assert sprax.rebalance(a, 1) is None
+    d = sprax.rebalance(a, 10**6, 4e-3 if is_last else 1e-3)
+    assert d is None if comm.size == 1 else (d.owned < a.distribution.owned) == is_last
+
+
 def check_partitioning():
     a = sprax.gallery("diffusion7:4", comm=comm)
     d = a.distribution.by_owner(sprax.partition(a, method="metis"))
