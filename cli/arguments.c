@@ -30,14 +30,31 @@ static int code_of(const cli_command *command, int index)
     return letter ? letter : FIRST_CODE + index;
 }
 
-static const char *help_of(const cli_flag *flag)
+const cli_flag *cli_own_flag(const cli_command *command, int index)
 {
-    for (int i = 0; !flag->help && sprax_option_at(i); i++) {
-        const char *option = sprax_option_at(i)->name, *name = flag->name;
-        while (*name && *option == (*name == '-' ? '_' : *name)) option++, name++;
-        if (!*name && !*option) return sprax_option_at(i)->help;
+    return index < CLI_MAX_FLAGS && command->flags[index].name ? &command->flags[index] : NULL;
+}
+
+const cli_flag *cli_shared_flag(int index)
+{
+    return index < SHARED_COUNT ? &shared_flags[index] : NULL;
+}
+
+const sprax_option_info *cli_option(const char *name)
+{
+    for (int i = 0; sprax_option_at(i); i++) {
+        const char *option = sprax_option_at(i)->name, *rest = name;
+        while (*rest && *option == (*rest == '-' ? '_' : *rest)) option++, rest++;
+        if (!*rest && !*option) return sprax_option_at(i);
     }
-    return flag->help ? flag->help : "";
+    return NULL;
+}
+
+const char *cli_flag_help(const cli_flag *flag)
+{
+    if (flag->help) return flag->help;
+    const sprax_option_info *option = cli_option(flag->name);
+    return option ? option->help : "";
 }
 
 static void print_flag(const cli_flag *flag)
@@ -46,7 +63,7 @@ static void print_flag(const cli_flag *flag)
                               : printf("  --%s", flag->name);
     if (flag->argument) column += printf(" %s", flag->argument);
     if (column < HELP_MARGIN) column += printf("%*s", HELP_MARGIN - column, "");
-    for (const char *word = help_of(flag); *word; word += strspn(word, " ")) {
+    for (const char *word = cli_flag_help(flag); *word; word += strspn(word, " ")) {
         const int length = (int)strcspn(word, " ");
         if (column + 1 + length > WIDTH) column = printf("\n%*s", HELP_MARGIN, "") - 1;
         column += printf(" %.*s", length, word);

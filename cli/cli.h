@@ -1,5 +1,5 @@
 /* What the subcommands share. To add one, write a file that defines its cli_command, declare that
- * here and list it in main.c. */
+ * here and list it in commands.c. */
 #ifndef CLI_H
 #define CLI_H
 
@@ -42,7 +42,39 @@ typedef struct cli_command {
 extern const cli_command cli_solve, cli_multiply, cli_convert, cli_list, cli_pagerank;
 extern const cli_command cli_info, cli_bench, cli_calibrate, cli_partition, cli_fit, cli_lu;
 
+/* commands.c */
+
+extern const cli_command *const cli_commands[]; /* NULL ends them */
+
+/* The command that the first word names, or the first two; *used says how many. NULL for none. */
+const cli_command *cli_find_command(int count, char **words, int *used);
+
+/* What holds for every command, as whole lines. */
+extern const char cli_summary[], cli_matrix_note[], cli_examples[], cli_exit_note[];
+
+void cli_print_overview(FILE *stream);
+void cli_print_version(void);
+
+/* man_page.c */
+
+void cli_print_man_page(void);
+
+/* completion.c */
+
+sprax_status cli_print_completion_script(const char *shell);
+
+/* What may stand for the last of the words after "sprax". */
+void cli_print_completions(int count, char **words);
+
 /* arguments.c */
+
+/* A command's own flags, and those that all share. NULL past the last. */
+const cli_flag *cli_own_flag(const cli_command *command, int index);
+const cli_flag *cli_shared_flag(int index);
+const char *cli_flag_help(const cli_flag *flag);
+
+/* The library's option of this name, in which '-' stands for '_', or NULL. */
+const sprax_option_info *cli_option(const char *name);
 
 /* `words` starts with the command's name. It prints nothing. */
 sprax_status cli_parse(int count, char **words, cli_call *call, bool *wants_help);

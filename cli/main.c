@@ -4,59 +4,26 @@
 #include <errno.h>
 #include <string.h>
 
-static const cli_command *const commands[] = {&cli_solve,     &cli_multiply,  &cli_info, &cli_bench,
-                                              &cli_calibrate, &cli_partition, &cli_fit,  &cli_lu,
-                                              &cli_convert,   &cli_pagerank,  &cli_list, NULL};
-
 enum { EXIT_DONE, EXIT_FELL_SHORT, EXIT_BAD_INPUT, EXIT_NO_RESOURCE };
 
-static void print_overview(FILE *stream)
-{
-    fputs("sprax: self-tuning sparse linear algebra\n\n"
-          "Usage: sprax COMMAND [ARGUMENTS]\n\nCommands:\n",
-          stream);
-    for (const cli_command *const *command = commands; *command; command++)
-        fprintf(stream, "  %-11s%s\n", (*command)->name, (*command)->summary);
-    fputs("\nA matrix is a file, - for standard input, or a generator such as "
-          "gallery:poisson27:100.\n"
-          "'sprax COMMAND --help' gives a command's flags, and 'sprax --version' what is built "
-          "in.\n\n"
-          "Examples:\n"
-          "  sprax solve A.mtx b.mtx -o x.mtx\n"
-          "  sprax solve gallery:poisson27:100 --explain\n"
-          "  mpiexec -n 4 sprax solve A.mtx\n"
-          "  sprax convert A.rua A.npz\n\n"
-          "Exit status: 0 done, 1 did not converge, 2 bad input or usage,\n"
-          "3 out of memory or disk, or a device or rank failed.\n",
-          stream);
-}
-
-static void print_version(void)
-{
-    const char *parts = sprax_built_with();
-    printf("sprax %s\nbuilt with: %s\ninstruction sets:", sprax_version(),
-           *parts ? parts : "no optional parts");
-    for (int i = 0; sprax_instruction_set(i); i++) printf(" %s", sprax_instruction_set(i));
-    putchar('\n');
-}
-
-typedef enum { RUN, SHOW_HELP, SHOW_OVERVIEW, SHOW_VERSION, SHOW_USAGE } request;
+typedef enum {
+    RUN,
+    SHOW_HELP,
+    SHOW_OVERVIEW,
+    SHOW_VERSION,
+    SHOW_MAN,
+    SHOW_SCRIPT,
+    SHOW_USAGE
+} request;
 
 static sprax_status parse_command(int count, char **words, cli_call *call, request *asked)
 {
-    for (const cli_command *const *command = commands; *command; command++)
-        if (strcmp((*command)->name, words[0]) == 0) call->command = *command;
+    int used = 0;
+    call->command = cli_find_command(count, words, &used);
     if (!call->command)
         return sprax_fail(SPRAX_ERROR_INPUT, "unknown command '%s': see 'sprax --help'", words[0]);
-    const size_t prefix = strlen(words[0]) + 1;
-    for (const cli_command *const *action = call->command->actions; action && *action; action++) {
-        if (count < 2 || strcmp((*action)->name + prefix, words[1]) != 0) continue;
-        call->command = *action;
-        count--, words++;
-        break;
-    }
     bool wants_help = false;
-    const sprax_status status = cli_parse(count, words, call, &wants_help);
+    const sprax_status status = cli_parse(count - used + 1, words + used - 1, call, &wants_help);
     *asked = wants_help ? SHOW_HELP : RUN;
     return status;
 }
@@ -69,7 +36,12 @@ static sprax_status parse(int count, char **words, cli_call *call, request *aske
                       strcmp(words[0], "help") == 0;
     if (help && count > 1)
         return parse_command(2, (char *[]){words[1], "--help", NULL}, call, asked);
-    *asked = help ? SHOW_OVERVIEW : strcmp(words[0], "--version") == 0 ? SHOW_VERSION : RUN;
+    *asked = help ? SHOW_OVERVIEW : RUN;
+    if (strcmp(words[0], "--version") == 0) *asked = SHOW_VERSION;
+    if (strcmp(words[0], "--man") == 0) *asked = SHOW_MAN;
+    if (strcmp(words[0], "--completion") == 0) *asked = SHOW_SCRIPT;
+    call->operands = words + 1;
+    call->operand_count = count - 1;
     return *asked == RUN ? parse_command(count, words, call, asked) : SPRAX_OK;
 }
 
@@ -88,9 +60,12 @@ static sprax_status start(int count, char **words, cli_call *call, request *aske
 static sprax_status serve(cli_call *call, request asked)
 {
     if (asked == SHOW_HELP) cli_print_help(call->command);
-    if (asked == SHOW_OVERVIEW) print_overview(stdout);
-    if (asked == SHOW_USAGE) print_overview(cli_errors());
-    if (asked == SHOW_VERSION) print_version();
+    if (asked == SHOW_OVERVIEW) cli_print_overview(stdout);
+    if (asked == SHOW_USAGE) cli_print_overview(cli_errors());
+    if (asked == SHOW_VERSION) cli_print_version();
+    if (asked == SHOW_MAN) cli_print_man_page();
+    if (asked == SHOW_SCRIPT)
+        return cli_print_completion_script(call->operand_count ? call->operands[0] : "");
     if (asked != RUN) return SPRAX_OK;
 
     const sprax_context *device = NULL;
@@ -116,6 +91,11 @@ static int exit_status(sprax_status status)
 
 int main(int count, char **words)
 {
+    /* A shell asks this at each Tab, perhaps inside a job's allocation: it must start no MPI. */
+    if (count > 2 && strcmp(words[1], "--complete") == 0) {
+        cli_print_completions(count - 2, words + 2);
+        return EXIT_DONE;
+    }
     cli_call call = {0};
     request asked = RUN;
     sprax_status status = start(count - 1, words + 1, &call, &asked);

@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <limits.h>
+#include <sprax/modules.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -35,6 +36,15 @@ bool spx_library_exists(const char *name)
 {
     char path[PATH_MAX];
     return find(name, path);
+}
+
+const char *sprax_module_name(int index)
+{
+    static const char *const names[] = {"openmpi",         "mpich",  "scalapack-openmpi",
+                                        "scalapack-mpich", "opencl", "cuda"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (spx_library_exists(names[i]) && index-- == 0) return names[i];
+    return NULL;
 }
 
 sprax_status spx_library_symbol(const spx_library *library, const char *name, void **symbol)

@@ -43,6 +43,9 @@ def test_version_lists_what_is_built_in():
     assert text.startswith("sprax 0.")
     assert "libarchive" in text
     assert "portable" in text
+    assert "\nmodules: openmpi mpich scalapack-openmpi scalapack-mpich opencl" in text
+    bare = run("--version", env={"SPRAX_MODULES": str(Path.cwd())}).stdout.decode()
+    assert "\nmodules: none\n" in bare
 
 
 @pytest.mark.parametrize(
