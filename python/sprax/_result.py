@@ -4,6 +4,9 @@ import os
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import DTypeLike
+
 from . import _core
 from ._arrays import Array
 from ._paths import Path
@@ -11,7 +14,9 @@ from ._paths import Path
 
 @dataclass(slots=True, eq=False)
 class Result:
-    """The outcome of a solve. With several columns, the figures are those of the worst one.
+    """The outcome of a solve. NumPy takes it as x.
+
+    With several columns, the figures are those of the worst one.
 
     Attributes:
         x: The solution, or the best approximation found. It has as many dimensions as b.
@@ -48,6 +53,9 @@ class Result:
     ranks: int = field(repr=False)
     history: Array = field(repr=False)
     explanation: str | None = field(default=None, repr=False)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
+        return np.array(self.x, dtype) if copy else np.asarray(self.x, dtype)
 
     def plot(self, path: Path, title: str | None = None) -> None:
         """Draw the history as an SVG file."""

@@ -29,6 +29,18 @@ def test_the_library_finds_its_own_device_module(prefix):
     assert "libsprax-opencl.so is not beside libsprax" in run.stderr
 
 
+def test_the_man_page_completions_and_fortran_module_are_installed(prefix):
+    for name, flags in {
+        "man/man1/sprax.1": "--man",
+        "bash-completion/completions/sprax": "--completion bash",
+        "zsh/site-functions/_sprax": "--completion zsh",
+        "fish/vendor_completions.d/sprax.fish": "--completion fish",
+    }.items():
+        printed = output_of(prefix / "bin/sprax", *flags.split())
+        assert (prefix / "share" / name).read_text() == printed
+    assert (prefix / "include/sprax/sprax.f90").exists()
+
+
 def test_find_package(prefix, tmp_path):
     assert_found_by_cmake(prefix, tmp_path)
 
