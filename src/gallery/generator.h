@@ -32,7 +32,7 @@ sprax_status spx_gallery_check_size(const spx_generated *a, double rows, double 
                                     double entries);
 
 /* Builds this rank's rows, in double precision. Check its size first. */
-sprax_status spx_gallery_build(const spx_row_recipe *recipe, spx_generated *a);
+sprax_status spx_gallery_build(const spx_row_recipe *recipe, spx_generated *made);
 
 /* Random bits for item `index` of a stream: the SplitMix64 output function (Steele, Lea and Flood
  * 2014) as a counter-based generator. The result can seed another stream. */

@@ -103,10 +103,8 @@ static sprax_status copy_pages(const spx_store *store, int64_t offset, int64_t b
 sprax_status spx_store_copy(const spx_store *store, int64_t offset, int64_t bytes, void *to)
 {
     if (store->owners) return copy_pages(store, offset, bytes, to);
-    if (!store->file) {
-        memcpy(to, store->window + offset, (size_t)bytes);
-        return SPRAX_OK;
-    }
+    if (store->window) memcpy(to, store->window + offset, (size_t)bytes);
+    if (!store->file) return SPRAX_OK;
     spx_source_narrow(store->file, store->origin + offset, store->origin + offset + bytes);
     return spx_source_read(store->file, to, (size_t)bytes);
 }
