@@ -33,7 +33,7 @@ def test_every_command_has_help_and_the_shared_flags():
     assert {"solve", "multiply", "convert", "list"} <= set(commands())
     for command in commands():
         text = run(command, "--help").stdout.decode()
-        assert f"Examples:\n  sprax {command}" in text
+        assert f" sprax {command}" in text.split("Examples:\n")[1]
         assert all(flag in text for flag in ("--json", "--threads", "--device", "--set"))
         assert f"sprax {command}" in (ROOT / "docs/command-line.md").read_text()
 

@@ -18,7 +18,7 @@ B = np.array([2.0, 5.0, 12.0])  # T X
 X.flags.writeable = B.flags.writeable = False
 DTYPES = [np.dtype(letter) for letter in "fdgFDG"]
 
-HERMITIAN_METHODS = {"cg", "fcg", "minres", "cocg"}
+HERMITIAN_METHODS = {"cg", "pipelined-cg", "fcg", "minres", "cocg"}
 FORMATS = [name for name in sprax.formats() if "triangle" not in name]  # those need symmetry
 METHODS = sorted({*sprax.methods(), "auto", "direct"})
 PRECONDITIONERS = sorted({*sprax.preconditioners(), "none"})
