@@ -54,7 +54,7 @@ static sprax_status plot_blocks(const sprax_lu_model *model, const spx_lu_wish *
 {
     spx_lu_leaders leaders;
     SPX_TRY(spx_lu_search(model, wish, ranks, &leaders));
-    double block[SPX_LU_BLOCKS], seconds[GRIDS][SPX_LU_BLOCKS], most = 0;
+    double block[SPX_LU_BLOCKS] = {0}, seconds[GRIDS][SPX_LU_BLOCKS], most = 0;
     int grids = 0, blocks = 0;
     while (grids < GRIDS && grids < leaders.count && !isnan(leaders.seconds[grids])) grids++;
     for (; blocks < SPX_LU_BLOCKS; blocks++) {

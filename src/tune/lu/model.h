@@ -50,7 +50,7 @@ typedef struct {
     bool any_placement;
 } spx_lu_wish;
 
-sprax_status spx_lu_wish_from(int64_t order, const sprax_options *options, spx_lu_wish *wish);
+sprax_status spx_lu_wish_from(int64_t order, const sprax_options *given, spx_lu_wish *wish);
 
 /* counts.c: of the panels [first, end), or for the Users' Guide always of all. */
 spx_lu_table spx_lu_count(const sprax_lu_model *model, spx_lu_kind kind,
