@@ -101,7 +101,7 @@ sprax_status spx_preconditioner_create_after(const sprax_preconditioner *kind,
 {
     const sprax_preconditioner *its_kind = NULL;
     void *before = spx_preconditioner_self(earlier, &its_kind);
-    if (its_kind != kind || !kind->create_after || (problem->a->shared && !kind->across_ranks))
+    if (!kind->create_after || its_kind != kind || (problem->a->shared && !kind->across_ranks))
         return spx_preconditioner_create(kind, problem, m);
     return spx_preconditioner_wrap(kind, problem, kind->create_after, before, m);
 }

@@ -144,7 +144,7 @@ static sprax_status join_rows(const builder *b, sprax_csr *to)
         to->start[i + 1] = to->start[i];
         if (i >= near->first && i < near->first + near->own)
             append_own_row(b, halo_index, i, to);
-        else if (next < b->rows.rows && index_of(b, b->known[next]) == i)
+        else if (b->known && next < b->rows.rows && index_of(b, b->known[next]) == i)
             append_ghost_row(b, next++, i, to);
     }
     spx_free(halo_index);
