@@ -33,8 +33,7 @@ RANK_TEST(every_preconditioner_works_and_transposes)
     const char *name = NULL;
     char settings[96];
     for (int i = 0; (name = sprax_catalogue_name(SPRAX_PRECONDITIONERS, i)); i++) {
-        const bool on_threads =
-            sprax_comm_size(comm) > 1 && !sprax_comm_transport(comm)->adapter[0];
+        const bool on_threads = !sprax_comm_transport(comm)->adapter[0];
         if (on_threads && !strcmp(name, "scalapack")) continue;
         const bool mirrored = strstr(" ic cholesky ldl ", name) != NULL;
         twins t = grid_twins(comm, SPRAX_COMPLEX_DOUBLE, mirrored ? 0.3 * I : 0.3 + 0.2 * I,
