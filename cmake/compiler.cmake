@@ -31,7 +31,9 @@ if(EMSCRIPTEN)
   # emcc takes longer to start than most files take to compile, so its Clang is called directly.
   execute_process(COMMAND ${CMAKE_C_COMPILER} -pthread --cflags OUTPUT_VARIABLE flags
                   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-  execute_process(COMMAND ${CMAKE_C_COMPILER} -v -c -x c /dev/null -o /dev/null ERROR_VARIABLE log)
+  file(TOUCH ${PROJECT_BINARY_DIR}/empty.c)
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -v -c empty.c WORKING_DIRECTORY ${PROJECT_BINARY_DIR}
+                  ERROR_VARIABLE log COMMAND_ERROR_IS_FATAL ANY)
   string(REGEX MATCH "/[^\" \n]*/clang[-0-9]*" clang "${log}")
   string(REPLACE <CMAKE_C_COMPILER> "${clang} ${flags}" CMAKE_C_COMPILE_OBJECT
                  "${CMAKE_C_COMPILE_OBJECT}")

@@ -240,6 +240,16 @@ describe("the WebAssembly core", () => {
     await fails(t.multiply(X), "closed", /closed/);
   });
 
+  it("uses the threads that it is given, and no more", async () => {
+    const sprax = await load({ threads: 3 });
+    const a = await sprax.gallery("poisson5:9");
+    for (const [threads, used] of [[2, 2], [undefined, 3], [64, 3]]) {
+      const report = await sprax.bench(a, { threads, benchFormats: "csr", benchSeconds: 0.001 });
+      assert.equal(report.matrices[0].threads, used);
+    }
+    sprax.close();
+  });
+
   it("reads a large file on several threads", async () => {
     const sprax = await load({ threads: 3 });
     const x = wave(150_000);

@@ -143,6 +143,9 @@ def test_faults_show_their_line_and_all_stays_text(page):
     expect(page.locator("#rhs")).to_contain_text(MARKUP)
     press(page, "Solve")
     expect(page.locator("#solve .status")).to_contain_text("Not converged")
+    page.get_by_label("Tolerance").fill("1e999")
+    press(page, "Solve")
+    expect(page.locator("#solve .problem")).to_contain_text("rtol")
     assert page.locator("main img").count() == 0
 
 

@@ -25,8 +25,9 @@ mergeInto(LibraryManager.library, {
   },
 
   // sysconf answers from these two, so the library sees the limits that load() was given.
+  emscripten_num_logical_cores__proxy: "sync",
   emscripten_num_logical_cores: function () {
-    return Module.threads || 1;
+    return Module.threads;
   },
   // Other threads ask from within malloc, where they must not wait for this one. The memory's own
   // maximum holds them to the limit.

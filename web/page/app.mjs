@@ -23,7 +23,8 @@ const SAMPLES = [
 
 const [opening, solving, racing] = ["#open", "#solve", "#race"].map((id) => new Task(find(id)));
 const plot = new ConvergencePlot(find("#convergence"));
-const starting = load();
+// A phone may refuse to reserve the addresses of the largest heap.
+const starting = load().catch(() => load({ memoryLimit: 2 ** 30 }));
 
 /**
  * @type {{source?: Source, matrix?: Matrix, density?: import("../sprax.mjs").Density,
@@ -140,6 +141,7 @@ function solve() {
     const ones = choice === "ones" ? new Float64Array(a.rows).fill(1) : null;
     const progress = find("#progress");
     let column = 0;
+    let worded = -Infinity; // when: a small system iterates faster than text can be set
     showResult(await (await starting).solve(a, choice === "loaded" ? state.b : ones, {
       rtol: find("#rtol").value.trim(),
       method: find("#method").value,
@@ -150,6 +152,8 @@ function solve() {
         if (now.column !== column) plot.clear();
         column = now.column;
         plot.add(now.iteration, now.residual);
+        if (now.seconds < worded + 0.05) return;
+        worded = now.seconds;
         progress.textContent = `Iteration ${count(now.iteration)} of ${routeName(now)}: residual ${
           now.residual.toExponential(1)}`;
       },

@@ -77,7 +77,7 @@ export class ConvergencePlot {
     this.#points = [];
     this.#stride = 1;
     this.#seen = 0;
-    if (target !== undefined) this.#target = target > 0 ? Math.log10(target) : NaN;
+    if (target !== undefined) this.#target = target > 0 && target <= 1 ? Math.log10(target) : NaN;
     this.#redraw();
   }
 
