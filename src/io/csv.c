@@ -38,12 +38,14 @@ void spx_csv_add_number(spx_text *csv, double value)
     spx_text_add(csv, "%s", digits);
 }
 
-/* Ends the cell in place, without its quotes. Returns what ended it, or '"' for an open quote. */
+/* Ends the cell in place, without its quotes. Returns what ended it: ',' for any separator, and '"'
+ * for an open quote. */
 static char cut_cell(spx_csv_line *line)
 {
-    char *to = line->rest, *kept = to, *from = to + strspn(to, " \t");
+    const char ends[] = {(char)(line->separator ? line->separator : ','), '\r', '\n', '\0'};
+    char *to = line->rest, *kept = to, *from = to + strspn(to, *ends == '\t' ? " " : " \t");
     bool quoted = false;
-    for (; *from && (quoted || !strchr(",\r\n", *from)); from++) {
+    for (; *from && (quoted || !strchr(ends, *from)); from++) {
         line->lines_read += *from == '\n';
         if (*from == '"' && quoted && from[1] == '"')
             *to++ = *from++;
@@ -58,7 +60,7 @@ static char cut_cell(spx_csv_line *line)
     line->rest = from + (end != '\0');
     line->lines_read += end == '\n' || end == '\r';
     *kept = '\0';
-    return (char)(quoted ? '"' : end);
+    return (char)(quoted ? '"' : end == *ends ? ',' : end);
 }
 
 sprax_status spx_csv_next(spx_csv_line *line)
@@ -116,13 +118,39 @@ static sprax_status take_lines(spx_csv_line line, spx_csv_taker take, void *data
     return SPRAX_OK;
 }
 
+/* The header tells, or else Excel's line "sep=;" before it. Tabs may merely pad the names. */
+static void find_separator(spx_csv_line *line)
+{
+    const char *at = line->rest + strspn(line->rest, " \t\r\n");
+    if (strncmp(line->rest, "sep=", 4) == 0 && strcspn(at, "\r\n") == 5) {
+        line->separator = at[4];
+        line->rest += 5;
+        return;
+    }
+    int commas = 0, semicolons = 0, tabs = 0;
+    for (bool quoted = false; *at && (quoted || !strchr("\r\n", *at)); at++) {
+        quoted ^= *at == '"';
+        commas += !quoted && *at == ',';
+        semicolons += !quoted && *at == ';';
+        tabs += !quoted && *at == '\t';
+    }
+    line->separator = (char)(semicolons > commas ? ';' : tabs && !commas ? '\t' : ',');
+}
+
 sprax_status spx_csv_read(const char *path, spx_csv_taker take, void *data)
 {
     char *text = NULL;
     SPX_TRY(spx_read_text(path, LARGEST_FILE, &text));
-    const sprax_status status = take_lines((spx_csv_line){.rest = text, .path = path}, take, data);
+    spx_csv_decimals decimals = {0};
+    spx_csv_line line = {.rest = text, .path = path, .decimals = &decimals};
+    find_separator(&line);
+    const sprax_status status = take_lines(line, take, data);
     spx_free(text);
-    return status;
+    if (status != SPRAX_OK || !decimals.mark || decimals.is_certain) return status;
+    return sprax_fail(SPRAX_ERROR_INPUT,
+                      "%s: numbers such as 1%c234 may have decimals or thousands: save them "
+                      "without grouping, or with another count of decimals",
+                      path, decimals.mark);
 }
 
 int spx_csv_column(const spx_csv_line *header, const char *heading)
@@ -138,23 +166,54 @@ const char *spx_csv_cell(const spx_csv_line *header, const spx_csv_line *line, c
     return c >= 0 && c < line->count ? line->cell[c] : "";
 }
 
-double spx_csv_number(const spx_csv_line *header, const spx_csv_line *line, const char *heading)
+static double number_in(const char *cell)
 {
-    const char *cell = spx_csv_cell(header, line, heading);
     char *end = NULL;
     const double value = spx_parse_double(cell, &end);
     return end == cell || *end ? NAN : value;
 }
 
+double spx_csv_number(const spx_csv_line *header, const spx_csv_line *line, const char *heading)
+{
+    return number_in(spx_csv_cell(header, line, heading));
+}
+
+static double number_with_either_mark(const char *cell)
+{
+    char copy[64];
+    const char *comma = strchr(cell, ',');
+    if (!comma || strlen(cell) >= sizeof copy) return number_in(cell);
+    spx_format(copy, sizeof copy, "%.*s.%s", (int)(comma - cell), cell, comma + 1);
+    return number_in(copy);
+}
+
+/* Where semicolons separate the cells, a point may group thousands. Elsewhere a comma may. */
+static sprax_status note_mark(const spx_csv_line *line, const char *heading, const char *cell)
+{
+    static const char digits[] = "0123456789";
+    spx_csv_decimals *seen = line->decimals;
+    const char *mark = strpbrk(cell, ".,"), *first = cell + strspn(cell, "+-");
+    if (!mark) return SPRAX_OK;
+    if (seen->mark && seen->mark != *mark)
+        return sprax_fail(SPRAX_ERROR_INPUT,
+                          "%.40s is '%.40s', but an earlier number has '%c': use one decimal "
+                          "mark, and do not group thousands",
+                          heading, cell, seen->mark);
+    const bool may_group = *mark == (line->separator == ';' ? '.' : ',') && mark > first &&
+                           mark - first <= 3 && *first != '0' && strspn(mark + 1, digits) == 3 &&
+                           !mark[4];
+    *seen = (spx_csv_decimals){*mark, seen->is_certain || !may_group};
+    return SPRAX_OK;
+}
+
 sprax_status spx_csv_need_number(const spx_csv_line *header, const spx_csv_line *line,
                                  const char *heading, double *value)
 {
-    *value = spx_csv_number(header, line, heading);
-    if (isfinite(*value)) return SPRAX_OK;
+    const char *cell = spx_csv_cell(header, line, heading);
+    *value = number_with_either_mark(cell);
+    if (isfinite(*value)) return note_mark(line, heading, cell);
     if (spx_csv_column(header, heading) < 0)
-        return sprax_fail(SPRAX_ERROR_INPUT,
-                          "the header, whose names commas must separate, has no column '%.40s'",
-                          heading);
+        return sprax_fail(SPRAX_ERROR_INPUT, "the header has no column '%.40s'", heading);
     return sprax_fail(SPRAX_ERROR_INPUT, "%.40s is '%.40s', which is not a finite number", heading,
-                      spx_csv_cell(header, line, heading));
+                      cell);
 }

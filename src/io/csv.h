@@ -10,6 +10,12 @@ void spx_csv_add_number(spx_text *csv, double value);
 
 enum { SPX_CSV_COLUMNS = 256 };
 
+/* What the numbers so far say of the decimal mark. */
+typedef struct {
+    char mark;
+    bool is_certain; /* it cannot be one that groups thousands */
+} spx_csv_decimals;
+
 /* One line's cells, which point into the text that is being read. Start from {text, path}. */
 typedef struct {
     char *rest;
@@ -17,6 +23,8 @@ typedef struct {
     int64_t line, lines_read;
     int count; /* 0 at the end of the text */
     const char *cell[SPX_CSV_COLUMNS];
+    char separator; /* 0 stands for a comma */
+    spx_csv_decimals *decimals;
 } spx_csv_line;
 
 /* Moves to the next line with a cell that is not empty. Blanks around a cell are dropped, and a
@@ -24,7 +32,8 @@ typedef struct {
 sprax_status spx_csv_next(spx_csv_line *line);
 
 /* Hands `take` each line below the header, of which there must be one, and puts "PATH:LINE: "
- * before the message of a failure. The path "-" is standard input. */
+ * before the message of a failure. The path "-" is standard input. Semicolons or tabs may stand
+ * for the commas. */
 typedef sprax_status (*spx_csv_taker)(void *data, const spx_csv_line *header,
                                       const spx_csv_line *line);
 sprax_status spx_csv_read(const char *path, spx_csv_taker take, void *data);
@@ -38,7 +47,7 @@ const char *spx_csv_cell(const spx_csv_line *header, const spx_csv_line *line, c
 /* The same as a number, or NaN. */
 double spx_csv_number(const spx_csv_line *header, const spx_csv_line *line, const char *heading);
 
-/* The same, refusing anything but a finite number. */
+/* For a taker: the same, refusing anything but a finite number. A file may have decimal commas. */
 sprax_status spx_csv_need_number(const spx_csv_line *header, const spx_csv_line *line,
                                  const char *heading, double *value);
 

@@ -21,6 +21,8 @@ static sprax_status read_stream(FILE *file, int64_t limit, char **text)
         length += fread(grown + length, 1, room - length, file);
         grown[length] = '\0';
         if (ferror(file)) return sprax_fail(SPRAX_ERROR_INPUT, "%s", strerror(errno));
+        if (strncmp(grown, "\xFF\xFE", 2) == 0 || strncmp(grown, "\xFE\xFF", 2) == 0)
+            return sprax_fail(SPRAX_ERROR_INPUT, "is UTF-16 text: save it as UTF-8 or ASCII");
         if (strlen(grown) < length) return sprax_fail(SPRAX_ERROR_INPUT, "not a text file");
         if ((int64_t)length > limit)
             return sprax_fail(SPRAX_ERROR_INPUT, "larger than the limit of %d MiB",

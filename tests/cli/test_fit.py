@@ -75,6 +75,27 @@ def test_a_file_as_people_save_it(end):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        '\ufeff"n";note;"time, s"\r\n2;a, 1.5;1,250\r\n;;\r\n4;;2,5E+00\r\n',
+        "n;t\n2;1.250\n4;2.5\n",
+        "sep=|\r\nn|t\r\n2|1,25\r\n4|2,5\r\n",
+        "note\tn\tt\n\t2\t1.25\nb\t4\t2.5\n",
+        'n,t\n2,"1,250"\n4,"2,5"\n',
+        'n,\t\tnote; more,\t\tt\n2,"1,5",1.250\n4,,2.500\n',
+    ],
+)
+def test_other_separators_and_decimal_commas(text):
+    found = report("fit", runs(text), "--terms=n", "--predict=n=8")
+    assert (found["runs"], found["prediction"]) == (2, pytest.approx(5))
+
+
+def test_utf16_is_named():
+    Path("runs.csv").write_bytes("n,t\n1,2\n".encode("utf-16"))
+    assert "is UTF-16" in refusal("fit", "runs.csv", "--terms=n")
+
+
+@pytest.mark.parametrize(
     ("text", "flags", "cause"),
     [
         ("n,t\n1,2\n", [], "needs terms"),
@@ -84,7 +105,12 @@ def test_a_file_as_people_save_it(end):
         ("n,t\n1,nan\n", ["--terms=n"], "not a finite number"),
         ("n,t\n1,-2\n", ["--terms=n"], "impossible"),
         ("n,n,t\n1,1,2\n", ["--terms=n"], "two columns are named 'n'"),
-        ("n;t\n1;2\n", ["--terms=n"], "commas must separate"),
+        ("n t\n1 2\n", ["--terms=n"], "no column 'n'"),
+        ("n;t\n1.000;0,5\n", ["--terms=n"], "runs.csv:2: t is '0,5', but an earlier"),
+        ('n,t\n1,0.5\n"2,000",3\n', ["--terms=n"], "runs.csv:3: n is '2,000', but an earlier"),
+        ('n,t\n"1,000",2\n', ["--terms=n"], "1,234 may have decimals or thousands"),
+        ("n;t\n1.000;2\n", ["--terms=n"], "1.234 may have decimals or thousands"),
+        ("n;t\n1.000,5;2\n", ["--terms=n"], "not a finite number"),
         ("n,t\n1,2\n", ["--terms=t"], "the last column is the time"),
         ("n,t\n0,2\n", ["--terms=1/n"], "runs.csv:2: the term 1/n is infinite"),
         ("n,t\n1,2\n", ["--terms=n,,n"], "expected a number"),
