@@ -12,6 +12,9 @@
 
 enum { MESSAGE_SIZE = 1024, NO_RANK = INT32_MAX };
 
+/* The count of a packet that was merged from different reductions. */
+enum { OUT_OF_STEP = -1 };
+
 typedef struct {
     sprax_status status;
     char message[MESSAGE_SIZE];
@@ -98,6 +101,7 @@ void sprax_packet_merge(const sprax_packet *from, sprax_packet *into)
     if (from->failed < into->failed) into->failed = from->failed;
     into->failures += from->failures;
     if (into->failed != NO_RANK) return;
+    if (from->how != into->how || from->count != into->count) into->count = OUT_OF_STEP;
     for (int i = 0; i < into->count; i++) {
         const long double a = from->value[i], b = into->value[i];
         if (into->how == SPRAX_SUM || isnan(a) || isnan(b))
@@ -134,6 +138,12 @@ static sprax_status settle(const sprax_comm *comm, const sprax_packet *packet, s
     return spx_comm_standing(comm);
 }
 
+static sprax_status fail_out_of_step(void)
+{
+    return sprax_fail(SPRAX_ERROR_RANKS,
+                      "the ranks have not made the same calls in the same order");
+}
+
 static sprax_status merge(const sprax_comm *comm, sprax_status own, sprax_packet *packet)
 {
     const sprax_transport *t = &comm->transport;
@@ -142,7 +152,9 @@ static sprax_status merge(const sprax_comm *comm, sprax_status own, sprax_packet
     packet->failures = own != SPRAX_OK;
     if (own != SPRAX_OK) SPX_TRY(t->alarm(t->self));
     SPX_TRY(t->merge(t->self, packet));
-    return packet->failed == NO_RANK ? SPRAX_OK : settle(comm, packet, own);
+    if (packet->failed != NO_RANK) return settle(comm, packet, own);
+    if (packet->count != OUT_OF_STEP) return SPRAX_OK;
+    return settle(comm, &(sprax_packet){.failed = 0, .failures = comm->size}, fail_out_of_step());
 }
 
 sprax_status spx_comm_check(const sprax_comm *comm)
@@ -153,8 +165,7 @@ sprax_status spx_comm_check(const sprax_comm *comm)
 sprax_status spx_comm_answer_alarm(const sprax_comm *comm)
 {
     SPX_TRY(spx_comm_check(comm));
-    return sprax_fail(SPRAX_ERROR_RANKS,
-                      "the ranks have not made the same calls in the same order");
+    return fail_out_of_step();
 }
 
 sprax_status spx_comm_agree(const sprax_comm *comm, sprax_status status)

@@ -19,6 +19,5 @@ static uint64_t signature_of(spx_extent extent)
 
 bool spx_extents_match(spx_extent a, spx_extent b)
 {
-    return a.global == b.global && a.comm->size == b.comm->size &&
-           signature_of(a) == signature_of(b);
+    return a.global == b.global && a.comm == b.comm && signature_of(a) == signature_of(b);
 }

@@ -3,6 +3,7 @@
 #include "base/scalar.h"
 #include "base/scope.h"
 #include "base/status.h"
+#include "comm/alike.h"
 #include "format/arrays.h"
 #include "io/handles.h"
 #include "io/packing.h"
@@ -139,8 +140,11 @@ static sprax_status read_handles(const sprax_comm *comm, const char *path, spx_r
                                  sprax_matrix **a, sprax_vector **x, sprax_vector **b)
 {
     const sprax_options *options = reading->options;
+    const sprax_comm *readers = comm ? comm : sprax_comm_self();
+    SPX_TRY(spx_ranks_check_text(readers, path, "the file to read"));
+    SPX_TRY(spx_ranks_check_options(readers, options));
     spx_source source;
-    sprax_status status = spx_source_open_shared(path, comm ? comm : sprax_comm_self(), &source);
+    sprax_status status = spx_source_open_shared(path, readers, &source);
     if (status == SPRAX_OK) status = read_source(&source, reading);
     spx_source_close(&source);
     if (status == SPRAX_OK) status = spx_hand_over_sparse(comm, options, &reading->sparse, a);

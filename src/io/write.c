@@ -2,6 +2,7 @@
 #include "base/options.h"
 #include "base/scope.h"
 #include "base/status.h"
+#include "comm/alike.h"
 #include "io/packing.h"
 #include "io/words.h"
 #include "io/writing.h"
@@ -142,7 +143,9 @@ static sprax_status write_path(const sprax_matrix *a, const sprax_vector *x, con
 
     const spx_scope outer = spx_scope_enter(options);
     request r = {path, NULL, {.options = options, .comm = comm, .rows = rows.global}};
-    status =
+    status = spx_ranks_check_text(comm, path, "the file to write");
+    if (status == SPRAX_OK) status = spx_ranks_check_options(comm, options);
+    if (status == SPRAX_OK) status =
         choose_format(path, a ? SPRAX_CONTENT_MATRIX : SPRAX_CONTENT_VECTOR, options, &r.format);
     if (status == SPRAX_OK) status = a ? write_matrix(a, r) : write_vector(x, r);
     spx_scope_leave(outer);

@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "base/scope.h"
 #include "base/status.h"
+#include "comm/alike.h"
 #include "linalg/matrix.h"
 
 static sprax_status hand_over(spx_generated *made, sprax_matrix **a)
@@ -17,6 +18,13 @@ static sprax_status hand_over(spx_generated *made, sprax_matrix **a)
     return sprax_matrix_from_local(&arrays, made->rows, NULL, made->options, a);
 }
 
+static sprax_status check_alike(const sprax_comm *comm, const char *spec,
+                                const sprax_options *options)
+{
+    SPX_TRY(spx_ranks_check_text(comm, spec, "the matrix to generate"));
+    return spx_ranks_check_options(comm, options);
+}
+
 static sprax_status generate(const sprax_comm *comm, const char *spec, const sprax_options *options,
                              sprax_matrix **a)
 {
@@ -28,7 +36,8 @@ static sprax_status generate(const sprax_comm *comm, const char *spec, const spr
 
     const spx_scope outer = spx_scope_enter(resolved);
     spx_generated made = {.comm = comm, .options = resolved};
-    sprax_status status = spx_gallery_generate_rows(spec, spx_option_precision(resolved), &made);
+    sprax_status status = comm ? check_alike(comm, spec, resolved) : SPRAX_OK;
+    if (status == SPRAX_OK) status = spx_gallery_generate_rows(spec, spx_option_precision(resolved), &made);
     if (status == SPRAX_OK) status = hand_over(&made, a);
     spx_generated_free(&made);
     spx_scope_leave(outer);

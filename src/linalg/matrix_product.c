@@ -1,6 +1,7 @@
 /* Products with a matrix or an operator. */
 #include "base/parallel.h"
 #include "base/status.h"
+#include "comm/alike.h"
 #include "kernel/vector_kernels.h"
 #include "linalg/device.h"
 #include "linalg/ranks/shared.h"
@@ -27,6 +28,8 @@ static sprax_status check_operand(const sprax_matrix *a, const sprax_vector *x, 
                           "%s has %" PRId64 " rows, but the %" PRId64 " x %" PRId64
                           " matrix needs %" PRId64,
                           name, x->rows.global, a->rows.global, a->cols.global, rows.global);
+    if (spx_extent_is_shared(x->rows) && spx_extent_is_shared(rows) && x->rows.comm != rows.comm)
+        return sprax_fail(SPRAX_ERROR_INPUT, "%s is on another communicator than the matrix", name);
     if (!spx_extents_match(x->rows, rows))
         return sprax_fail(SPRAX_ERROR_INPUT,
                           "%s is not distributed as the matrix needs (%s beside %s): use "
@@ -295,6 +298,7 @@ static sprax_status polynomial(const sprax_matrix *a, const sprax_scalar *c, int
     if (count < 0) return sprax_fail(SPRAX_ERROR_INPUT, "the number of coefficients is negative");
     SPX_TRY(spx_matrix_check_operands(a, SPRAX_NO_TRANSPOSE, x, "x", y, "y"));
     for (int k = 0; k < count; k++) SPX_TRY(spx_scalar_check(c[k], y->type));
+    SPX_TRY(spx_ranks_check_alike(spx_matrix_comm(a), count, "the number of coefficients"));
     if (count == 0) return sprax_vector_fill(0, y);
 
     sprax_vector *sum[2] = {y, NULL}; /* the sum down to c[k] is in sum[k % 2] */

@@ -1,5 +1,7 @@
 /* Formats, methods and preconditioners by name, for front ends. */
+#include "base/options.h"
 #include "base/status.h"
+#include "comm/alike.h"
 #include "runtime/plugins.h"
 #include "solve/driver/survey.h"
 #include "solve/iteration.h"
@@ -20,6 +22,8 @@ static sprax_status create(const sprax_matrix *a, const char *name, const sprax_
     if (options) SPX_TRY(spx_plugins_load(options));
     const sprax_preconditioner *kind = spx_registry_find(spx_preconditioners(), name);
     if (!kind) return spx_registry_fail(spx_preconditioners(), name);
+    SPX_TRY(spx_ranks_check_text(a->rows.comm, name, "the preconditioner"));
+    SPX_TRY(spx_ranks_check_options(a->rows.comm, options ? options : spx_options_default()));
     spx_survey survey;
     SPX_TRY(spx_survey_matrix(a, &survey));
     SPX_TRY(spx_survey_confirm(a, &survey));

@@ -10,6 +10,11 @@ typedef struct {
     test_system whole, shared;
 } twins;
 
+static inline bool is_last(const sprax_comm *comm)
+{
+    return sprax_comm_rank(comm) == sprax_comm_size(comm) - 1;
+}
+
 static inline sprax_vector *vector_on(const sprax_vector *x, const sprax_distribution *d)
 {
     sprax_vector *y = NULL;

@@ -2,11 +2,6 @@
 #include "solving.h"
 #include "support/saddles.h"
 
-static bool is_last(const sprax_comm *comm)
-{
-    return sprax_comm_rank(comm) == sprax_comm_size(comm) - 1;
-}
-
 /* Each rank count takes another distribution. */
 static twins twins_for(const sprax_comm *comm, sprax_matrix *a, bool consistent, int turn)
 {

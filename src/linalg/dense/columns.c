@@ -4,6 +4,7 @@
  * time. A real matrix takes a complex column as two real ones. */
 #include "base/memory.h"
 #include "base/status.h"
+#include "comm/alike.h"
 #include "linalg/dense/dense.h"
 #include "linalg/ranks/rows.h"
 #include "tune/lu/model.h"

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/status.h"
+#include "comm/alike.h"
 #include "linalg/ranks/rows.h"
 #include "tune/lu/model.h"
 

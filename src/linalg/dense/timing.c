@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "base/status.h"
+#include "comm/alike.h"
 #include "linalg/dense/dense.h"
 #include "linalg/ranks/rows.h"
 #include "tune/lu/model.h"

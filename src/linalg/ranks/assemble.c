@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "base/scalar.h"
 #include "base/status.h"
+#include "comm/alike.h"
 #include "linalg/ranks/rows.h"
 
 #include <inttypes.h>
@@ -88,14 +89,6 @@ static sprax_status check_size(const char *what, int64_t given, const char *whos
     return sprax_fail(SPRAX_ERROR_INPUT,
                       "the matrix is given with %" PRId64 " %s, but %s has %" PRId64, given, what,
                       whose, wanted);
-}
-
-sprax_status spx_ranks_check_alike(const sprax_comm *comm, int64_t value, const char *what)
-{
-    int64_t most[] = {value, -value};
-    SPX_TRY(spx_comm_reduce_integers(comm, SPRAX_MAX, 2, most));
-    if (most[0] == -most[1]) return SPRAX_OK;
-    return sprax_fail(SPRAX_ERROR_INPUT, "the ranks disagree on %s", what);
 }
 
 sprax_status spx_split_assemble(const sprax_arrays *m, const sprax_distribution *rows,

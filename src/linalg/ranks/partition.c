@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/status.h"
+#include "comm/alike.h"
 #include "linalg/ranks/shared.h"
 
 #include <math.h>
@@ -82,6 +83,9 @@ sprax_status spx_partition_open(const sprax_matrix *a, const sprax_partition_req
     double *shares;
     SPX_TRY(spx_partition_shares(job->parts.count, r.weights, &shares));
     job->parts.share = shares;
+    const int asked[] = {job->method, job->parts.count, r.node_size, r.by_columns};
+    SPX_TRY(spx_ranks_check_bytes(a->rows.comm, sizeof asked, asked, "the partition's request"));
+    SPX_TRY(spx_ranks_check_bytes(a->rows.comm, (size_t)job->parts.count * sizeof *shares, shares, "the parts' weights"));
     if (r.by_columns) {
         SPX_TRY(sprax_matrix_copy(a, SPRAX_TRANSPOSE, a->type, a->options, &job->transposed));
         job->matrix = job->transposed;

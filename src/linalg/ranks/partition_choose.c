@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "base/status.h"
+#include "comm/alike.h"
 #include "linalg/ranks/partition.h"
 #include "linalg/ranks/shared.h"
 #include "tune/partition/cost.h"
@@ -296,6 +297,8 @@ static sprax_status rebalance(const sprax_matrix *a, double rank_seconds, int no
         return sprax_fail(SPRAX_ERROR_INPUT, "the time of rank %d is %g", a->rows.comm->rank,
                           rank_seconds);
     if (!spx_extent_is_shared(a->rows)) return SPRAX_OK;
+    const double asked[] = {s->products, node_size};
+    SPX_TRY(spx_ranks_check_bytes(a->rows.comm, sizeof asked, asked, "the products that are left, or the size of a node"));
     SPX_TRY(open_search(a, node_size, s));
     SPX_TRY(weigh_ranks(s, rank_seconds));
     SPX_TRY(look_for_better(s, true));

@@ -114,7 +114,4 @@ sprax_status spx_columns_choose(const sprax_distribution *rows, const sprax_dist
 sprax_status spx_distribution_or_replicated(const sprax_comm *comm, const sprax_distribution *d,
                                             int64_t n, sprax_distribution **either);
 
-/* Refuses ranks that differ in a value, which is not negative. */
-sprax_status spx_ranks_check_alike(const sprax_comm *comm, int64_t value, const char *what);
-
 #endif

@@ -1,6 +1,7 @@
 /* Vectors whose rows are shared among ranks: making them, and moving their values. */
 #include "base/memory.h"
 #include "base/status.h"
+#include "comm/alike.h"
 #include "comm/index_set.h"
 #include "kernel/vector_kernels.h"
 #include "linalg/ranks/border_kernels.h"

@@ -1,9 +1,9 @@
 /* A solve as the caller sees it: checking its arguments, and taking its columns in turn. */
 #include "base/clock.h"
-#include "base/hash.h"
 #include "base/options.h"
 #include "base/scalar.h"
 #include "base/status.h"
+#include "comm/alike.h"
 #include "solve/driver/solver.h"
 
 #include <math.h>
@@ -30,36 +30,22 @@ static sprax_status take_limits(const sprax_solver *solver, spx_column *column)
     return SPRAX_OK;
 }
 
-static uint64_t hash_text(uint64_t hash, const char *text)
-{
-    for (; *text; text++) hash = spx_scramble(hash ^ (unsigned char)*text);
-    return spx_scramble(hash);
-}
-
-/* Ranks that asked for different things would wait for each other for ever. */
 static sprax_status compare_requests(const sprax_solver *solver, spx_column *column)
 {
+    static const char what[] = "the limits or the request, and so ask for different solves";
     const sprax_request *request = column->request;
-    const sprax_options *options = solver->system.options;
+    const sprax_comm *comm = solver->system.a->rows.comm;
+    const char *stop =
+        spx_option_text(prevailing(solver, request, SPX_OPTION_STOP), SPX_OPTION_STOP);
     char numbers[160];
     column->monitored = request->monitor != NULL;
-    if (!spx_extent_is_shared(solver->system.a->rows)) return SPRAX_OK;
+    if (comm->size == 1) return SPRAX_OK;
     spx_format(numbers, sizeof numbers, "%d %d %d %lld %lld %a %La", (int)request->op,
                request->use_guess, (int)column->b->type, (long long)column->b->columns,
                (long long)column->max_iterations, column->rtol, column->atol);
-    uint64_t hash = hash_text(0, numbers);
-    hash = hash_text(
-        hash, spx_option_text(prevailing(solver, request, SPX_OPTION_STOP), SPX_OPTION_STOP));
-    hash = hash_text(hash, spx_option_text(options, SPX_OPTION_METHOD));
-    hash = hash_text(hash, spx_option_text(options, SPX_OPTION_PRECONDITIONER));
-    hash = hash_text(hash, spx_option_text(options, SPX_OPTION_DIRECT));
-    const int64_t own = (int64_t)(hash >> 12);
-    int64_t most[] = {own, -own, column->monitored};
-    SPX_TRY(spx_comm_reduce_integers(solver->system.a->rows.comm, SPRAX_MAX, 3, most));
-    column->monitored = most[2] != 0;
-    if (most[0] == -most[1]) return SPRAX_OK;
-    return sprax_fail(SPRAX_ERROR_INPUT, "the ranks ask for different solves: give each the same "
-                                         "method, preconditioner, limits and request");
+    SPX_TRY(spx_ranks_check_text(comm, numbers, what));
+    SPX_TRY(spx_ranks_check_text(comm, stop, what));
+    return spx_comm_any(comm, &column->monitored);
 }
 
 /* Each part gets its share of the whole's target. Where rows differ widely in scale, one part's

@@ -5,6 +5,7 @@
 #include "base/options.h"
 #include "base/scalar.h"
 #include "base/status.h"
+#include "comm/alike.h"
 #include "runtime/plugins.h"
 #include "solve/preconditioner.h"
 
@@ -77,7 +78,8 @@ static sprax_status create(const sprax_matrix *a, const sprax_options *options,
     system->a = spx_matrix_retain(a);
     SPX_TRY(sprax_options_create(options, &system->options));
     SPX_TRY(spx_matrix_lend_device(a, system->options));
-    return check_options(system->options);
+    SPX_TRY(check_options(system->options));
+    return spx_ranks_check_options(a->rows.comm, system->options);
 }
 
 sprax_status sprax_solver_create(const sprax_matrix *a, const sprax_options *options,
@@ -174,7 +176,8 @@ sprax_status sprax_solver_set_hint(sprax_solver *solver, sprax_hint which,
     sprax_vector *copy = NULL;
     SPX_TRY(spx_solver_enter(solver, &call));
     sprax_status status = copy_hint(solver->system.a->type, which, columns, &copy);
-    if (status == SPRAX_OK) status = spx_comm_check(call.a->rows.comm);
+    if (status == SPRAX_OK)
+        status = spx_ranks_check_alike(call.a->rows.comm, copy ? (int64_t)which : -1, "which hint is given");
     if (status == SPRAX_OK) {
         sprax_vector *old = solver->system.hint[which];
         solver->system.hint[which] = copy;
@@ -189,11 +192,15 @@ sprax_status sprax_solver_set_preconditioner(sprax_solver *solver, const sprax_m
 {
     spx_solver_call call;
     SPX_TRY(spx_solver_enter(solver, &call));
+    const sprax_status status =
+        spx_ranks_check_alike(call.a->rows.comm, m != NULL, "whether there is a preconditioner");
+    if (status == SPRAX_OK) {
     sprax_matrix *old = solver->system.preconditioner;
     solver->system.preconditioner = m ? spx_matrix_retain(m) : NULL;
     spx_solver_forget(solver);
     sprax_matrix_destroy(&old);
-    return spx_solver_leave(solver, &call, SPRAX_OK);
+    }
+    return spx_solver_leave(solver, &call, status);
 }
 
 const double *sprax_solver_history(const sprax_solver *solver, int64_t *count)

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "base/status.h"
+#include "comm/alike.h"
 #include "linalg/vector.h"
 
 #include <stdlib.h>
@@ -51,6 +52,7 @@ static sprax_status find_leaders(const sprax_vector *scores, int64_t *count, int
     if (scores->type != SPRAX_DOUBLE || scores->columns != 1 || *count < 0)
         return sprax_fail(SPRAX_ERROR_INPUT,
                           "the scores must be one column of doubles, and the count not negative");
+    SPX_TRY(spx_ranks_check_alike(scores->rows.comm, *count, "the number of leaders"));
     const int64_t wanted = spx_min(*count, scores->rows.local);
     entrant *own = spx_alloc(2 * wanted, sizeof *own);
     spx_parcels all = {0};

@@ -10,11 +10,6 @@
 /* Beyond these, a score over a vertex's weight would lose digits or overflow. */
 static const double least_weight = 1e-280, most_weight = 1e280;
 
-static spx_split_rows rows_of(const sprax_matrix *a)
-{
-    return a->shared ? spx_matrix_split(a) : (spx_split_rows){.local = *spx_matrix_csr(a)};
-}
-
 static void forget_weights(const sprax_csr *part)
 {
     double *value = part->value;
@@ -38,7 +33,7 @@ sprax_status spx_links_create(const sprax_matrix *graph, const sprax_options *op
     }
     SPX_TRY(spx_matrix_retyped(graph, SPRAX_DOUBLE, 1, options, links));
     if (weighted) return SPRAX_OK;
-    const spx_split_rows rows = rows_of(*links);
+    const spx_split_rows rows = spx_matrix_split(*links);
     forget_weights(&rows.local);
     forget_weights(&rows.halo);
     return SPRAX_OK;
@@ -100,7 +95,7 @@ static sprax_status refuse(const sprax_matrix *links, int64_t row, bool negative
 
 sprax_status spx_links_weigh(const sprax_matrix *links, double *reciprocal, int64_t *sinks)
 {
-    weighing job = {.rows = rows_of(links)};
+    weighing job = {.rows = spx_matrix_split(links)};
     job.reciprocal = reciprocal;
     const sprax_csr *local = &job.rows.local;
     const int parts = spx_parts_for(spx_csr_entries(local));
