@@ -173,6 +173,15 @@ def placement(options: Options) -> Placement | None:
     return None
 
 
+def check_placed(
+    rows: Distribution | None, cols: Distribution | None, place: Placement | None
+) -> None:
+    """Refuses keywords that contradict the distributions that an operator has already."""
+    for own, named in ((rows, place.rows), (cols, place.cols)) if place else ():
+        if own and named and own._ranks.most(not np.array_equal(own.indices, named.indices))[0]:
+            raise ValueError("the matrix is shared on another distribution: use its redistribute")
+
+
 def together(on: Distribution | Placement | None) -> AbstractContextManager[None]:
     """Ranks.together, where there are ranks."""
     if on is None:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from . import _arrays, _core
 from ._arrays import CSR, Array, DType, Entries, type_code
-from ._distribution import Distribution, Placement, handle_of, placement, together
+from ._distribution import Distribution, Placement, check_placed, handle_of, placement, together
 from ._operator import Operator, Transpose, from_linear_operator, rebuild
 from ._options import Options, handle_for, plain
 from ._paths import Path, existing
@@ -45,11 +45,14 @@ class Matrix(Operator):
         if place and not (isinstance(base, Matrix) and base.distribution):
             handle = _share(lambda: _entries_in(a, dtype).by_rows(), place, options)
         elif isinstance(base, Matrix):
+            check_placed(a.distribution, a.col_distribution, place)
             if options.get("device") is None and "device" in base._options:
                 options["device"] = base._options["device"]
-            code = type_code(base.dtype if dtype is None else np.dtype(dtype))
+            with together(base.distribution):
+                code = type_code(base.dtype if dtype is None else np.dtype(dtype))
+                settings = handle_for(options)
             with base._lock:
-                handle = _core.matrix_copy(base._handle, a._op, code, handle_for(options))
+                handle = _core.matrix_copy(base._handle, a._op, code, settings)
         else:
             handle = _core.matrix_from_entries(_entries_in(a, dtype), False, handle_for(options))
         self._adopt(handle, options)
@@ -132,11 +135,13 @@ class Matrix(Operator):
         The leading candidates are timed for about `trial_seconds`, by default the time of a hundred
         products. With 0 the model alone decides, and the choice is reproducible.
         """
-        if trial_seconds is None:
-            product = _SECONDS_AN_ENTRY * (self.nnz + self.shape[0])
-            wanted = _TRIAL_SECONDS_LEAST + _TRIAL_PRODUCTS * product
-            trial_seconds = min(wanted, product * max(expected_products, 0) / 10)
-        _core.matrix_tune(self._handle, int(expected_products), trial_seconds)
+        with together(self.distribution):
+            if trial_seconds is None:
+                product = _SECONDS_AN_ENTRY * (self.nnz + self.shape[0])
+                wanted = _TRIAL_SECONDS_LEAST + _TRIAL_PRODUCTS * product
+                trial_seconds = min(wanted, product * max(expected_products, 0) / 10)
+            products = int(expected_products)
+        _core.matrix_tune(self._handle, products, trial_seconds)
         return self
 
     def save_plan(self, path: Path) -> None:
@@ -169,9 +174,10 @@ class Matrix(Operator):
 
     def polynomial(self, coefficients: ArrayLike, x: ArrayLike) -> Array:
         """(c[0] + c[1] A + c[2] A^2 + ...) x."""
-        c = _arrays.in_columns(_arrays.dense(coefficients, "coefficients"), np.dtype("G"))
-        if c.ndim != 1:
-            raise ValueError(f"coefficients has shape {c.shape}, not one dimension")
+        with together(self.distribution):
+            c = _arrays.in_columns(_arrays.dense(coefficients, "coefficients"), np.dtype("G"))
+            if c.ndim != 1:
+                raise ValueError(f"coefficients has shape {c.shape}, not one dimension")
         x = self._operand(x, c)
         y = np.empty(x.shape, x.dtype, order="F")
         _core.matrix_polynomial(self._for_vectors_of(x.dtype)._handle, c, *self._vectors(x, y))
@@ -289,6 +295,8 @@ def as_operator(a: Any, options: Options, *, borrow: bool = False) -> Operator:
             if callable(a) or (hasattr(a, "matvec") and not isinstance(a, Matrix)):
                 raise TypeError("across ranks, give sprax.MatrixFree a distribution")
         return Matrix(a, **options)
+    if isinstance(a, Operator):
+        check_placed(a.distribution, a.col_distribution, place)
     if isinstance(a, Transpose):
         return Matrix(a, **options) if isinstance(a.base, Matrix) else a._in_type(a.dtype)
     if isinstance(a, Operator):
@@ -313,7 +321,9 @@ class Preconditioner(Operator):
 
     def __init__(self, a: Any, name: str, **options: Any) -> None:
         matrix = Matrix(a, **options) if isinstance(a, Matrix) else as_operator(a, options)
-        super().__init__(_core.preconditioner_create(matrix._handle, name, handle_for(options)))
+        with together(matrix.distribution):
+            settings = handle_for(options)
+        super().__init__(_core.preconditioner_create(matrix._handle, name, settings))
         self._recipe = (matrix, name), options
 
     def __reduce__(self) -> tuple[Any, ...]:

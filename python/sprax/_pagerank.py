@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from . import _core
 from ._arrays import Array, dense, in_columns, value_dtype
+from ._distribution import together
 from ._matrix import as_operator
 from ._options import handle_for
 from ._result import NotConverged
@@ -76,13 +77,17 @@ def pagerank(
     options |= {f"pagerank_{name}": value for name, value in own.items() if value is not None}
     links = as_operator(graph, options, borrow=True)
     rows, jump = links.distribution, None
+    with together(rows):
+        settings = handle_for(options)
+    if rows:
+        rows._ranks.all_or_none(personalisation=personalisation)
     if personalisation is not None and rows:
         jump = rows._part(personalisation, "the personalisation")
     elif personalisation is not None:
         jump = dense(personalisation, "the personalisation", links.shape[0])
         jump = in_columns(jump, value_dtype(jump.dtype))
     given = rows._vector(jump) if rows and jump is not None else jump
-    ranking = Ranking(*_core.pagerank(links._handle, given, handle_for(options)))
+    ranking = Ranking(*_core.pagerank(links._handle, given, settings))
     if check and not ranking.converged:
         raise NotConverged(ranking)
     return ranking

@@ -48,6 +48,8 @@ def _request(
         parts = 0 if speeds is None else speeds.size
     elif parts < 1:
         raise ValueError(f"there must be at least 1 part, not {parts}")
+    if speeds is not None and speeds.size != parts:
+        raise ValueError("there must be one weight for each part")
     return method, parts, None if speeds is None else speeds.tobytes(), node_size, columns
 
 

@@ -1,6 +1,7 @@
 """The ranks behind an mpi4py communicator. Nothing here imports mpi4py."""
 
 import builtins
+import sys
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,7 +25,9 @@ class Ranks:
     def __init__(self, comm: Any, transport: str | None) -> None:
         settings = handle_for({"transport": transport})
         self.handle, address, self.rank = _core.comm_from_handle(comm.py2f(), settings)
-        self.comm = comm
+        self.comm, self.size = comm, comm.size
+        mpi = sys.modules["mpi4py.MPI"]
+        self.lasts_to_the_end = comm in (mpi.COMM_WORLD, mpi.COMM_SELF)
         self.users: weakref.WeakSet[object] = weakref.WeakSet()
         Ranks.by_address[address] = self
 
@@ -58,6 +61,13 @@ class Ranks:
         """The sum over the ranks."""
         return self._reduce(_SUM, (value,))[0]
 
+    def all_or_none(self, **arguments: object) -> None:
+        """Refuses an argument that is None on some ranks only."""
+        given = self._reduce(_SUM, tuple(value is not None for value in arguments.values()))
+        for name, count in zip(arguments, given, strict=True):
+            if 0 < count < self.size:
+                raise ValueError(f"{name} must be given on all ranks or on none")
+
     def common(self, dtype: DType) -> DType:
         """The type that holds every rank's values."""
         is_complex, precision = self.most(*divmod(type_code(dtype), 3))
@@ -74,7 +84,7 @@ _keyvals: list[int] = []
 
 def _forget(_comm: Any, _keyval: int, duplicates: dict[str | None, Ranks]) -> None:
     for ranks in duplicates.values():
-        if not ranks.comm.is_predefined:
+        if not ranks.lasts_to_the_end:
             ranks.close()
 
 

@@ -92,10 +92,8 @@ class Request(NamedTuple):
         rows, cols = sides
         with rows._ranks.together():
             x = _start(self.x0, (cols.owned, *b.shape[1:]), dtype)
-        guessed = self.x0 is not None
-        guesses, lacks, iterates = rows._ranks.most(guessed, not guessed, self.callback is not None)
-        if guesses and lacks:
-            raise ValueError("x0 must be given on all ranks or on none")
+        rows._ranks.all_or_none(x0=self.x0)
+        (iterates,) = rows._ranks.most(self.callback is not None)
         x = in_columns(x, rows._ranks.common(x.dtype))
         b = in_columns(b, x.dtype)
         return self._call(solver, (rows._vector(b), cols._vector(x)), x, bool(iterates))

@@ -155,9 +155,11 @@ class Solver:
         self._options = plain(options)
         unknowns = self._matrix.col_distribution
         with together(unknowns):
-            self._hints = {k: dense(v, k).copy("F") for k, v in objects.items()}
+            self._hints = {k: dense(objects[k], k).copy("F") for k in _HINTS if k in objects}
             if unknowns:
                 handle_for(options)  # so that a bad one is every rank's
+        if unknowns:
+            unknowns._ranks.all_or_none(preconditioner=m, **{k: objects.get(k) for k in _HINTS})
         self._m = (
             m if m is None or is_plain_function(m) else as_operator(m, {"distribution": unknowns})
         )
@@ -245,7 +247,8 @@ class Solver:
 
         Across ranks, `a` is this rank's rows on the present distribution, or a shared Matrix.
         """
-        matrix = as_operator(a, {**self._options, **self._matrix._placing})
+        is_shared = isinstance(a, Operator) and a.distribution
+        matrix = as_operator(a, self._options | ({} if is_shared else {**self._matrix._placing}))
         with self._turn:
             self._turn.hold(matrix)
             before, self._matrix = self._matrix, matrix

@@ -50,9 +50,10 @@ sprax_status spx_ranks_check_text(const sprax_comm *comm, const char *text, cons
 static bool may_differ(spx_option id)
 {
     static const spx_option own[] = {
-        SPX_OPTION_THREADS,   SPX_OPTION_DEVICE,     SPX_OPTION_ISA,           SPX_OPTION_PLUGINS,
-        SPX_OPTION_MPI,       SPX_OPTION_TRANSPORT,  SPX_OPTION_FORMAT,        SPX_OPTION_SELECTOR,
-        SPX_OPTION_PROFILE,   SPX_OPTION_LU_PROFILE, SPX_OPTION_REPLICA_LIMIT, SPX_OPTION_PREFETCH_CACHE};
+        SPX_OPTION_THREADS,    SPX_OPTION_DEVICE,        SPX_OPTION_ISA,
+        SPX_OPTION_PLUGINS,    SPX_OPTION_MPI,           SPX_OPTION_TRANSPORT,
+        SPX_OPTION_FORMAT,     SPX_OPTION_SELECTOR,      SPX_OPTION_PROFILE,
+        SPX_OPTION_LU_PROFILE, SPX_OPTION_REPLICA_LIMIT, SPX_OPTION_PREFETCH_CACHE};
     for (size_t k = 0; k < sizeof own / sizeof *own; k++)
         if (own[k] == id) return true;
     return false;

@@ -145,8 +145,9 @@ static sprax_status write_path(const sprax_matrix *a, const sprax_vector *x, con
     request r = {path, NULL, {.options = options, .comm = comm, .rows = rows.global}};
     status = spx_ranks_check_text(comm, path, "the file to write");
     if (status == SPRAX_OK) status = spx_ranks_check_options(comm, options);
-    if (status == SPRAX_OK) status =
-        choose_format(path, a ? SPRAX_CONTENT_MATRIX : SPRAX_CONTENT_VECTOR, options, &r.format);
+    if (status == SPRAX_OK)
+        status = choose_format(path, a ? SPRAX_CONTENT_MATRIX : SPRAX_CONTENT_VECTOR, options,
+                               &r.format);
     if (status == SPRAX_OK) status = a ? write_matrix(a, r) : write_vector(x, r);
     spx_scope_leave(outer);
     sprax_options_destroy(&options);

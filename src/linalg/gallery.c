@@ -37,7 +37,8 @@ static sprax_status generate(const sprax_comm *comm, const char *spec, const spr
     const spx_scope outer = spx_scope_enter(resolved);
     spx_generated made = {.comm = comm, .options = resolved};
     sprax_status status = comm ? check_alike(comm, spec, resolved) : SPRAX_OK;
-    if (status == SPRAX_OK) status = spx_gallery_generate_rows(spec, spx_option_precision(resolved), &made);
+    if (status == SPRAX_OK)
+        status = spx_gallery_generate_rows(spec, spx_option_precision(resolved), &made);
     if (status == SPRAX_OK) status = hand_over(&made, a);
     spx_generated_free(&made);
     spx_scope_leave(outer);

@@ -47,7 +47,8 @@ static sprax_status copy_entries(const sprax_matrix *a, sprax_transpose op, spra
     if (sprax_type_is_complex(a->type) && !sprax_type_is_complex(type))
         return sprax_fail(SPRAX_ERROR_INPUT, "a complex matrix cannot be copied to a real type");
     const int asked[] = {op, type};
-    SPX_TRY(spx_ranks_check_bytes(spx_matrix_comm(a), sizeof asked, asked, "the copy's type or orientation"));
+    SPX_TRY(spx_ranks_check_bytes(spx_matrix_comm(a), sizeof asked, asked,
+                                  "the copy's type or orientation"));
     if (a->shared) SPX_TRY(spx_shared_copy_halo(a, op, type, copy));
     return copy_csr(spx_matrix_csr(spx_matrix_local(a)), op, type, &copy->local);
 }

@@ -221,7 +221,8 @@ sprax_status spx_vectors_agree(const sprax_vector *x, const sprax_vector *y)
                           "the vectors differ in shape: %" PRId64 " x %" PRId64 " and %" PRId64
                           " x %" PRId64,
                           x->rows.global, x->columns, y->rows.global, y->columns);
-    if (spx_extent_is_shared(x->rows) && spx_extent_is_shared(y->rows) && x->rows.comm != y->rows.comm)
+    if (spx_extent_is_shared(x->rows) && spx_extent_is_shared(y->rows) &&
+        x->rows.comm != y->rows.comm)
         return sprax_fail(SPRAX_ERROR_INPUT, "the vectors are on different communicators");
     if (!spx_extents_match(x->rows, y->rows))
         return sprax_fail(SPRAX_ERROR_INPUT,

@@ -5,6 +5,7 @@ import gc
 import pickle
 import tarfile
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ import scipy.sparse as sp
 from mpi4py import MPI
 
 import sprax
-from sprax import Distribution
+from sprax import Distribution, _core
 
 comm = MPI.COMM_WORLD
 is_last = comm.rank == comm.size - 1
@@ -123,11 +124,42 @@ def check_one_ranks_mistake_is_everyones():
         (RuntimeError, "product|operator", lambda: sprax.solve(failing, b, comm=comm)),
         (FileNotFoundError, "absent", lambda: sprax.read("absent.mtx", comm=comm)),
         (TypeError, "pickled", lambda: pickle.dumps(a)),
+        (ValueError, "damping", lambda: sprax.pagerank(a, damping=2 if is_last else 0.5)),
+        (ValueError, "threads", lambda: sprax.Matrix(a, threads=-1 if is_last else 1)),
+        (ValueError, "omega", lambda: sprax.Preconditioner(a, "sor", omega=-1 if is_last else 1)),
+        (ValueError, "NaN", lambda: a.tune(np.nan if is_last else 1)),
+        (ValueError, "one dimension", lambda: a.polynomial([[1]] if is_last else [1], b)),
+        (ValueError, "each part", lambda: sprax.partition(a, 2, weights=[1] * (2 + is_last))),
     ]
     for kind, words, mistake in mistakes:
         with pytest.raises(kind, match=words):
             mistake()
     assert sprax.solve(a, b).converged
+
+
+def check_ranks_that_differ_are_told_so():
+    if comm.size == 1:
+        return
+    a = sprax.Matrix(A[own_block(N)], comm=comm)
+    b, dealt = B[own_block(N), 0], Distribution.cyclic(N, comm)
+    unless_last = None if is_last else b
+    mistakes = [
+        ("option 'method'", lambda: sprax.Solver(a, method="cg" if is_last else "gmres")),
+        ("x0 must be given", lambda: sprax.solve(a, b, unless_last)),
+        ("near_null_space must be given", lambda: sprax.Solver(a, near_null_space=unless_last)),
+        ("personalisation must be given", lambda: sprax.pagerank(a, personalisation=unless_last)),
+        ("another distribution", lambda: sprax.solve(a, B[dealt.indices], distribution=dealt)),
+        ("another distribution", lambda: sprax.Matrix(a, distribution=dealt)),
+    ]
+    for words, mistake in mistakes:
+        with pytest.raises(ValueError, match=words):
+            mistake()
+    ranks = a.distribution._ranks
+    with pytest.raises(RuntimeError, match="same calls"):
+        ranks.total(1) if is_last else ranks.most(1, 2)
+    solver = sprax.Solver(a, distribution=Distribution.sized(len(b), comm))
+    solver.update(a.redistribute(dealt))
+    assert np.allclose(A @ dealt.gather(solver.solve(B[dealt.indices]).x), B)
 
 
 def save_files():
@@ -207,7 +239,10 @@ def check_communicators_come_and_go():
         if not (keeps and is_last):
             del a
         gc.collect()
-        half.Free()
+        is_kept = half.allreduce(keeps and is_last)
+        with mock.patch.object(_core, "comm_destroy", wraps=_core.comm_destroy) as destroy:
+            half.Free()
+        assert destroy.called != bool(is_kept)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ def launch(ranks, script, folder, options=""):
     done = subprocess.run(
         words, cwd=folder, env=settings, capture_output=True, text=True, timeout=200, check=False
     )
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.returncode == 0 and "Traceback" not in done.stderr, done.stdout + done.stderr
     return done.stdout
 
 

@@ -50,9 +50,11 @@ RANK_TEST(names_and_paths_must_be_alike)
                    "the matrix to generate");
     assert_refused(sprax_preconditioner_create(t.shared.a, last ? "amg" : "ic", NULL, &m),
                    "the preconditioner");
-    assert_refused(sprax_matrix_copy(t.shared.a, SPRAX_NO_TRANSPOSE, last ? SPRAX_FLOAT : SPRAX_DOUBLE, NULL, &m),
+    assert_refused(sprax_matrix_copy(t.shared.a, SPRAX_NO_TRANSPOSE,
+                                     last ? SPRAX_FLOAT : SPRAX_DOUBLE, NULL, &m),
                    "the copy's type");
-    assert_refused(sprax_matrix_polynomial(t.shared.a, (sprax_scalar[]){1, 2, 3}, 2 + last, t.shared.b, t.shared.x),
+    assert_refused(sprax_matrix_polynomial(t.shared.a, (sprax_scalar[]){1, 2, 3}, 2 + last,
+                                           t.shared.b, t.shared.x),
                    "the number of coefficients");
     twins_free(&t);
 }

@@ -85,7 +85,8 @@ sprax_status spx_partition_open(const sprax_matrix *a, const sprax_partition_req
     job->parts.share = shares;
     const int asked[] = {job->method, job->parts.count, r.node_size, r.by_columns};
     SPX_TRY(spx_ranks_check_bytes(a->rows.comm, sizeof asked, asked, "the partition's request"));
-    SPX_TRY(spx_ranks_check_bytes(a->rows.comm, (size_t)job->parts.count * sizeof *shares, shares, "the parts' weights"));
+    SPX_TRY(spx_ranks_check_bytes(a->rows.comm, (size_t)job->parts.count * sizeof *shares, shares,
+                                  "the parts' weights"));
     if (r.by_columns) {
         SPX_TRY(sprax_matrix_copy(a, SPRAX_TRANSPOSE, a->type, a->options, &job->transposed));
         job->matrix = job->transposed;

@@ -298,7 +298,8 @@ static sprax_status rebalance(const sprax_matrix *a, double rank_seconds, int no
                           rank_seconds);
     if (!spx_extent_is_shared(a->rows)) return SPRAX_OK;
     const double asked[] = {s->products, node_size};
-    SPX_TRY(spx_ranks_check_bytes(a->rows.comm, sizeof asked, asked, "the products that are left, or the size of a node"));
+    SPX_TRY(spx_ranks_check_bytes(a->rows.comm, sizeof asked, asked,
+                                  "the products that are left, or the size of a node"));
     SPX_TRY(open_search(a, node_size, s));
     SPX_TRY(weigh_ranks(s, rank_seconds));
     SPX_TRY(look_for_better(s, true));

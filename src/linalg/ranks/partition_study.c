@@ -232,7 +232,8 @@ static sprax_status compare(comparison *c, sprax_partition_request r)
 {
     unsigned forms[2];
     SPX_TRY(wanted_forms(c, r, forms));
-    const int64_t asked[] = {forms[0], forms[1], !r.method, !r.weights, c->seconds > 0, c->study->products};
+    const int64_t asked[] = {forms[0],   forms[1],       !r.method,
+                             !r.weights, c->seconds > 0, c->study->products};
     SPX_TRY(spx_ranks_check_bytes(c->comm, sizeof asked, asked, "what to compare"));
     for (int side = 0; side < 2; side++) {
         r.by_columns = side;

@@ -177,7 +177,8 @@ sprax_status sprax_solver_set_hint(sprax_solver *solver, sprax_hint which,
     SPX_TRY(spx_solver_enter(solver, &call));
     sprax_status status = copy_hint(solver->system.a->type, which, columns, &copy);
     if (status == SPRAX_OK)
-        status = spx_ranks_check_alike(call.a->rows.comm, copy ? (int64_t)which : -1, "which hint is given");
+        status = spx_ranks_check_alike(call.a->rows.comm, copy ? (int64_t)which : -1,
+                                       "which hint is given");
     if (status == SPRAX_OK) {
         sprax_vector *old = solver->system.hint[which];
         solver->system.hint[which] = copy;
@@ -195,10 +196,10 @@ sprax_status sprax_solver_set_preconditioner(sprax_solver *solver, const sprax_m
     const sprax_status status =
         spx_ranks_check_alike(call.a->rows.comm, m != NULL, "whether there is a preconditioner");
     if (status == SPRAX_OK) {
-    sprax_matrix *old = solver->system.preconditioner;
-    solver->system.preconditioner = m ? spx_matrix_retain(m) : NULL;
-    spx_solver_forget(solver);
-    sprax_matrix_destroy(&old);
+        sprax_matrix *old = solver->system.preconditioner;
+        solver->system.preconditioner = m ? spx_matrix_retain(m) : NULL;
+        spx_solver_forget(solver);
+        sprax_matrix_destroy(&old);
     }
     return spx_solver_leave(solver, &call, status);
 }

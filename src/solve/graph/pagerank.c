@@ -155,7 +155,8 @@ static sprax_status rank_vertices(const sprax_matrix *graph, const sprax_vector 
         return sprax_fail(SPRAX_ERROR_INPUT,
                           "a graph's rows and columns must be distributed alike");
     SPX_TRY(spx_ranks_check_options(graph->rows.comm, w->options));
-    SPX_TRY(spx_ranks_check_alike(graph->rows.comm, personalisation != NULL, "whether there is a personalisation"));
+    SPX_TRY(spx_ranks_check_alike(graph->rows.comm, personalisation != NULL,
+                                  "whether there is a personalisation"));
     SPX_TRY(spx_links_create(graph, w->options, &w->links));
     w->reciprocal = spx_alloc(graph->rows.local, sizeof *w->reciprocal);
     if (!w->reciprocal) return SPRAX_ERROR_MEMORY;
