@@ -12,7 +12,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 NETWORKS = {"shm": [], "tcp": ["--tcp"]}
-JOBS = ["nas_cg S", "nas_cg W", "nas_cg A", "nas_cg B 3", "pagerank 1000000"]
+# How often each job runs: the shortest vary most.
+JOBS = {"nas_cg S": 9, "nas_cg W": 3, "nas_cg A": 3, "nas_cg B 3": 3, "pagerank 1000000": 3}
 SHORT_JOBS = {"shm": ["nas_cg W 3", "pagerank 200000"], "tcp": ["nas_cg S 1", "pagerank 10000"]}
 
 Figures = dict[str, str]
@@ -67,7 +68,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jobs", nargs="*", help="such as 'nas_cg B'; then no plain program runs")
     parser.add_argument("--network", choices=NETWORKS, action="append")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int)
     arguments = parser.parse_args()
     networks = arguments.network or list(NETWORKS)
     with tempfile.TemporaryDirectory() as name:
@@ -76,7 +77,7 @@ def main() -> None:
         print(f"{'':22} optimised      twin  ratio inspector replicas MB slots MB")
         for network in networks:
             for job in arguments.jobs or JOBS:
-                row = against_twin(folder, network, job, arguments.repeats)
+                row = against_twin(folder, network, job, arguments.repeats or JOBS.get(job, 3))
                 print(f"{network:4}{job:18} {row}", flush=True)
         if arguments.jobs:
             return

@@ -1,6 +1,7 @@
 /* The shape of a loop: what its body may contain, and which accesses it makes. */
 #include "loop.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -28,6 +29,11 @@ static bool check_statement(loop *l, node *n)
         return object_to(o, "V3", n, "it has a return, goto or label");
     if (n->kind == CASE && (jump_target(n)->kind != SWITCH || !is_within(jump_target(n), l->node)))
         return object_to(o, "V3", n, "a case label jumps into a loop");
+    for (const node *outer = n;
+         (n->kind == BREAK || n->kind == CONTINUE) && outer != jump_target(n);
+         outer = outer->parent)
+        if (outer->kind == STATEMENT_EXPRESSION)
+            return object_to(o, "V3", n, "a jump leaves an expression");
     if (n->kind == DECLARATION && !n->variable->owner)
         return object_to(o, "V3", n, "it declares the static variable %s", n->variable->name);
     if (n->kind == VARIABLE && n->variable == l->node->variable &&
@@ -91,6 +97,8 @@ static node *hoisted(const loop *l, node *given, list body, int *budget)
     if (((n->kind < CONSTANT || n->kind > ADDRESS) && !arithmetic) || --*budget < 0 ||
         n->type.is_volatile || (n->kind == VARIABLE && is_declared_in(n->variable, l->node)))
         return NULL;
+    const bool named_constant = n->kind == CONSTANT && !isdigit((unsigned char)*text_of(n));
+    if (named_constant && find_kind(l->node->body, TYPE_DECLARATION)) return NULL;
     node *copy = NEW(node);
     text spelling = {0};
     *copy =
@@ -106,7 +114,7 @@ static node *hoisted(const loop *l, node *given, list body, int *budget)
         at = part->end;
     }
     add(&spelling, "%s", text_of(&(node){.begin = at, .end = n->end}));
-    const node *pointer = followed_by(n) ? child(copy, 0) : NULL;
+    const node *pointer = copy->children.count > 0 ? child(copy, 0) : NULL;
     const bool to_variable = pointer && n->kind == ARROW && pointer->kind == ADDRESS &&
                              child(pointer, 0)->kind == VARIABLE;
     if (to_variable && n->field)
@@ -121,7 +129,9 @@ static bool is_invariant_in(node *index, node *inner)
 {
     const list parts = evaluated_nodes(index), changes = evaluated_nodes(inner);
     FOR_EACH (node, n, parts) {
-        if (n->kind == ASSIGN || n->kind == MODIFY || n->kind == CALL) return false;
+        if (n->kind == ASSIGN || n->kind == MODIFY || n->kind == CALL ||
+            n->kind == STATEMENT_EXPRESSION)
+            return false;
         if (n->kind == ACCESS && !(n->role && n->role->own)) return false;
         FOR_EACH (node, change, changes)
             if (n->kind == VARIABLE && change->variable == n->variable &&

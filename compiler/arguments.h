@@ -33,7 +33,7 @@ typedef struct {
     bool writes_dependencies, names_dependency_file, names_target;
 } command;
 
-command read_command(int count, char **words);
+command read_command(int count, char **given);
 
 /* Adds the words of the arguments that have any of these roles. */
 void add_arguments(const command *c, unsigned roles, list *words);

@@ -253,9 +253,8 @@ node *convert_statement(parser *p, CXCursor c)
     }
     assign_roles(n);
     const int count = n->children.count;
-    if (n->kind != BLOCK && holds_statement(n->kind, count - 1, count))
-        n->end = child(n, count - 1)->end;
-    else if (n->kind != BLOCK && n->kind != DECLARATIONS)
+    const bool ends_with_last = n->kind == BLOCK || holds_statement(n->kind, count - 1, count);
+    if (!ends_with_last && n->kind != DECLARATIONS)
         n->end = find_outside_brackets(chars, n->end, ";") + 1;
     else if (count > 0 && child(n, count - 1)->end > n->end)
         n->end = child(n, count - 1)->end;

@@ -62,10 +62,13 @@ type type_of(CXCursor c)
     if (result.kind == INTEGER || result.kind == REAL) result.size = (int)clang_Type_getSizeOf(t);
     if (t.kind == CXType_Pointer)
         result.pointee = clang_getUnqualifiedType(clang_getPointeeType(t)).data[0];
+    const CXType whole = t;
     result.is_void = t.kind == CXType_Void;
     for (; is_array(t) || t.kind == CXType_Pointer;
-         t = is_array(t) ? clang_getArrayElementType(t) : clang_getPointeeType(t))
+         t = is_array(t) ? clang_getArrayElementType(t) : clang_getPointeeType(t)) {
         result.varies |= t.kind == CXType_VariableArray;
+        result.stride_varies |= t.kind == CXType_VariableArray && !clang_equalTypes(t, whole);
+    }
     return result;
 }
 

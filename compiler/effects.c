@@ -120,7 +120,10 @@ static void walk_call(walker *w, node *call, const path *p)
 
 static void walk_lvalue(walker *w, node *n, const path *p)
 {
-    if (innermost(n) != n || n->parent->kind == ADDRESS || n->type.kind == ARRAY) return;
+    /* A SPRAX_GET reads its element even where only an address comes of it. */
+    const bool gets = outermost(n)->kind == ACCESS && outermost(n)->access == SPRAX_ACCESS_GET;
+    if (innermost(n) != n || (!gets && (n->parent->kind == ADDRESS || n->type.kind == ARRAY)))
+        return;
     const bool updates = n->kind == ACCESS && n->access > SPRAX_ACCESS_GET;
     location *l = location_of(n, p);
     if (n->type.is_volatile) remember(&w->e->outside, n);
@@ -147,6 +150,7 @@ static void walk(walker *w, node *n, const path *p)
     if (n->kind == UNEVALUATED) return;
     FOR_EACH (node, inner, n->children) walk(w, inner, p);
     if (n->kind == CALL) walk_call(w, n, p);
+    if (n->type.stride_varies) record_new(w, STRIDE, n, p, &w->e->reads);
     if (rounds(n)) remember(&w->e->rounding, n);
     if (n->kind == ASSEMBLY) record_unknown(w, EVERYTHING, n, p);
     if (n->hides_call || (n->kind == OTHER && takes_pointer(n))) record_unknown(w, REACHABLE, n, p);

@@ -7,6 +7,7 @@
 typedef enum {
     MEMORY,
     LAYOUT,    /* how a global array is distributed */
+    STRIDE,    /* the length of a row, which its type took from a variable at some time */
     REACHABLE, /* whatever an unknown function can reach */
     EVERYTHING
 } extent;

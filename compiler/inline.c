@@ -37,6 +37,7 @@ static bool is_array_parameter(const variable *parameter)
 static bool has_plain_parameters(const function *f)
 {
     FOR_EACH (variable, v, f->parameters) {
+        if (!starts(unit.source.text.chars + v->offset, v->name)) return false; /* it has escapes */
         const char *declaration = declaration_of(v, v->name);
         if (!*v->name || v->begin == v->offset || v->type.varies ||
             strstr(declaration, "register") || find_outside_brackets(declaration, 0, ",;") >= 0 ||
@@ -81,6 +82,7 @@ static bool keeps_its_meaning(const function *f, function *caller)
         if (!isalpha((unsigned char)chars[at]) && chars[at] != '_') continue;
         const char *word = format_text("%.*s", token_end(chars, at) - at, chars + at);
         const bool is_member = chars[at - 1] == '.' || starts(chars + at - 2, "->");
+        if (among(word, "__func__ __FUNCTION__ __PRETTY_FUNCTION__")) return false;
         if (!is_member && declares(caller, word) && !declares(f, word)) return false;
     }
     return true;
@@ -137,7 +139,7 @@ static void inline_call(node *call, int number)
     function *f = call->function;
     node *statement = statement_of(call);
     text *t = &statement->before, parameters = {0};
-    const char *result = call->type.is_void ? NULL : format_text("sprax_%s_%d", f->name, number);
+    const char *result = call->type.is_void ? NULL : format_text("sprax_result%d", number);
     if (statement->parent->kind != BLOCK) {
         add(t, "{ ");
         add(&statement->after, " }");
@@ -146,7 +148,7 @@ static void inline_call(node *call, int number)
     add(t, "{ ");
     add(&parameters, "{ ");
     FOR_EACH (variable, v, f->parameters) {
-        const char *argument = format_text("sprax_%s_%d", v->name, number),
+        const char *argument = format_text("sprax_argument%d_%s", number, v->name),
                    *star = is_array_parameter(v) ? "(*%s)" : "%s";
         variable bare = *v;
         if (is_array_parameter(v)) bare.name = format_text("%s[]", v->name);

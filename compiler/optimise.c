@@ -41,10 +41,18 @@ static list examine_all(verbosity remarks)
     return accepted;
 }
 
+static bool declares_aliasing_types(const source *s)
+{
+    for (const char *at = s->text.chars; (at = strstr(at, "may_alias")); at++)
+        if (!line_at(s, (int)(at - s->text.chars))->library) return true;
+    return false;
+}
+
 static void read_unit(source from, list inlined, const settings *s)
 {
     list forms = {0};
     unit = (program){from, .inlined = inlined, .strict_aliasing = s->strict_aliasing};
+    unit.strict_aliasing &= !declares_aliasing_types(&from);
     unit.loose_reals = strstr(from.text.chars, "SPRAX_CC_LOOSE_REALS");
     const char *disguised = disguise(&unit.source, &forms);
     const char *error = forms.count > 0 && s->rewrite ? parse(disguised, forms, s->dialect) : NULL;

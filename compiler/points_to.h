@@ -18,8 +18,8 @@ extern object outside;
 void solve_points_to(void);
 
 /* Add the objects that a value may point into, and those that an lvalue may be part of. */
-void add_targets(node *value, const path *p, list *objects);
-void add_holders(node *lvalue, const path *p, list *objects);
+void add_targets(node *n, const path *p, list *objects);
+void add_holders(node *n, const path *p, list *objects);
 
 bool may_overlap(list objects, list others);
 

@@ -49,14 +49,14 @@ static const char *element_of(const access *a)
     node *index = child(a->node, 1);
     if (a->own) return format_text("%s[sprax_local]", a->use->name);
     if (!has_side_effects(index))
-        return format_text("%s[*sprax_slots_%d++]", a->use->name, a->number);
-    return format_text("%s[((void)(%s), *sprax_slots_%d++)]", a->use->name,
+        return format_text("%s[*sprax_slots%d++]", a->use->name, a->number);
+    return format_text("%s[((void)(%s), *sprax_slots%d++)]", a->use->name,
                        printed(index, WITH_SLOTS), a->number);
 }
 
 static const char *through_slot(const access *a)
 {
-    if (a->bound_of) return format_text("(*sprax_bound_%d)", a->number);
+    if (a->bound_of) return format_text("(*sprax_bound%d)", a->number);
     const char *element = element_of(a);
     const sprax_access_kind kind = a->node->access;
     if (kind <= SPRAX_ACCESS_GET) return element;
@@ -76,7 +76,7 @@ const char *printed_bounds(const node *inner_loop, bool only_needed)
                            : (list){0};
     FOR_EACH (node, n, parts)
         if (n->role && n->role->bound_of == inner_loop && (n->needed || !only_needed))
-            add(&bounds, "const %s_item *sprax_bound_%d = &%s; ", n->role->use->name,
+            add(&bounds, "const %s_item *sprax_bound%d = &%s; ", n->role->use->name,
                 n->role->number, element_of(n->role));
     return bounds.chars;
 }

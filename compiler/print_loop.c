@@ -106,12 +106,12 @@ void assign_sites(loop *l, int number, text *preamble)
                 equal(other->inputs, v->inputs))
                 v->site = other->site;
         sites += v->site == sites;
-        const char *site = format_text("sprax_sites_%d[%d]", number, v->site);
+        const char *site = format_text("sprax_sites%d[%d]", number, v->site);
         mark_stale(v->anchor, site);
         FOR_EACH (node, branch, v->branches) mark_stale(branch, site);
     }
     if (sites > 0)
-        add(preamble, "static _Thread_local sprax_site sprax_sites_%d[%d];\n", number, sites);
+        add(preamble, "static _Thread_local sprax_site sprax_sites%d[%d];\n", number, sites);
 }
 
 /* The strategy and site, as arguments. */
@@ -125,7 +125,7 @@ static const char *write_choice(writer *w, int number, text *preamble)
         has_sites |= v->anchor != NULL;
     }
     if (alike)
-        return format_text(has_sites ? "%s, sprax_sites_%d" : "%s, 0",
+        return format_text(has_sites ? "%s, sprax_sites%d" : "%s, 0",
                            strategy_names[first->strategy], number);
     track_paths(w->loop->node->owner, preamble);
     LINE(w, "static const struct { sprax_strategy strategy; int site; } sprax_on[] = {");
@@ -133,7 +133,7 @@ static const char *write_choice(writer *w, int number, text *preamble)
         LINE(w, "    [%d] = {%s, %d},", v->path->number, strategy_names[v->strategy], v->site);
     LINE(w, "};");
     return format_text(
-        has_sites ? "sprax_on[sprax_path].strategy, &sprax_sites_%d[sprax_on[sprax_path].site]"
+        has_sites ? "sprax_on[sprax_path].strategy, &sprax_sites%d[sprax_on[sprax_path].site]"
                   : "sprax_on[sprax_path].strategy, 0",
         number);
 }
@@ -176,7 +176,7 @@ static void write_passes(writer *w)
     FOR_EACH (use, u, l->uses)
         LINE(w, "%s_item *const %s = sprax_run_.items[%d];", u->name, u->name, u_k);
     for (int k = 0; k < l->slots; k++)
-        LINE(w, "const int32_t *sprax_slots_%d = sprax_run_.slots[%d];", k, k);
+        LINE(w, "const int32_t *sprax_slots%d = sprax_run_.slots[%d];", k, k);
     for (int pass = 0; pass < l->passes; pass++) {
         LINE(w, "if (sprax_run_.pass == %d) { /* an inspector */", pass);
         w->depth++;

@@ -77,6 +77,10 @@ static bool is_steady(trial *t, const location *read, int depth)
     const variable *v = read->variable;
     const path *p = read->path;
     if (is_temporary(read)) return true;
+    if (read->extent == STRIDE)
+        return object_to(&t->objection, "P2", read->where,
+                         "the rows of %s may differ in length between executions",
+                         name_of(read->where));
     if (!is_born_within(t, v, p)) {
         add(&t->inputs, "%d ", v ? v->offset : read->where->begin);
         return is_left_alone(t, read, depth == 0);

@@ -59,7 +59,7 @@ typedef struct {
     type_kind kind;
     int size;
     const void *pointee; /* equal for pointers to one type, however it is qualified */
-    bool is_void;
+    bool is_void, stride_varies;
     bool is_volatile, varies; /* atomic counts as volatile; `varies` has a run-time length */
 } type;
 

@@ -16,6 +16,7 @@ uint64_t fields_of(const access *a)
     return f ? UINT64_C(1) << (f->index < LAST_BIT ? f->index : LAST_BIT) : UINT64_MAX;
 }
 
+/* No other name that we make up ends in an underscore and a number. */
 static const char *name_for(const node *handle, int number)
 {
     text name = {0};

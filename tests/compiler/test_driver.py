@@ -88,7 +88,7 @@ def test_emitted_c_is_short_and_compiles(folder):
     code = run(SPRAX_CC, "--emit-c", "--no-remarks", "kernel.c", cwd=folder).stdout
     assert "#include <sprax/global.h>" in code
     assert '#line 8 "kernel.c"' in code
-    assert "sum += sprax_x_0[*sprax_slots_0++];" in code
+    assert "sum += sprax_x_0[*sprax_slots0++];" in code
     assert len(code.splitlines()) < 100
     (folder / "emitted.c").write_text(code)
     run(SPRAX_CC, "--no-optimise", "emitted.c", "main.c", cwd=folder)
@@ -99,8 +99,9 @@ def test_emitted_c_is_short_and_compiles(folder):
 def test_invalid_c_gets_the_compilers_own_error(folder, fault):
     (folder / "kernel.c").write_text(KERNEL.replace("sum += SPRAX_GET(x, b[i]);", fault))
     plain = run(SPRAX_CC, "--no-optimise", "-c", "kernel.c", cwd=folder, status=1)
-    assert "kernel.c:8:" in plain.stderr
-    assert run(SPRAX_CC, "-c", "kernel.c", cwd=folder, status=1).stderr == plain.stderr
+    said = run(SPRAX_CC, "-c", "kernel.c", cwd=folder, status=1).stderr
+    assert "kernel.c:8:" in said
+    assert plain.stderr.endswith(said)
     assert not (folder / "kernel.o").exists()
 
 

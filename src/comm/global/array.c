@@ -138,8 +138,8 @@ void sprax_global_destroy(void *handle)
 {
     spx_global *a = NULL;
     if (handle) memcpy(&a, handle, sizeof a);
-    if (!a) return;
     set_handle(handle, NULL);
+    if (!a || !spx_global_exists(a)) return;
     *link_to(a) = a->next;
     spx_pending_clear(&a->pending);
     release_layout(a);
