@@ -56,7 +56,7 @@ def command(
     if job == "spmv":
         return [python, HERE / "spmv.py", matrix, name], {}
     if name.endswith(ON_RANKS):
-        local = [HERE.parent / "tools/mpiexec-local", "-n", str(os.cpu_count())]
+        local: list[str | Path] = [HERE.parent / "tools/mpiexec-local", "-n", str(os.cpu_count())]
         return [*local, python, HERE / "ranks_solve.py", matrix, name.removesuffix(ON_RANKS)], {}
     if name in THREADED or name.startswith("sprax"):
         return [python, HERE / "solve.py", matrix, name], {}

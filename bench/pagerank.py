@@ -11,10 +11,10 @@ import time
 from collections.abc import Callable
 
 import numpy as np
-import scipy.sparse as sp
+
 
 import sprax
-from systems import Array, Sparse
+from systems import Array, Sparse, load
 
 DAMPING, TOLERANCE = 0.85, 1e-7
 
@@ -68,7 +68,7 @@ CONTENDERS = {"sprax": with_sprax, "graphblas": with_graphblas, "igraph": with_i
 
 
 def compare(path: str, names: list[str], repeats: int) -> None:
-    a = sp.load_npz(path).tocsr()
+    a = load(path)
     exact = sprax.pagerank(a, tolerance=1e-13).scores
     seconds = dict.fromkeys(names, float("inf"))
     for name in names:

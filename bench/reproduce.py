@@ -48,7 +48,7 @@ class Parts:
         folder = self._problems.with_name(self._problems.name + "-small" * small)
         if missing := [name for name in names if not (folder / f"{name}.npz").exists()]:
             size = ["--scale", "0.1", "--seed", "2"] * small
-            make = [self._peers / "python", HERE / "make_problems.py", folder, *missing]
+            make: Command = (self._peers / "python", HERE / "make_problems.py", folder, *missing)
             subprocess.run([*make, *size], check=True)
         return [folder / f"{name}.npz" for name in names]
 
@@ -70,7 +70,7 @@ class Parts:
     def small_solves(self) -> Iterator[Command]:
         for name, rivals in RIVALS.items():
             peers = ",".join({*rivals.split(","), "cg-jacobi", "cg-icc", "pardiso"})
-            words = (*self._made(name, small=True), "--peers", peers, "--limit", "15")
+            words: Command = (*self._made(name, small=True), "--peers", peers, "--limit", "15")
             yield self._compare("small_solves", "solve", *words)
 
     def cg(self) -> Iterator[Command]:

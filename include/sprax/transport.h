@@ -42,8 +42,8 @@ typedef struct {
     int node_rank, node_size; /* among the ranks of this machine */
     int cpu_sharers;          /* the ranks that may run on this one's CPUs, itself included */
     bool reaches_device;      /* it can send from CUDA memory */
-    int handle;               /* the Fortran handle of its MPI communicator, or -1 */
-    const char *adapter;      /* the MPI library's family, as in the adapter's file name, or "" */
+    int handle;          /* the Fortran handle of its MPI communicator, where it has an adapter */
+    const char *adapter; /* the MPI library's family, as in the adapter's file name, or "" */
     void *self;
 
     /* Leaves the merger of all ranks' packets in each. */
