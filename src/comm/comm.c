@@ -3,6 +3,7 @@
 
 #include "base/cpu.h"
 #include "base/memory.h"
+#include "base/scalar.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "runtime/module.h"
@@ -219,20 +220,42 @@ sprax_status spx_comm_sum(const sprax_comm *comm, int count, sprax_scalar *value
     return spx_comm_reduce(comm, SPRAX_SUM, 2 * count, (long double *)values);
 }
 
-enum { BATCH = 64 };
+/* Of doubles, or else of integers, by way of `wide`, which has room for `batch` values. */
+static sprax_status reduce_batches(const sprax_comm *comm, sprax_reduction how, int count,
+                                   double *doubles, int64_t *integers, int batch, long double *wide)
+{
+    for (int64_t first = 0; first < count; first += batch) {
+        const int n = (int)spx_min(batch, count - first);
+        for (int i = 0; i < n; i++)
+            wide[i] = doubles ? doubles[first + i] : (long double)integers[first + i];
+        SPX_TRY(spx_comm_reduce(comm, how, n, wide));
+        for (int i = 0; i < n && doubles; i++) doubles[first + i] = (double)wide[i];
+        for (int i = 0; i < n && !doubles; i++)
+            integers[first + i] = wide[i] >= (long double)INT64_MAX ? INT64_MAX : (int64_t)wide[i];
+    }
+    return SPRAX_OK;
+}
+
+/* Lists with an item for each rank or part must not take a round for every few of them. */
+static sprax_status reduce_widened(const sprax_comm *comm, sprax_reduction how, int count,
+                                   double *doubles, int64_t *integers)
+{
+    enum { FEW = 64, MOST_AT_ONCE = 1 << 15 };
+    long double few[FEW];
+    if (comm->size == 1) return SPRAX_OK;
+    if (count <= FEW) return reduce_batches(comm, how, count, doubles, integers, FEW, few);
+    const int batch = (int)spx_min(count, MOST_AT_ONCE);
+    long double *wide = spx_alloc(batch, sizeof *wide);
+    if (!wide) return SPRAX_ERROR_MEMORY;
+    const sprax_status status = reduce_batches(comm, how, count, doubles, integers, batch, wide);
+    spx_free(wide);
+    return status;
+}
 
 sprax_status spx_comm_reduce_integers(const sprax_comm *comm, sprax_reduction how, int count,
                                       int64_t *values)
 {
-    for (int first = 0; first < count && comm->size > 1; first += BATCH) {
-        long double wide[BATCH];
-        const int n = count - first < BATCH ? count - first : BATCH;
-        for (int i = 0; i < n; i++) wide[i] = (long double)values[first + i];
-        SPX_TRY(spx_comm_reduce(comm, how, n, wide));
-        for (int i = 0; i < n; i++)
-            values[first + i] = wide[i] >= (long double)INT64_MAX ? INT64_MAX : (int64_t)wide[i];
-    }
-    return SPRAX_OK;
+    return reduce_widened(comm, how, count, NULL, values);
 }
 
 static sprax_status reduce_doubles(const sprax_comm *comm, sprax_reduction how, int count,
@@ -241,14 +264,7 @@ static sprax_status reduce_doubles(const sprax_comm *comm, sprax_reduction how, 
     if (!values && count > 0) return spx_fail_null("values");
     if ((unsigned)how > SPRAX_MIN)
         return sprax_fail(SPRAX_ERROR_INPUT, "%d is not a sprax_reduction", (int)how);
-    for (int first = 0; first < count; first += BATCH) {
-        long double wide[BATCH];
-        const int n = count - first < BATCH ? count - first : BATCH;
-        for (int i = 0; i < n; i++) wide[i] = values[first + i];
-        SPX_TRY(spx_comm_reduce(comm, how, n, wide));
-        for (int i = 0; i < n; i++) values[first + i] = (double)wide[i];
-    }
-    return SPRAX_OK;
+    return reduce_widened(comm, how, count, values, NULL);
 }
 
 sprax_status sprax_comm_reduce(const sprax_comm *comm, sprax_reduction how, int count,

@@ -75,6 +75,9 @@ enum { SPX_EVERY_RANK = -1 };
 sprax_status spx_comm_gather(const sprax_comm *comm, int root, size_t item_size, int64_t count,
                              const void *items, spx_parcels *received);
 
+/* The sums of `count` over the ranks before this one, and over all. */
+sprax_status spx_count_shares(const sprax_comm *comm, int64_t count, int64_t *before, int64_t *all);
+
 /* The MPI family that is loaded, or else named by the option `mpi` or the launcher; or NULL. */
 const char *spx_mpi_family(const sprax_options *options);
 

@@ -9,16 +9,11 @@
 
 #include <inttypes.h>
 
-sprax_distribution *spx_distribution_retain(const sprax_distribution *d)
+sprax_distribution *sprax_distribution_retain(const sprax_distribution *d)
 {
     sprax_distribution *shared = (sprax_distribution *)d;
     if (shared) shared->references++;
     return shared;
-}
-
-sprax_distribution *sprax_distribution_retain(const sprax_distribution *d)
-{
-    return spx_distribution_retain(d);
 }
 
 void sprax_distribution_destroy(sprax_distribution **handle)

@@ -30,9 +30,6 @@ struct sprax_distribution {
     int _Atomic references;
 };
 
-/* Another reference, for sprax_distribution_destroy. NULL stays NULL. */
-sprax_distribution *spx_distribution_retain(const sprax_distribution *d);
-
 static inline bool spx_distribution_is_consecutive(const sprax_distribution *d)
 {
     return d->kind == SPX_BLOCK || d->kind == SPX_GENERAL_BLOCK;
@@ -50,6 +47,12 @@ sprax_status spx_distribution_indices(const sprax_distribution *d, int64_t count
 /* What the `distribution` option names. Collective. */
 sprax_status spx_distribution_by_option(const sprax_comm *comm, int64_t n,
                                         const sprax_options *options, sprax_distribution **d);
+
+/* ceil(n / ranks), and at least 1. */
+int64_t spx_block_length(int64_t n, int ranks);
+
+/* Refuses an index outside [0, n). */
+sprax_status spx_indices_check(int64_t n, int64_t count, const int64_t *indices);
 
 int spx_place_owner(const sprax_distribution *d, int64_t place);
 
@@ -85,5 +88,16 @@ static inline int64_t spx_extent_first(spx_extent extent)
 
 /* Whether each rank has the same indices in the same order. The answer is the same on all. */
 bool spx_extents_match(spx_extent a, spx_extent b);
+
+/* Whether this process has all the indices, in their own order. */
+static inline bool spx_extent_is_whole(spx_extent extent)
+{
+    return spx_extents_match(extent, spx_extent_serial(extent.global));
+}
+
+static inline int64_t spx_global_index(spx_extent extent, int64_t local)
+{
+    return extent.map ? sprax_distribution_to_global(extent.map, local) : local;
+}
 
 #endif

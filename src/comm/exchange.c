@@ -72,7 +72,7 @@ sprax_status spx_exchange_create(const sprax_distribution *owners, int64_t count
 {
     *plan = spx_alloc(1, sizeof **plan);
     if (!*plan) return SPRAX_ERROR_MEMORY;
-    **plan = (spx_exchange){.owners = spx_distribution_retain(owners), .ghosts = count};
+    **plan = (spx_exchange){.owners = sprax_distribution_retain(owners), .ghosts = count};
     const sprax_status status = tell_owners(places, *plan);
     if (status != SPRAX_OK) spx_exchange_destroy(plan);
     return status;
@@ -83,7 +83,7 @@ sprax_status spx_exchange_copy(const spx_exchange *plan, spx_exchange **copy)
     const int64_t bounds = plan->owners->comm->size + 1;
     *copy = spx_alloc(1, sizeof **copy);
     if (!*copy) return SPRAX_ERROR_MEMORY;
-    **copy = (spx_exchange){.owners = spx_distribution_retain(plan->owners),
+    **copy = (spx_exchange){.owners = sprax_distribution_retain(plan->owners),
                             .ghosts = plan->ghosts,
                             .from = spx_duplicate(plan->from, bounds, sizeof *plan->from),
                             .sends = plan->sends,

@@ -11,12 +11,6 @@ sprax_status spx_distribution_start(const sprax_comm *comm, spx_distribution_kin
 sprax_status spx_distribution_finish(const sprax_comm *comm, sprax_status status,
                                      sprax_distribution **d);
 
-/* ceil(n / ranks), and at least 1. */
-int64_t spx_block_length(int64_t n, int ranks);
-
-/* Refuses an index outside [0, n). */
-sprax_status spx_indices_check(int64_t n, int64_t count, const int64_t *indices);
-
 int64_t spx_index_set_find(const sprax_distribution *d, int64_t global);
 sprax_status spx_index_set_places(const sprax_distribution *d, int64_t count,
                                   const int64_t *indices, int64_t *places);

@@ -141,3 +141,19 @@ sprax_status spx_comm_gather(const sprax_comm *comm, int root, size_t item_size,
     spx_free(spans);
     return keep_on_success(status, received);
 }
+
+sprax_status spx_count_shares(const sprax_comm *comm, int64_t count, int64_t *before, int64_t *all)
+{
+    *before = 0;
+    *all = count;
+    if (comm->size == 1) return SPRAX_OK;
+    spx_parcels counts;
+    SPX_TRY(spx_comm_gather(comm, SPX_EVERY_RANK, sizeof count, 1, &count, &counts));
+    *all = 0;
+    for (int r = 0; r < comm->size; r++) {
+        if (r == comm->rank) *before = *all;
+        *all += ((const int64_t *)counts.items)[r];
+    }
+    spx_parcels_free(&counts);
+    return SPRAX_OK;
+}

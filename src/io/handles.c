@@ -53,7 +53,7 @@ sprax_status spx_hand_over_dense(const sprax_comm *comm, const sprax_options *op
     if (!comm) return SPRAX_OK;
     layouts l = {0};
     sprax_status status = lay_out(comm, options, given.rows, &l);
-    if (status == SPRAX_OK) (*x)->rows = spx_extent_of(spx_distribution_retain(l.blocks));
+    if (status == SPRAX_OK) (*x)->rows = spx_extent_of(sprax_distribution_retain(l.blocks));
     if (status == SPRAX_OK && l.wanted) {
         sprax_vector *in_blocks = *x;
         status = sprax_vector_redistribute(in_blocks, l.wanted, x);

@@ -3,7 +3,7 @@
 #include "base/scalar.h"
 #include "base/status.h"
 #include "base/text.h"
-#include "comm/index_set.h"
+#include "comm/distribution.h"
 #include "io/source.h"
 
 #include <string.h>
@@ -13,22 +13,6 @@ spx_share spx_share_of(const sprax_comm *comm, int64_t n)
 {
     const int64_t block = spx_block_length(n, comm->size), first = spx_min(comm->rank * block, n);
     return (spx_share){first, spx_min(block, n - first)};
-}
-
-sprax_status spx_count_shares(const sprax_comm *comm, int64_t count, int64_t *before, int64_t *all)
-{
-    *before = 0;
-    *all = count;
-    if (comm->size == 1) return SPRAX_OK;
-    spx_parcels counts;
-    SPX_TRY(spx_comm_gather(comm, SPX_EVERY_RANK, sizeof count, 1, &count, &counts));
-    *all = 0;
-    for (int r = 0; r < comm->size; r++) {
-        if (r == comm->rank) *before = *all;
-        *all += ((const int64_t *)counts.items)[r];
-    }
-    spx_parcels_free(&counts);
-    return SPRAX_OK;
 }
 
 /* All ranks read alike, so they come here together and with the same room. */

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "base/status.h"
-#include "comm/index_set.h"
+#include "comm/distribution.h"
 #include "format/arrays.h"
 
 #include <complex.h>

@@ -103,7 +103,4 @@ static inline bool spx_share_has(spx_share share, int64_t k)
     return k >= share.first && k - share.first < share.count;
 }
 
-/* The sums of `count` over the ranks before this one, and over all. Collective. */
-sprax_status spx_count_shares(const sprax_comm *comm, int64_t count, int64_t *before, int64_t *all);
-
 #endif

@@ -5,7 +5,7 @@
 #include "base/scalar.h"
 #include "base/scope.h"
 #include "base/status.h"
-#include "comm/index_set.h"
+#include "comm/distribution.h"
 #include "format/arrays.h"
 #include "io/writing.h"
 #include "linalg/matrix.h"

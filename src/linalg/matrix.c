@@ -86,8 +86,8 @@ sprax_status spx_matrix_start(sprax_type type, spx_extent rows, spx_extent cols,
     take_type(type, *a);
     (*a)->rows = rows;
     (*a)->cols = cols;
-    spx_distribution_retain(rows.map);
-    spx_distribution_retain(cols.map);
+    sprax_distribution_retain(rows.map);
+    sprax_distribution_retain(cols.map);
     return SPRAX_OK;
 }
 

@@ -134,6 +134,9 @@ sprax_status spx_matrix_lend_device(const sprax_matrix *a, sprax_options *option
 /* The format that the caller pinned, or NULL. */
 const char *spx_matrix_pinned_format(const sprax_matrix *a);
 
+/* Whether the options name a format, other than the one that is pinned. */
+bool spx_matrix_needs_other_format(const sprax_matrix *a, const sprax_options *options);
+
 /* Takes the lock and applies the matrix's options, for one public call. */
 spx_scope spx_matrix_enter(const sprax_matrix *a);
 void spx_matrix_leave(const sprax_matrix *a, spx_scope outer);

@@ -34,6 +34,13 @@ const char *spx_matrix_pinned_format(const sprax_matrix *a)
                : spx_option_text(a->options, SPX_OPTION_FORMAT);
 }
 
+bool spx_matrix_needs_other_format(const sprax_matrix *a, const sprax_options *options)
+{
+    const char *pinned = spx_matrix_pinned_format(a);
+    return !spx_option_is(options, SPX_OPTION_FORMAT, "auto") &&
+           !(pinned && spx_option_is(options, SPX_OPTION_FORMAT, pinned));
+}
+
 /* A failure leaves the old plan and storage. */
 static sprax_status replan(const sprax_matrix *a, sprax_transpose op, spx_plan_request request)
 {

@@ -31,7 +31,7 @@ static sprax_status make_handle(sprax_type type, spx_extent rows, int64_t column
     *x = spx_alloc(1, sizeof **x);
     if (!*x) return SPRAX_ERROR_MEMORY;
     **x = (sprax_vector){type, rows, columns, NULL, 0};
-    spx_distribution_retain(rows.map);
+    sprax_distribution_retain(rows.map);
     return SPRAX_OK;
 }
 

@@ -232,8 +232,7 @@ sprax_status spx_vector_check_finite(const sprax_vector *x, const char *name)
     const int64_t row = bad % x->rows.local;
     return sprax_fail(SPRAX_ERROR_INPUT,
                       "%s is not finite at row %" PRId64 ", column %" PRId64 ", counted from 0",
-                      name, x->rows.map ? sprax_distribution_to_global(x->rows.map, row) : row,
-                      bad / x->rows.local);
+                      name, spx_global_index(x->rows, row), bad / x->rows.local);
 }
 
 sprax_status spx_vector_invert(sprax_vector *x)

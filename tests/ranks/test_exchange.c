@@ -107,6 +107,16 @@ RANK_TEST(reductions_and_gathers_reach_every_rank)
     spx_parcels_free(&all);
 }
 
+RANK_TEST(a_long_sum_goes_in_batches)
+{
+    enum { LONG = 40000 };
+    int64_t *sums = calloc(LONG, sizeof *sums);
+    for (int i = 0; i < LONG; i++) sums[i] = i;
+    assert_ok(spx_comm_reduce_integers(comm, SPRAX_SUM, LONG, sums));
+    for (int i = 0; i < LONG; i++) assert_int_equal(sums[i], i * comm->size);
+    free(sums);
+}
+
 /* Rounds of exchanges and sums, of which the failing rank leaves before step `fail_at`. */
 static sprax_status work(const sprax_comm *comm, chain *c, int failing, int fail_at)
 {
@@ -150,5 +160,6 @@ RANK_TEST(the_first_failure_wins)
 RUN_RANK_TESTS(ON_RANKS(plans_are_used_again_and_side_by_side),
                ON_RANKS(ghosts_go_back_to_their_owners),
                ON_RANKS(reductions_and_gathers_reach_every_rank),
+               ON_RANKS(a_long_sum_goes_in_batches),
                ON_RANKS(a_failure_anywhere_reaches_all_and_leaves_the_plan_usable),
                ON_RANKS(the_first_failure_wins))

@@ -56,7 +56,7 @@ bool spx_same_layout(const sprax_distribution *a, const sprax_distribution *d)
 static sprax_status lay_out(const sprax_distribution *d, spx_global *a)
 {
     const sprax_owned owned = spx_owned_of(d);
-    a->d = spx_distribution_retain(d);
+    a->d = sprax_distribution_retain(d);
     a->window = a->directory = (spx_window){0};
     a->room = spx_min(d->global - d->local, LEAST_ROOM + ROOM_PER_OWNED * d->local);
     a->head = (sprax_global_head){spx_alloc(d->local + a->room, a->size), owned.first,

@@ -5,7 +5,7 @@
 
 #include "base/scalar.h"
 #include "base/status.h"
-#include "comm/index_set.h"
+#include "comm/distribution.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -6,12 +6,12 @@
 static sprax_status fill(const sprax_run *run, spx_schedule *s)
 {
     const int64_t blocks = run->owned.count / SPX_ITERATION_BLOCK + 2;
-    s->d = spx_distribution_retain(run->d);
+    s->d = sprax_distribution_retain(run->d);
     s->uses = run->form->uses;
     s->accesses = run->form->accesses;
     for (int u = 0; u < s->uses; u++)
         if (run->form->use[u].kind != SPRAX_ACCESS_AT)
-            s->stream[u].d = spx_distribution_retain(spx_array_of(&run->form->use[u])->d);
+            s->stream[u].d = sprax_distribution_retain(spx_array_of(&run->form->use[u])->d);
     for (int k = 0; k < s->accesses; k++)
         if (!(s->trace[k].block_start = spx_alloc(blocks, sizeof(int64_t))))
             return SPRAX_ERROR_MEMORY;

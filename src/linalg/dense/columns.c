@@ -80,7 +80,7 @@ static sprax_status give_columns(const batch *b, const void *result, sprax_vecto
     void *values = spx_open(&open, y, SPRAX_WRITE_ONLY);
     for (int64_t c = 0; values && c < y->columns; c++)
         for (int64_t k = 0; k < y->rows.local; k++) {
-            const int64_t i = y->rows.map ? sprax_distribution_to_global(y->rows.map, k) : k;
+            const int64_t i = spx_global_index(y->rows, k);
             sprax_scalar v = result_at(b, &parts, i, c * b->halves);
             if (b->halves == 2)
                 v = __builtin_complex(creall(v), creall(result_at(b, &parts, i, 2 * c + 1)));

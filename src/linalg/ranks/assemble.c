@@ -116,7 +116,7 @@ sprax_status spx_columns_choose(const sprax_distribution *rows, const sprax_dist
     SPX_TRY(spx_shape_check(0, spx_min(n, 0)));
     SPX_TRY(spx_ranks_check_alike(rows->comm, n, "the number of columns"));
     if (!cols && n != rows->global) return sprax_distribution_block(rows->comm, n, chosen);
-    *chosen = spx_distribution_retain(cols ? cols : rows);
+    *chosen = sprax_distribution_retain(cols ? cols : rows);
     return check_size("columns", n, "their distribution", (*chosen)->global);
 }
 

@@ -4,12 +4,6 @@
 
 #include "linalg/matrix.h"
 
-/* Whether this process has all the indices, in their own order. */
-static inline bool spx_extent_is_whole(spx_extent extent)
-{
-    return spx_extents_match(extent, spx_extent_serial(extent.global));
-}
-
 /* spx_node_size_of (format/nodes.h) for a square matrix on any distribution. Collective. */
 sprax_status spx_matrix_node_size(const sprax_matrix *a, int *size);
 

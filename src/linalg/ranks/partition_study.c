@@ -5,7 +5,7 @@
 #include "base/options.h"
 #include "base/status.h"
 #include "comm/alike.h"
-#include "comm/index_set.h"
+#include "comm/distribution.h"
 #include "linalg/ranks/shared.h"
 #include "linalg/ranks/timing.h"
 
@@ -54,8 +54,7 @@ static void own_in_blocks(spx_extent across, int parts, int32_t *owner)
 {
     const int64_t block = spx_block_length(across.global, parts);
     for (int64_t j = 0; j < across.local; j++)
-        owner[j] =
-            (int32_t)((across.map ? sprax_distribution_to_global(across.map, j) : j) / block);
+        owner[j] = (int32_t)(spx_global_index(across, j) / block);
 }
 
 /* NULL for `part` stands for blocks. */
@@ -77,7 +76,7 @@ static sprax_status move_lines(const sprax_matrix *m, const spx_layout *l, gathe
     const double start = spx_seconds();
     SPX_TRY(distribute(m->rows, l->parts, l->part, &g->lines));
     if (m->rows.global == m->cols.global)
-        g->across = spx_distribution_retain(g->lines);
+        g->across = sprax_distribution_retain(g->lines);
     else
         SPX_TRY(distribute(m->cols, l->parts, NULL, &g->across));
     SPX_TRY(sprax_matrix_redistribute(m, g->lines, g->across, &g->matrix));

@@ -112,9 +112,10 @@ sprax_status spx_shared_copy_halo(const sprax_matrix *a, sprax_transpose op, spr
     return status;
 }
 
-static bool same_halo(const spx_shared *s, const spx_split_rows *split)
+bool spx_shared_same_pattern(const spx_shared *s, const spx_split_rows *split)
 {
-    return spx_assembled_same_pattern(&(spx_assembled){.csr = s->halo},
+    return spx_assembled_same_pattern(&s->local->entries, &(spx_assembled){.csr = split->local}) &&
+           spx_assembled_same_pattern(&(spx_assembled){.csr = s->halo},
                                       &(spx_assembled){.csr = split->halo}) &&
            memcmp(s->ghost, split->ghost, (size_t)s->halo.cols * sizeof *s->ghost) == 0;
 }
@@ -125,9 +126,7 @@ static sprax_status replace(sprax_matrix *a, spx_split_rows *split, spx_exchange
     spx_shared *s = a->shared;
     int64_t entries = 0;
     SPX_TRY(inspect(a, split, &entries, exchange));
-    bool same =
-        same_halo(s, split) &&
-        spx_assembled_same_pattern(&s->local->entries, &(spx_assembled){.csr = split->local});
+    bool same = spx_shared_same_pattern(s, split);
     SPX_TRY(spx_comm_all(spx_matrix_comm(a), &same));
 
     spx_matrix_replace_csr(&split->local, s->local);

@@ -57,6 +57,9 @@ sprax_status spx_placed_rows_split(const spx_placed_rows *rows, const sprax_dist
 /* A view of a matrix's parts: not to be freed. The halo is all zeros where it is not shared. */
 spx_split_rows spx_matrix_split(const sprax_matrix *a);
 
+/* Whether this rank's rows have the pattern of `split`. */
+bool spx_shared_same_pattern(const spx_shared *s, const spx_split_rows *split);
+
 /* The rows that are the plan's ghosts, from ranks that hold theirs as `split` on `cols`. */
 sprax_status spx_rows_fetch(const spx_exchange *plan, const spx_split_rows *split,
                             const sprax_distribution *cols, spx_placed_rows *ghost_rows);

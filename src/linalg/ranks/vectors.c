@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "base/status.h"
 #include "comm/alike.h"
-#include "comm/index_set.h"
+#include "comm/distribution.h"
 #include "kernel/vector_kernels.h"
 #include "linalg/ranks/border_kernels.h"
 #include "linalg/ranks/rows.h"
@@ -22,7 +22,7 @@ static sprax_status from_local(sprax_type type, const sprax_distribution *rows, 
     if (!x) return spx_fail_null("x");
     SPX_TRY(values ? sprax_vector_from_array(type, rows->local, columns, values, how, x)
                    : sprax_vector_create(type, rows->local, columns, x));
-    (*x)->rows = spx_extent_of(spx_distribution_retain(rows));
+    (*x)->rows = spx_extent_of(sprax_distribution_retain(rows));
     SPX_TRY(spx_ranks_check_alike(rows->comm, type, "the vector's type"));
     return spx_ranks_check_alike(rows->comm, columns, "the vector's columns");
 }
@@ -52,7 +52,7 @@ sprax_status spx_distribution_or_replicated(const sprax_comm *comm, const sprax_
         return sprax_fail(SPRAX_ERROR_INPUT,
                           "there are %" PRId64 " rows, but the distribution has %" PRId64, n,
                           d->global);
-    *either = spx_distribution_retain(d);
+    *either = sprax_distribution_retain(d);
     return SPRAX_OK;
 }
 

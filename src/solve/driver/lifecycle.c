@@ -8,7 +8,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 /* A refresh takes about as long as this many iterations with the preconditioner. */
 enum { REFRESH_ITERATIONS = 8 };
@@ -188,13 +187,9 @@ static bool same_pattern_here(const sprax_matrix *a, const sprax_matrix *b)
 {
     if (!spx_local_csr(a) || !spx_local_csr(b)) return false;
     if (a == b) return true;
-    if (!spx_assembled_same_pattern(&spx_matrix_local(a)->entries, &spx_matrix_local(b)->entries))
-        return false;
-    if (!a->shared) return true;
-    const spx_assembled first = {.csr = a->shared->halo}, second = {.csr = b->shared->halo};
-    return spx_assembled_same_pattern(&first, &second) &&
-           memcmp(a->shared->ghost, b->shared->ghost, (size_t)first.csr.cols * sizeof(int64_t)) ==
-               0;
+    const spx_split_rows split = spx_matrix_split(b);
+    if (a->shared && b->shared) return spx_shared_same_pattern(a->shared, &split);
+    return !a->shared && !b->shared && spx_assembled_same_pattern(&a->entries, &b->entries);
 }
 
 sprax_status spx_solver_follow(sprax_solver *solver, const sprax_matrix *a)

@@ -86,8 +86,7 @@ static sprax_status make_matrix(const spx_given *system, const sprax_matrix *mov
                                 spx_working *working)
 {
     const char *pinned = spx_matrix_pinned_format(system->a);
-    const bool own_format = !spx_option_is(system->options, SPX_OPTION_FORMAT, "auto") &&
-                            !(pinned && spx_option_is(system->options, SPX_OPTION_FORMAT, pinned));
+    const bool own_format = spx_matrix_needs_other_format(system->a, system->options);
     bool copied = working->order || own_format || (system->keep_copy && !working->move) ||
                   moved->device != system->device;
     SPX_TRY(spx_comm_any(moved->rows.comm, &copied));

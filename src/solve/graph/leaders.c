@@ -35,8 +35,7 @@ static sprax_status find_own(const sprax_vector *scores, int64_t wanted, entrant
     bool has_cut = false;
     for (int64_t i = 0; i < scores->rows.local && wanted > 0 && open.status == SPRAX_OK; i++) {
         if (has_cut && score[i] < list[wanted - 1].score) continue;
-        const sprax_distribution *map = scores->rows.map;
-        list[(*count)++] = (entrant){score[i], map ? sprax_distribution_to_global(map, i) : i};
+        list[(*count)++] = (entrant){score[i], spx_global_index(scores->rows, i)};
         has_cut |= *count == 2 * wanted;
         if (*count == 2 * wanted) *count = keep_best(wanted, *count, list);
     }

@@ -19,11 +19,8 @@ static void forget_weights(const sprax_csr *part)
 sprax_status spx_links_create(const sprax_matrix *graph, const sprax_options *options,
                               sprax_matrix **links)
 {
-    const char *pinned = spx_matrix_pinned_format(graph);
-
     const bool weighted = spx_option_is(options, SPX_OPTION_PAGERANK_WEIGHTS, "on");
-    const bool own_format = !spx_option_is(options, SPX_OPTION_FORMAT, "auto") &&
-                            !(pinned && spx_option_is(options, SPX_OPTION_FORMAT, pinned));
+    const bool own_format = spx_matrix_needs_other_format(graph, options);
     SPX_TRY(spx_matrix_need_entries(graph, "PageRank"));
     if (sprax_type_is_complex(graph->type))
         return sprax_fail(SPRAX_ERROR_INPUT, "a graph's weights must be real, not complex");
@@ -80,8 +77,7 @@ static void weigh_part(void *data, spx_part part)
 
 static sprax_status refuse(const sprax_matrix *links, int64_t row, bool negative)
 {
-    const int64_t vertex =
-        links->rows.map ? sprax_distribution_to_global(links->rows.map, row) : row;
+    const int64_t vertex = spx_global_index(links->rows, row);
     if (negative)
         return sprax_fail(SPRAX_ERROR_INPUT,
                           "vertex %" PRId64 " (counting from 0) has a link of negative weight: set "

@@ -20,13 +20,7 @@ static inline const sprax_csr *spx_halo_csr(const sprax_matrix *a)
  */
 static inline bool spx_is_distributed(const sprax_matrix *a)
 {
-    return !spx_extents_match(a->rows, spx_extent_serial(a->rows.global)) ||
-           !spx_extents_match(a->cols, spx_extent_serial(a->cols.global));
-}
-
-static inline int64_t spx_global_index(spx_extent extent, int64_t local)
-{
-    return extent.map ? sprax_distribution_to_global(extent.map, local) : local;
+    return !spx_extent_is_whole(a->rows) || !spx_extent_is_whole(a->cols);
 }
 
 /* The caller's number for one of this rank's rows, for messages. */

@@ -52,14 +52,10 @@ static sprax_status sow(growth *s, int64_t wanted)
             if (lot_of(g, i) <= UINT64_MAX / spacing) s->queue[s->tail++] = i;
         }
     }
-    spx_parcels counts;
-    SPX_TRY(spx_comm_gather(comm, SPX_EVERY_RANK, sizeof s->tail, 1, &s->tail, &counts));
-    for (int r = 0; r < comm->size; r++) {
-        for (int32_t k = 0; k < s->tail && r == comm->rank; k++)
-            s->cell[s->queue[k]] = s->seeds + k;
-        s->seeds += (int32_t)((const int64_t *)counts.items)[r];
-    }
-    spx_parcels_free(&counts);
+    int64_t before = 0, seeds = 0;
+    SPX_TRY(spx_count_shares(comm, s->tail, &before, &seeds));
+    for (int64_t k = 0; k < s->tail; k++) s->cell[s->queue[k]] = (int32_t)(before + k);
+    s->seeds = (int32_t)seeds;
     return spx_graph_share_marks(g, s->cell);
 }
 

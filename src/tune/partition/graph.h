@@ -47,7 +47,7 @@ static inline bool spx_graph_is_in_order(const spx_graph *g)
 
 static inline int64_t spx_graph_index(const spx_graph *g, int64_t row)
 {
-    return g->rows.map ? sprax_distribution_to_global(g->rows.map, row) : row;
+    return spx_global_index(g->rows, row);
 }
 
 static inline bool spx_graph_leads(const spx_graph *g, int64_t row)

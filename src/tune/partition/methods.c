@@ -47,13 +47,7 @@ static sprax_status cut_in_order(const sprax_comm *comm, int64_t n, const int64_
 {
     int64_t own = 0, before = 0, total = 0;
     for (int64_t i = 0; i < n; i++) own += load[i];
-    spx_parcels sums;
-    SPX_TRY(spx_comm_gather(comm, SPX_EVERY_RANK, sizeof own, 1, &own, &sums));
-    for (int r = 0; r < comm->size; r++) {
-        if (r == comm->rank) before = total;
-        total += ((const int64_t *)sums.items)[r];
-    }
-    spx_parcels_free(&sums);
+    SPX_TRY(spx_count_shares(comm, own, &before, &total));
     double end = parts.share[0];
     for (int32_t i = 0, p = 0; i < n; before += load[i++]) {
         const double middle = (double)before + (double)load[i] / 2;
