@@ -1,6 +1,7 @@
 /* Windows for global arrays. Every rank holds a shared lock on all of a window for as long as it
- * lasts, so a read is one get and one flush. MPI allocates them: only then can ranks on one machine
- * read without waiting for the owner. */
+ * lasts, so a read is one get and a wait. (A flush would give up the CPU each time, where ranks
+ * share one.) MPI allocates them: only then can ranks on one machine read without waiting for the
+ * owner. */
 #include "adapter.h"
 
 #include <assert.h>
@@ -41,10 +42,12 @@ static sprax_status read_window(void *self, void *window, sprax_span from, void 
     MPI_Win w = (handle){window}.mpi;
     for (int64_t at = 0; at < from.bytes; at += PIECE_BYTES) {
         const int bytes = piece_at(from.bytes, at);
-        MPI_TRY(MPI_Get((char *)into + at, bytes, MPI_BYTE, from.rank, (MPI_Aint)(from.offset + at),
-                        bytes, MPI_BYTE, w));
+        MPI_Request request = MPI_REQUEST_NULL;
+        MPI_TRY(MPI_Rget((char *)into + at, bytes, MPI_BYTE, from.rank,
+                         (MPI_Aint)(from.offset + at), bytes, MPI_BYTE, w, &request));
+        TRY(spx_wait_for_all(1, &request));
     }
-    return spx_mpi_status(MPI_Win_flush_local(from.rank, w));
+    return SPRAX_OK;
 }
 
 static void close_window(void *self, void *window)
