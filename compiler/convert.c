@@ -2,6 +2,9 @@
  * analyses assume the worst. */
 #include "cursor.h"
 
+/* libclang walks down an expression to find where it begins, so depth costs its square. */
+enum { DEEPEST_EXPRESSION = 1000 };
+
 static node *convert_expression(parser *p, CXCursor c);
 
 static node *new_node(const parser *p, node_kind kind, CXCursor c)
@@ -152,6 +155,7 @@ static node *convert_expression(parser *p, CXCursor c)
             n->type.kind = POINTER;
         return n;
     }
+    if (++p->depth > DEEPEST_EXPRESSION) give_up();
     node *n = new_node(p, expression_kind(c), c);
     if (n->type.kind == ARRAY && (n->kind > DEREFERENCE && n->kind < BRACES))
         n->type.kind = POINTER;
@@ -164,6 +168,7 @@ static node *convert_expression(parser *p, CXCursor c)
         else
             adopt(n, convert_expression(p, *each));
     }
+    p->depth--;
     complete(p, n, c, inner);
     return n;
 }

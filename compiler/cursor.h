@@ -11,6 +11,7 @@ typedef struct {
     void **declared; /* at each offset of the text, the variable or field that is declared there */
     function *current;
     bool hidden_calls; /* an attribute names a function, which is then called unseen */
+    int depth;         /* of the expression in hand */
 } parser;
 
 /* cursor.c */

@@ -3,6 +3,7 @@
  * The real compiler checks the user's own text, so errors, warnings and dependency files are its
  * own. It then preprocesses that text, and compiles what the optimiser makes of the result. A file
  * with no parallel loop is compiled as it is. */
+#include "apart.h"
 #include "arguments.h"
 #include "toolchain.h"
 
@@ -97,7 +98,7 @@ static int translate(const command *c, argument *input, int number)
                                            strstr(preprocessed, "SPRAX_EACH_RANK("));
     if (status != 0 || (!has_loops && c->goal != TO_C)) return status;
     if ((status = check(c, file)) != 0) return status;
-    const bool rewritten = optimise(preprocessed, &c->settings, &code);
+    const bool rewritten = optimise_apart(file, preprocessed, c->settings, &code);
     if (c->goal == TO_C) {
         write_file(c->output && !equal(c->output, "-") ? c->output : NULL, code);
         return 0;

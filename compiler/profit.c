@@ -7,7 +7,7 @@
 
 #include <ctype.h>
 
-enum { DEEPEST = 12 };
+enum { MOST_DEFINITIONS = 1000 };
 
 /* One serial loop, tried as the anchor. */
 typedef struct {
@@ -18,6 +18,7 @@ typedef struct {
     objection objection;
     list branches;
     text inputs;
+    int definitions; /* that have been followed */
 } trial;
 
 /* The outermost branch on the way to a store that cannot run the parallel loop. */
@@ -72,7 +73,7 @@ static bool name_value(trial *t, node *definition, const path *p)
 }
 
 /* A variable that comes into being within the loop is steady if its only value is. */
-static bool is_steady(trial *t, const location *read, int depth)
+static bool is_steady(trial *t, const location *read, bool current)
 {
     const variable *v = read->variable;
     const path *p = read->path;
@@ -83,9 +84,9 @@ static bool is_steady(trial *t, const location *read, int depth)
                          name_of(read->where));
     if (!is_born_within(t, v, p)) {
         add(&t->inputs, "%d ", v ? v->offset : read->where->begin);
-        return is_left_alone(t, read, depth == 0);
+        return is_left_alone(t, read, current);
     }
-    node *definition = depth < DEEPEST ? definition_of(v, &p) : NULL;
+    node *definition = t->definitions++ < MOST_DEFINITIONS ? definition_of(v, &p) : NULL;
     effects e = {0};
     if (definition) add_effects(definition, p, &e);
     bool steady = definition && !impurity_of(&e);
@@ -99,14 +100,14 @@ static bool is_steady(trial *t, const location *read, int depth)
         return object_to(&t->objection, "P2", read->where,
                          "%s points to a variable of one execution", v->name);
     FOR_EACH (location, inner, e.reads)
-        if (!is_steady(t, inner, depth + 1)) return false;
+        if (!is_steady(t, inner, false)) return false;
     return true;
 }
 
 static bool are_steady(trial *t, list reads)
 {
     FOR_EACH (location, read, reads)
-        if (!is_steady(t, read, 0)) return false;
+        if (!is_steady(t, read, true)) return false;
     return true;
 }
 

@@ -18,6 +18,29 @@ void die(int status, const char *format, ...)
     exit(status);
 }
 
+static struct {
+    int status;
+    long long bytes, comparisons;
+} spent;
+
+void limit_work(int status)
+{
+    spent.status = status;
+    spent.bytes = spent.comparisons = 0;
+}
+
+void give_up(void)
+{
+    _Exit(spent.status);
+}
+
+static void spend(size_t bytes, int comparisons)
+{
+    spent.bytes += (long long)bytes;
+    spent.comparisons += comparisons;
+    if (spent.status && (spent.bytes > 1LL << 30 || spent.comparisons > 1LL << 32)) give_up();
+}
+
 typedef struct slab {
     struct slab *previous;
     size_t used, size;
@@ -31,6 +54,7 @@ void *allocate(size_t bytes)
     bytes += alignof(max_align_t) - bytes % alignof(max_align_t);
     if (!latest || latest->used + bytes > latest->size) {
         const size_t size = bytes > SLAB_BYTES ? bytes : SLAB_BYTES;
+        spend(size, 0);
         slab *fresh = calloc(1, sizeof *fresh + size);
         if (!fresh) die(3, "out of memory");
         *fresh = (slab){latest, 0, size};
@@ -61,6 +85,7 @@ void push_all(list *l, list more)
 
 bool has(list l, const void *item)
 {
+    spend(0, l.count);
     for (int k = 0; k < l.count; k++)
         if (l.at[k] == item) return true;
     return false;

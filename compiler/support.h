@@ -9,6 +9,11 @@
 
 _Noreturn void die(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* From now on the process exits with this status past a budget of memory and of searches in lists.
+ * Both are counted, not timed, so that a file is treated alike on every machine. */
+void limit_work(int status);
+_Noreturn void give_up(void); /* with that status */
+
 void *allocate(size_t bytes); /* zeroed */
 #define NEW(T) ((T *)allocate(sizeof(T)))
 

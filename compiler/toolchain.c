@@ -97,6 +97,16 @@ const char *temporary_file(const char *name)
     return format_text("%s/%s", scratch, name);
 }
 
+int wait_for(pid_t process)
+{
+    int status = 0;
+    do
+        if (interruption) kill(process, interruption);
+    while (waitpid(process, &status, 0) < 0 && errno == EINTR);
+    if (interruption) exit(128 + interruption);
+    return status;
+}
+
 int run(list words)
 {
     list terminated = {0};
@@ -104,13 +114,9 @@ int run(list words)
     push(&terminated, NULL);
     char **arguments = (char **)terminated.at;
     pid_t process = 0;
-    int status = 0;
     const int error = posix_spawnp(&process, arguments[0], NULL, NULL, arguments, environ);
     if (error) die(3, "cannot run %s: %s", arguments[0], strerror(error));
-    do
-        if (interruption) kill(process, interruption);
-    while (waitpid(process, &status, 0) < 0 && errno == EINTR);
-    if (interruption) exit(128 + interruption);
+    const int status = wait_for(process);
     if (WIFSIGNALED(status)) die(3, "%s ended with signal %d", arguments[0], WTERMSIG(status));
     return WEXITSTATUS(status);
 }

@@ -4,6 +4,8 @@
 
 #include "support.h"
 
+#include <sys/types.h>
+
 /* The start of its command line: SPRAX_CC, or the compiler that built sprax. */
 list compiler_words(void);
 
@@ -13,6 +15,9 @@ const char *notation_header(void);
 
 /* Runs a program, with no shell, and returns its exit status. */
 int run(list words);
+
+/* Returns how a child process ended, as waitpid does. An interruption ends both. */
+int wait_for(pid_t process);
 
 /* A path in a folder of our own, which goes when the process ends. */
 const char *temporary_file(const char *name);

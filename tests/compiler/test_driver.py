@@ -142,6 +142,35 @@ def test_an_unknown_call_reaches_only_what_has_escaped(folder):
         assert remark in run(SPRAX_CC, "-c", "main.c", cwd=folder).stderr
 
 
+@pytest.mark.parametrize(
+    ("index", "cause"),
+    [("b[i]" + " + 0" * 1001, "too deep"), ("+ " * 20000 + "b[i]", "crashed")],
+    ids=["sum", "signs"],
+)
+def test_deep_expressions_are_compiled_as_written(folder, index, cause):
+    (folder / "kernel.c").write_text(KERNEL.replace("b[i]", index))
+    done = run(SPRAX_CC, "main.c", "kernel.c", cwd=folder)
+    assert "kernel.c: remark: no loop is optimised" in done.stderr
+    assert cause in done.stderr
+    assert run(folder / "a.out").stdout == "140\n"
+
+
+def test_the_optimiser_gives_up_past_its_budget(folder):
+    link = "static int *f{}(int *p) {{ return *p ? malloc(4) : f{}(p); }}\n"
+    chain = "int *f0(int *);\n" + "".join(link.format(k + 1, k) for k in range(3000))
+    (folder / "kernel.c").write_text(KERNEL + chain)
+    done = run(SPRAX_CC, "--emit-c", "kernel.c", cwd=folder)
+    assert "too large" in done.stderr
+    assert "SPRAX_GET(x, b[i])" in done.stdout
+
+
+def test_definitions_that_multiply_are_not_all_followed(folder):
+    sums = "".join(f"int j{k + 1} = {' + '.join([f'j{k}'] * 6)};" for k in range(11))
+    source = KERNEL.replace("step++)", "step++) { int j0 = 0;" + sums).replace("b[i]);", "j11); }")
+    (folder / "kernel.c").write_text(source)
+    assert "prefetches x" in run(SPRAX_CC, "-c", "kernel.c", cwd=folder).stderr
+
+
 def test_a_missing_compiler_is_named(folder):
     done = run(SPRAX_CC, "main.c", cwd=folder, status=3, SPRAX_CC="no-such-compiler")
     assert "cannot run no-such-compiler" in done.stderr
