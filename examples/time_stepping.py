@@ -1,4 +1,4 @@
-"""Implicit time steps whose matrix changes each time: the porous medium equation u' = div(2u grad u).
+"""Implicit steps of the porous medium equation u' = div(2u grad u), each with a new matrix.
 
 One Solver serves all steps, and keeps as much of its set-up as still holds. The answer is checked
 against Barenblatt's exact solution.
@@ -29,7 +29,8 @@ def exact(t: float) -> NDArray[np.float64]:
 def step_matrix(u: NDArray[np.float64]) -> sp.csr_array:
     """Implicit Euler, with the conductivity of the step before."""
     conductivity = sp.diags_array(2 * face_mean @ u + 1e-9)
-    return sp.csr_array(sp.eye_array(n * n) + dt * gradient.T @ conductivity @ gradient)
+    diffusion = sp.csr_array(gradient.T @ conductivity @ gradient)
+    return sp.eye_array(n * n, format="csr") + dt * diffusion
 
 
 u = exact(start)

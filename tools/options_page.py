@@ -14,6 +14,7 @@ One table of options serves every front end:
 | The command line | `--set rtol=1e-10`; the common ones also have flags, such as `--rtol` |
 | C | `sprax_options_set(options, "rtol", "1e-10")` |
 | Python | `sprax.solve(a, b, rtol=1e-10)` |
+| Fortran | `options="rtol=1e-10"` |
 | The environment | `SPRAX_OPTIONS="rtol=1e-10 threads=4"` |
 
 A value that the program sets wins over one from the environment. In a name, `-` and `_` are the

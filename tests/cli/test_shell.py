@@ -64,6 +64,7 @@ def test_an_unknown_shell_is_refused():
     assert "bash, zsh or fish" in refusal("--completion")
 
 
+ZSH_START = "bindkey -e; autoload compinit; compinit -uD"
 TYPED = {
     "sol": "solve ",
     "solve --precon": "solve --preconditioner ",
@@ -107,10 +108,10 @@ def after_tab(shell, set_up):
     ("shell", "set_up"),
     [
         ("bash --norc -i", "source <(sprax --completion bash)"),
-        ("zsh -f", "bindkey -e; autoload compinit; compinit -uD; source <(sprax --completion zsh)"),
+        ("zsh -f", f"{ZSH_START}; source <(sprax --completion zsh)"),
         (
             "zsh -f",
-            "sprax --completion zsh > _sprax; fpath+=$PWD; bindkey -e; autoload compinit; compinit -uD",
+            f"sprax --completion zsh > _sprax; fpath+=$PWD; {ZSH_START}",
         ),
     ],
 )
