@@ -4,6 +4,8 @@ One Solver serves all steps, and keeps as much of its set-up as still holds. The
 against Barenblatt's exact solution.
 """
 
+from typing import Any
+
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
@@ -26,11 +28,10 @@ def exact(t: float) -> NDArray[np.float64]:
     return u
 
 
-def step_matrix(u: NDArray[np.float64]) -> sp.csr_array:
+def step_matrix(u: NDArray[np.float64]) -> Any:
     """Implicit Euler, with the conductivity of the step before."""
-    conductivity = sp.diags_array(2 * face_mean @ u + 1e-9)
-    diffusion = sp.csr_array(gradient.T @ conductivity @ gradient)
-    return sp.eye_array(n * n, format="csr") + dt * diffusion
+    conductivity = sp.diags_array(2 * np.asarray(face_mean @ u) + 1e-9)
+    return sp.eye_array(n * n) + dt * gradient.T @ conductivity @ gradient
 
 
 u = exact(start)

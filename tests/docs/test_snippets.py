@@ -94,7 +94,7 @@ def test_python(page, shell):
     """A page's blocks are one program."""
     program = "\n".join(page.code("python"))
     launcher = (
-        "mpiexec -n 2 $(command -v python3) -m mpi4py"
+        "mpiexec -n 2 python3 -m mpi4py"
         if "mpi4py" in program
         else "python3 -W error"
     )
