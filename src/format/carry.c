@@ -67,13 +67,24 @@ void spx_carry_destroy(spx_carry **carry)
     *carry = NULL;
 }
 
+static int64_t horizon(const spx_carry *carry, int part, int64_t row)
+{
+    return spx_min(row / carry->node_rows + carry->buffers[part].ahead,
+                   carry->schedule.boundary[part + 1] / carry->node_rows);
+}
+
+int64_t spx_carry_horizon(const spx_carry *carry, int64_t row)
+{
+    return horizon(carry, spx_schedule_part(&carry->schedule, row), row);
+}
+
 void *spx_carry_advance(spx_carry *carry, int64_t row, int64_t node_bytes)
 {
     const int part = spx_schedule_part(&carry->schedule, row);
     const int64_t *boundary = carry->schedule.boundary + part;
     const int64_t size = node_bytes, node = row / carry->node_rows;
     buffer *b = &carry->buffers[part];
-    const int64_t needed = spx_min(node + b->ahead, boundary[1] / carry->node_rows);
+    const int64_t needed = horizon(carry, part, row);
 
     if (row == boundary[0]) b->origin = b->cleared = node;
     if (needed - b->origin > b->room) {

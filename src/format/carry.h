@@ -23,4 +23,7 @@ void spx_carry_destroy(spx_carry **carry);
  * The first row of a part starts it afresh, from zeros. */
 void *spx_carry_advance(spx_carry *carry, int64_t row, int64_t node_bytes);
 
+/* The first node that the granule at `row` cannot reach, or the end of its part. */
+int64_t spx_carry_horizon(const spx_carry *carry, int64_t row);
+
 #endif

@@ -76,7 +76,7 @@ static void reordered_multiply(void *self, const void *x, void *y)
     const reordered *m = self;
     product job = {m, x, y};
     spx_parallel_for(spx_parts_for(m->rows), m->rows, permute_x, &job);
-    spx_storage_stream(m->inner, m->x, permute_y, &job); /* reserved, so it cannot fail */
+    spx_storage_stream(m->inner, m->x, NULL, permute_y, &job); /* reserved, so it cannot fail */
 }
 
 static void reordered_destroy(void *self)

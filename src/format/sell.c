@@ -201,19 +201,22 @@ static void multiply(const sell *m, int64_t begin, int64_t end, bool bundled, co
     const window *w = m->windows + begin / m->window_rows;
     for (int64_t i = begin; i < end; i += m->window_rows, w++) {
         const int64_t rows = spx_min(m->window_rows, end - i);
-        spx_window view = {m->slices + w->start.heads,
-                           m->slices + w[1].start.heads,
-                           {0},
-                           0,
-                           i,
-                           m->floats,
-                           m->conjugate};
+        char *result = y + (i - begin) * size;
+        spx_window view = {.slices = m->slices + w->start.heads,
+                           .end = m->slices + w[1].start.heads,
+                           .first_row = i,
+                           .floats = m->floats,
+                           .conjugate = m->conjugate};
         for (int s = 0; s < SPX_SLICE_STREAMS; s++)
             view.values[s] = m->values + w->start.steps[s] * m->step_bytes;
 
-        char *result = y + (i - begin) * size;
         void *sums = m->carry ? spx_carry_advance(m->carry, i, size)
                               : memset(result, 0, (size_t)(rows * size));
+        if (m->carry) {
+            view.upcoming[0] = m->diagonal + i * m->size;
+            view.upcoming[1] = result;
+            view.upcoming[2] = x + spx_carry_horizon(m->carry, i) * size;
+        }
         (bundled ? m->bundle_kernels->add_slices : m->kernels->add)(&view, x, sums);
         if (w->has_diagonal)
             (bundled ? m->bundle_kernels->finish_slices : m->kernels->finish)(

@@ -165,16 +165,24 @@ static bool is_late(const spx_late_rows *late, int64_t begin, int64_t end)
     return k < late->count && late->row[k] < end;
 }
 
+/* Where row i waits for the second go. */
+static void *held_row(const product *job, int64_t i)
+{
+    const spx_storage *s = job->storage;
+    return spx_element(s->type, job->y ? job->y : s->format->rows ? s->held : s->work, i);
+}
+
 static void stream_shares(void *data, spx_part part)
 {
     const product *job = data;
     const spx_storage *s = job->storage;
-    void *ax = spx_element(s->type, s->work, part.index * spx_chunk_stride(s));
+    void *work = job->y ? NULL : spx_element(s->type, s->work, part.index * spx_chunk_stride(s));
     for (int64_t p = part.begin; p < part.end; p++)
         for (int64_t i = s->boundary[p]; i < s->boundary[p + 1]; i += s->chunk) {
             const int64_t end = spx_min(i + s->chunk, s->boundary[p + 1]);
             const bool held = is_late(job->late, i, end);
-            s->format->rows(s->self, i, end, job->x, held ? spx_element(s->type, s->held, i) : ax);
+            void *ax = held || job->y ? held_row(job, i) : work;
+            s->format->rows(s->self, i, end, job->x, ax);
             if (!held) job->sink(job->data, part.index, i, end, ax);
         }
 }
@@ -187,7 +195,7 @@ static void drain_held(void *data, spx_part part)
         for (int64_t i = s->boundary[p]; i < s->boundary[p + 1]; i += s->chunk) {
             const int64_t end = spx_min(i + s->chunk, s->boundary[p + 1]);
             if (is_late(job->late, i, end))
-                job->sink(job->data, part.index, i, end, spx_element(s->type, s->held, i));
+                job->sink(job->data, part.index, i, end, held_row(job, i));
         }
 }
 
@@ -197,8 +205,7 @@ static void drain_work(void *data, spx_part part)
     const spx_storage *s = job->storage;
     const int64_t chunk = CHUNK_RESULT_BYTES / (int64_t)sprax_type_size(s->type);
     for (int64_t i = part.begin; i < part.end; i += chunk)
-        job->sink(job->data, part.index, i, spx_min(i + chunk, part.end),
-                  spx_element(s->type, s->work, i));
+        job->sink(job->data, part.index, i, spx_min(i + chunk, part.end), held_row(job, i));
 }
 
 sprax_status spx_storage_reserve(spx_storage *storage)
@@ -216,30 +223,32 @@ sprax_status spx_storage_reserve_held(spx_storage *storage)
     return s->held ? spx_storage_reserve(s) : SPRAX_ERROR_MEMORY;
 }
 
-void spx_storage_stream_first(const spx_storage *storage, const void *x, const spx_late_rows *late,
-                              spx_row_sink sink, void *data)
+void spx_storage_stream_first(const spx_storage *storage, const void *x, void *y,
+                              const spx_late_rows *late, spx_row_sink sink, void *data)
 {
+    product job = {storage, 1, x, y, sink, data, late};
     if (storage->format->rows)
-        spx_run_shares(storage, stream_shares, &(product){storage, 1, x, NULL, sink, data, late});
+        spx_run_shares(storage, stream_shares, &job);
     else
-        storage->format->multiply(storage->self, x, storage->work);
+        storage->format->multiply(storage->self, x, held_row(&job, 0));
 }
 
-void spx_storage_stream_rest(const spx_storage *storage, const spx_late_rows *late,
+void spx_storage_stream_rest(const spx_storage *storage, void *y, const spx_late_rows *late,
                              spx_row_sink sink, void *data)
 {
-    product job = {storage, 1, NULL, NULL, sink, data, late};
+    product job = {storage, 1, NULL, y, sink, data, late};
     if (!storage->format->rows)
         spx_parallel_for(spx_parts_for(storage->rows), storage->rows, drain_work, &job);
     else if (late->count > 0)
         spx_run_shares(storage, drain_held, &job);
 }
 
-sprax_status spx_storage_stream(spx_storage *storage, const void *x, spx_row_sink sink, void *data)
+sprax_status spx_storage_stream(spx_storage *storage, const void *x, void *y, spx_row_sink sink,
+                                void *data)
 {
     static const spx_late_rows none = {0};
-    SPX_TRY(spx_storage_reserve(storage));
-    spx_storage_stream_first(storage, x, &none, sink, data);
-    spx_storage_stream_rest(storage, &none, sink, data);
+    if (!y) SPX_TRY(spx_storage_reserve(storage));
+    spx_storage_stream_first(storage, x, y, &none, sink, data);
+    spx_storage_stream_rest(storage, y, &none, sink, data);
     return SPRAX_OK;
 }

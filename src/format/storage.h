@@ -44,8 +44,11 @@ sprax_status spx_storage_multiply(spx_storage *storage, int64_t columns, const v
  * `part` is below the scope's thread count. It must not write to x. */
 typedef void (*spx_row_sink)(void *data, int part, int64_t begin, int64_t end, const void *ax);
 
-/* Computes A x for one vector and hands it to `sink`: how a product is fused with what follows. */
-sprax_status spx_storage_stream(spx_storage *storage, const void *x, spx_row_sink sink, void *data);
+/* Computes A x for one vector and hands it to `sink`: how a product is fused with what follows.
+ * Unless y is NULL the rows are computed there, which spares a sink that wants them there a copy.
+ */
+sprax_status spx_storage_stream(spx_storage *storage, const void *x, void *y, spx_row_sink sink,
+                                void *data);
 
 /* Takes the memory that the first stream would, after which none can fail. */
 sprax_status spx_storage_reserve(spx_storage *storage);
@@ -54,16 +57,15 @@ sprax_status spx_storage_reserve(spx_storage *storage);
 typedef struct {
     int64_t count;
     const int32_t *row; /* ascending */
-
 } spx_late_rows;
 
 /* A stream in two goes. The first holds back the chunks that have late rows, or all of them in a
  * format that computes no chunks. The second hands over the rest, in buffers that its sink may
- * change. Neither can fail once their memory is taken. */
+ * change. Neither can fail once their memory is taken; given a y, they need none. */
 sprax_status spx_storage_reserve_held(spx_storage *storage);
-void spx_storage_stream_first(const spx_storage *storage, const void *x, const spx_late_rows *late,
-                              spx_row_sink sink, void *data);
-void spx_storage_stream_rest(const spx_storage *storage, const spx_late_rows *late,
+void spx_storage_stream_first(const spx_storage *storage, const void *x, void *y,
+                              const spx_late_rows *late, spx_row_sink sink, void *data);
+void spx_storage_stream_rest(const spx_storage *storage, void *y, const spx_late_rows *late,
                              spx_row_sink sink, void *data);
 
 #endif

@@ -1,7 +1,7 @@
 #include "io/handles.h"
 
 #include "base/status.h"
-#include "linalg/matrix.h"
+#include "linalg/ranks/rows.h"
 
 typedef struct {
     sprax_distribution *blocks, *wanted;
@@ -29,11 +29,15 @@ sprax_status spx_hand_over_sparse(const sprax_comm *comm, const sprax_options *o
 {
     if (!sparse->start) return SPRAX_OK;
     if (!comm) return spx_matrix_adopt(sparse, options, a);
-    const sprax_arrays arrays = spx_csr_arrays(sparse);
     layouts l = {0};
+    sprax_distribution *cols = NULL;
+    spx_split_rows split = {0};
     sprax_status status = lay_out(comm, options, sparse->rows, &l);
-    if (status == SPRAX_OK) status = sprax_matrix_from_local(&arrays, l.blocks, NULL, options, a);
+    if (status == SPRAX_OK) status = spx_columns_choose(l.blocks, NULL, sparse->cols, &cols);
+    if (status == SPRAX_OK) status = spx_csr_split(sparse, cols, &split);
+    if (status == SPRAX_OK) status = spx_matrix_adopt_split(&split, l.blocks, cols, options, a);
     spx_csr_free(sparse);
+    sprax_distribution_destroy(&cols);
     if (status == SPRAX_OK && l.wanted) {
         sprax_matrix *in_blocks = *a;
         status = sprax_matrix_redistribute(in_blocks, l.wanted, NULL, a);

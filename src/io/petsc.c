@@ -243,21 +243,31 @@ static sprax_status put_pattern(const spx_sink *sink, const spx_writing *w, spx_
     return spx_put_rows(sink, w, spx_put_indices, &integer);
 }
 
+/* For long types. It writes nothing. */
+static sprax_status check_exact(const spx_sink *sink, const spx_piece *piece)
+{
+    const sprax_csr *a = piece->writing->sparse;
+    const spx_dense *x = piece->writing->dense;
+    const long double *values = a ? a->value : x->value;
+    const int reals = sprax_type_is_complex(a ? a->type : x->type) ? 2 : 1;
+    const int64_t begin = a ? a->start[piece->begin] : piece->begin;
+    const int64_t end = a ? a->start[piece->end] : piece->end;
+    for (int64_t k = begin * reals; k < end * reals; k++)
+        if ((double)values[k] != values[k])
+            return sprax_fail(
+                SPRAX_ERROR_INPUT,
+                "%s: PETSc's doubles cannot hold these values exactly: use .mtx or .npz",
+                sink->name);
+    return SPRAX_OK;
+}
+
 /* Values are written in double precision, which is how PETSc is nearly always built. */
 sprax_status spx_write_petsc(const spx_sink *sink, const void *writing)
 {
     const spx_writing *w = writing;
     const sprax_csr *a = w->sparse;
-    const sprax_type type = a ? a->type : w->dense->type;
-    const void *values = a ? a->value : w->dense->value;
-    const int64_t held = a ? spx_csr_entries(a) : w->dense->rows;
-    const int64_t numbers = held * (sprax_type_is_complex(type) ? 2 : 1);
-    for (int64_t k = 0; k < numbers && spx_type_is_long(type); k++)
-        if ((double)((const long double *)values)[k] != ((const long double *)values)[k])
-            return sprax_fail(
-                SPRAX_ERROR_INPUT,
-                "%s: PETSc's doubles cannot hold these values exactly: use .mtx or .npz",
-                sink->name);
+    if (spx_type_is_long(a ? a->type : w->dense->type))
+        SPX_TRY(spx_put_rows(sink, w, check_exact, NULL));
 
     const bool wide =
         w->entries > INT32_MAX || spx_option_is(w->options, SPX_OPTION_PETSC_INDICES, "64");

@@ -4,6 +4,7 @@
 #include "base/scalar.h"
 #include "base/status.h"
 #include "comm/distribution.h"
+#include "comm/spans.h"
 #include "format/arrays.h"
 
 #include <complex.h>
@@ -24,35 +25,88 @@ static sprax_status allocate_indices(spx_entries *entries)
     return entries->row && entries->col ? SPRAX_OK : SPRAX_ERROR_MEMORY;
 }
 
-/* The items that arrive take the place of those sent, which are freed. */
-static void *route(const sprax_comm *comm, size_t size, int64_t count, const int *to, void *items,
-                   int64_t *arrived, sprax_status *status)
+/* Entries that stay, as most do in a file that is in order, never leave their arrays. */
+typedef struct {
+    const sprax_comm *comm;
+    const int32_t *row;
+    int32_t block, first;  /* this rank's rows are [first, first + block) */
+    int64_t count, dealt;  /* of its entries, before and after */
+    int64_t *start, *next; /* by rank, among those that leave */
+} dealing;
+
+static inline bool stays(const dealing *d, int32_t row)
 {
-    spx_parcels received = {0};
-    if (*status == SPRAX_OK) *status = spx_comm_route(comm, size, count, to, items, &received);
-    spx_free(items);
-    spx_free(received.start);
-    *arrived = received.count;
-    return received.items;
+    return row >= d->first && row - d->first < d->block;
+}
+
+/* Closes up the items that stay, and returns their count. They may be the rows themselves. */
+static int64_t part_items(const dealing *d, size_t size, void *items, void *leaving)
+{
+    int64_t kept = 0;
+    memcpy(d->next, d->start, (size_t)d->comm->size * sizeof *d->next);
+    for (int64_t k = 0, end; k < d->count; k = end) {
+        end = k;
+        while (end < d->count && stays(d, d->row[end])) end++;
+        if (kept < k)
+            memmove((char *)items + kept * size, (char *)items + k * size,
+                    (size_t)(end - k) * size);
+        kept += end - k;
+        for (; end < d->count && !stays(d, d->row[end]); end++)
+            spx_copy_item(size, items, end, leaving, d->next[d->row[end] / d->block]++);
+    }
+    return kept;
+}
+
+/* Returns the items, which may have moved, even after a failure. */
+static void *deal_items(dealing *d, size_t size, void *items, sprax_status *status)
+{
+    if (*status != SPRAX_OK) return items;
+    void *leaving = spx_alloc(d->start[d->comm->size], size);
+    const int64_t kept = leaving ? part_items(d, size, items, leaving) : 0;
+    spx_parcels in = {0};
+    *status =
+        leaving ? spx_comm_all_to_all(d->comm, size, d->start, leaving, &in) : SPRAX_ERROR_MEMORY;
+    spx_free(leaving);
+    if (*status != SPRAX_OK) return items;
+
+    char *all = spx_resize(items, kept + in.count, size);
+    if (all) {
+        const size_t before = (size_t)in.start[d->comm->rank] * size, own = (size_t)kept * size;
+        memmove(all + before, all, own);
+        memcpy(all, in.items, before);
+        memcpy(all + before + own, (char *)in.items + before, (size_t)in.count * size - before);
+        d->dealt = kept + in.count;
+    } else {
+        *status = SPRAX_ERROR_MEMORY;
+    }
+    spx_parcels_free(&in);
+    return all ? all : items;
 }
 
 sprax_status spx_entries_deal(const sprax_comm *comm, int64_t rows, spx_entries *e)
 {
     if (comm->size == 1) return SPRAX_OK;
-    const int32_t block = (int32_t)spx_block_length(rows, comm->size);
-    const int64_t count = e->count;
-    int *to = spx_alloc(count, sizeof *to);
-    if (!to) return SPRAX_ERROR_MEMORY;
-    for (int64_t k = 0; k < count; k++) {
-        to[k] = e->row[k] / block;
-        e->row[k] %= block;
-    }
+    dealing d = {comm,
+                 e->row,
+                 (int32_t)spx_block_length(rows, comm->size),
+                 (int32_t)spx_share_of(comm, rows).first,
+                 .count = e->count,
+                 .start = spx_alloc_zeroed(comm->size + 1, 2 * sizeof(int64_t))};
+    if (!d.start) return SPRAX_ERROR_MEMORY;
+    d.next = d.start + comm->size + 1;
+    for (int64_t k = 0; k < e->count; k++)
+        if (!stays(&d, e->row[k])) d.start[e->row[k] / d.block + 1]++;
+    for (int r = 0; r < comm->size; r++) d.start[r + 1] += d.start[r];
+
     sprax_status status = SPRAX_OK;
-    e->row = route(comm, sizeof *e->row, count, to, e->row, &e->count, &status);
-    e->col = route(comm, sizeof *e->col, count, to, e->col, &e->count, &status);
-    e->value = route(comm, sprax_type_size(e->type), count, to, e->value, &e->count, &status);
-    spx_free(to);
-    return status;
+    e->value = deal_items(&d, sprax_type_size(e->type), e->value, &status);
+    e->col = deal_items(&d, sizeof *e->col, e->col, &status);
+    e->row = deal_items(&d, sizeof *e->row, e->row, &status);
+    spx_free(d.start);
+    SPX_TRY(status);
+    e->count = d.dealt;
+    for (int64_t k = 0; k < e->count; k++) e->row[k] -= d.first;
+    return SPRAX_OK;
 }
 
 /* Compressed arrays begin at row or column `first`. */

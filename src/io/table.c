@@ -288,8 +288,9 @@ static sprax_status read_rounds(spx_source *source, const sprax_comm *sharers, s
     const int64_t round_bytes = (int64_t)(sharers->size > 1 ? 2 : spx_threads()) * PIECE_BYTES;
     /* Room for a last round of blank lines too, so that the arrays never move. */
     const int64_t spare = most_entries(table, spx_min(round_bytes, spx_source_left(source)));
-    SPX_TRY(resize(
-        table, table->declared < 0 ? 0 : table->declared / sharers->size + spare + spx_threads()));
+    SPX_TRY(resize(table, table->declared < 0
+                              ? table->likely
+                              : table->declared / sharers->size + spare + spx_threads()));
 
     batch round = {.source = source, .sharers = sharers, .table = table};
     for (;;) {
@@ -308,7 +309,8 @@ static sprax_status read_rounds(spx_source *source, const sprax_comm *sharers, s
                           "ends after %" PRId64 " of the %" PRId64
                           " entries declared: it may be truncated",
                           table->total, table->declared);
-    return resize(table, table->count);
+    /* Between ranks the room that is left takes entries that others have read. */
+    return source->comm->size > 1 && table->indices ? SPRAX_OK : resize(table, table->count);
 }
 
 static sprax_status read_alone(spx_source *source, spx_table *table)

@@ -14,6 +14,7 @@ typedef struct {
     int64_t base;     /* the least index, which is stored as 0 */
     int64_t size[2];  /* how many values each index may take */
     int64_t declared; /* the lines that a header promises, or -1 */
+    int64_t likely;   /* the lines to make room for where none are promised */
 
     int64_t total;         /* the lines of all ranks */
     int64_t count, room;   /* this rank's */

@@ -27,6 +27,8 @@ sprax_status spx_table_read_range(spx_source *source, spx_table *table,
     SPX_TRY(find_cut(source, begin, comm->rank + 1, &to));
     spx_source_narrow(source, from, to);
     table->declared = -1;
+    /* Generous, since pages that are never touched cost nothing. */
+    if (asked.declared > 0) table->likely = asked.declared / comm->size * 3 / 2;
     const sprax_status status = read(source, table);
     if (status != SPRAX_OK && status != SPRAX_ERROR_INPUT) return status;
 

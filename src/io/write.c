@@ -6,7 +6,7 @@
 #include "io/packing.h"
 #include "io/words.h"
 #include "io/writing.h"
-#include "linalg/matrix.h"
+#include "linalg/ranks/shared.h"
 
 #include <sprax/io.h>
 #include <string.h>
@@ -70,8 +70,10 @@ static sprax_status discard(void *target, const void *bytes, size_t count)
 static sprax_status write_together(request *r)
 {
     spx_writing *w = &r->writing;
-    w->entries = w->sparse ? spx_csr_entries(w->sparse) : w->dense->rows * w->dense->columns;
-    SPX_TRY(spx_comm_reduce_integers(w->comm, SPRAX_SUM, 1, &w->entries));
+    if (!w->fetcher) {
+        w->entries = w->sparse ? spx_csr_entries(w->sparse) : w->dense->rows * w->dense->columns;
+        SPX_TRY(spx_comm_reduce_integers(w->comm, SPRAX_SUM, 1, &w->entries));
+    }
     return w->comm->rank == 0 ? spx_write_whole(r->path, produce, r)
                               : r->format->write(&(spx_sink){r->path, discard, NULL}, w);
 }
@@ -100,15 +102,29 @@ static sprax_status convert_and_write(request r)
     return status;
 }
 
+static sprax_status write_shared(const sprax_matrix *a, request r)
+{
+    spx_writing *w = &r.writing;
+    spx_fetcher fetcher = {0};
+    sprax_csr rows = {.type = a->type, .cols = a->cols.global};
+    w->sparse = &rows;
+    sprax_status status = spx_deal_matrix(a, &fetcher, w);
+    if (status == SPRAX_OK && r.format->takes == DENSE) { /* by columns, so all rows are needed */
+        const int64_t rounds = w->rows / (w->comm->size * w->chunk) + 1;
+        status = spx_fetch_chunks(w, 0, rounds * w->chunk, &rows);
+        w->fetcher = NULL;
+    }
+    if (status == SPRAX_OK) status = convert_and_write(r);
+    spx_csr_free(&rows);
+    spx_fetcher_close(&fetcher);
+    return status;
+}
+
 static sprax_status write_matrix(const sprax_matrix *a, request r)
 {
-    sprax_csr dealt = {0};
-    r.writing.sparse = &dealt;
-    sprax_status status = a->rows.map ? spx_deal_matrix(a, &r.writing, &dealt)
-                                      : spx_matrix_need_csr(a, "writing a file", &r.writing.sparse);
-    if (status == SPRAX_OK) status = convert_and_write(r);
-    spx_csr_free(&dealt);
-    return status;
+    if (a->rows.map) return write_shared(a, r);
+    SPX_TRY(spx_matrix_need_csr(a, "writing a file", &r.writing.sparse));
+    return convert_and_write(r);
 }
 
 static sprax_status write_held(const sprax_vector *x, request r)

@@ -5,6 +5,8 @@
 #include "io/output.h"
 #include "io/reading.h"
 
+struct spx_fetcher;
+
 /* One of `sparse` and `dense` is set: whichever the writer asked for in write.c. */
 typedef struct {
     const sprax_options *options;
@@ -14,6 +16,8 @@ typedef struct {
      * it gets. */
     const sprax_comm *comm;
     int64_t rows, entries, chunk; /* the first two of all ranks */
+    /* Where this is set, `sparse` has only a type and columns: each round fetches its rows. */
+    const struct spx_fetcher *fetcher;
 } spx_writing;
 
 /* turns.c */
@@ -36,8 +40,14 @@ sprax_status spx_put_rows(const spx_sink *sink, const spx_writing *w, spx_piece_
 sprax_status spx_put_columns(const spx_sink *sink, const spx_writing *w, spx_piece_writer write,
                              const void *data);
 
-/* Set w->chunk, and copy the rows that this rank then holds. Free them even after a failure. */
-sprax_status spx_deal_matrix(const sprax_matrix *a, spx_writing *w, sprax_csr *rows);
+/* Sets w->chunk and w->entries, and opens w->fetcher in `fetcher`. Close it even after a failure.
+ */
+sprax_status spx_deal_matrix(const sprax_matrix *a, struct spx_fetcher *fetcher, spx_writing *w);
+
+/* The rows at [begin, end) among this rank's chunks. */
+sprax_status spx_fetch_chunks(const spx_writing *w, int64_t begin, int64_t end, sprax_csr *rows);
+
+/* Sets w->chunk, and copies the rows that this rank then holds. */
 sprax_status spx_deal_vector(const sprax_vector *x, spx_writing *w, sprax_vector **dealt);
 
 /* binary_writer.c: a piece's values, columns, row lengths or row ends, in the spx_encoding that is

@@ -33,6 +33,8 @@ typedef struct {
     int64_t stride;
 } spx_slice_source;
 
+enum { SPX_WINDOW_VECTORS = 3 };
+
 /* The slices of some consecutive rows. */
 typedef struct {
     const spx_slice *slices, *end;
@@ -41,6 +43,11 @@ typedef struct {
     int64_t first_row;
     bool floats;    /* values are held in single precision */
     bool conjugate; /* a mirror is the conjugate */
+
+    /* Parts of vectors that are wanted after the window. Mirroring leaves the memory bus time to
+     * spare, so each such slice fetches as many of their rows as it has lanes. */
+    const char *upcoming[SPX_WINDOW_VECTORS];
+    size_t fetched; /* bytes of each */
 } spx_window;
 
 typedef struct {

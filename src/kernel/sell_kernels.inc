@@ -75,7 +75,7 @@ ALWAYS_INLINE void unpack(const void *packed, size_t width, uint32_t *index)
         memcpy(&word, (const char *)packed + byte / 8 * 8, sizeof word);
         const uint32_t half = (uint32_t)(bit < 32 ? word : word >> 32);
         index[l] = width < 4 && by_words ? half >> bit % 32 & ((1U << 8 * width % 32) - 1)
-                                              : (uint32_t)index_at(packed, width, (int64_t)l);
+                                         : (uint32_t)index_at(packed, width, (int64_t)l);
     }
 }
 
@@ -94,6 +94,14 @@ ALWAYS_INLINE void end_slice(const spx_slice *slice, const vec *sum, bool mirror
         UNROLLED
         for (int l = 0; l < LANES; l += VEC_SCALARS) vec_store(*sum++, y + row[0] + l);
     }
+}
+
+ALWAYS_INLINE void fetch_upcoming(spx_window *window)
+{
+    for (size_t b = 0; b < LANES * sizeof(scalar); b += CACHE_LINE)
+        for (int v = 0; v < SPX_WINDOW_VECTORS; v++)
+            prefetch_ahead(window->upcoming[v], window->fetched + b);
+    window->fetched += LANES * sizeof(scalar);
 }
 
 /* Takes slices from the window while they are of this kind. The last two arguments are constants.
@@ -121,6 +129,8 @@ ALWAYS_INLINE void add_slices(spx_window *window, const scalar *x, scalar *y, bo
                 vec_gather(pinned(x + window->first_row), &index[v * VEC_SCALARS], sizeof *index);
             x_own[v] = vec_factor_of(own, window->conjugate);
         }
+
+        if (mirrored) fetch_upcoming(window);
 
         const char *offset = (const char *)(slice + 1),
                    *end = offset + width * LANES * slice->steps;

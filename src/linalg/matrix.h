@@ -166,9 +166,10 @@ sprax_status spx_matrix_input(const sprax_matrix *a, sprax_transpose op, sprax_v
 sprax_status spx_matrix_output(const sprax_matrix *a, sprax_transpose op, sprax_vector **y);
 
 /* Hands op(A) x, for one column of A's own type, to `sink` (see format/storage.h). It checks no
- * arguments. Operators work too, through a work vector. */
+ * arguments. Operators work too, through a work vector. The rows may be computed in y, unless that
+ * is NULL. */
 sprax_status spx_matrix_stream(const sprax_matrix *a, sprax_transpose op, const sprax_vector *x,
-                               spx_row_sink sink, void *data);
+                               void *y, spx_row_sink sink, void *data);
 
 /* r = b - op(A) x in one pass, and its 2-norm unless `norm` is NULL. r may be b. */
 sprax_status spx_matrix_residual(const sprax_matrix *a, sprax_transpose op, const sprax_vector *x,

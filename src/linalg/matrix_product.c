@@ -141,23 +141,23 @@ static sprax_status stream_whole(const sprax_matrix *a, sprax_transpose op, cons
 }
 
 static sprax_status stream(const sprax_matrix *a, sprax_transpose op, const sprax_vector *x,
-                           spx_row_sink sink, void *data)
+                           void *y, spx_row_sink sink, void *data)
 {
-    if (spx_matrix_has_border(a) && !a->device) return spx_shared_stream(a, op, x, sink, data);
+    if (spx_matrix_has_border(a) && !a->device) return spx_shared_stream(a, op, x, y, sink, data);
     if (a->free_form.apply || a->device || a->shared) return stream_whole(a, op, x, sink, data);
     spx_storage *storage = NULL;
     spx_accesses open = {0};
     SPX_TRY(spx_matrix_storage(a, op, 1, &storage));
     const void *from = spx_open(&open, x, SPRAX_READ);
-    if (open.status == SPRAX_OK) open.status = spx_storage_stream(storage, from, sink, data);
+    if (open.status == SPRAX_OK) open.status = spx_storage_stream(storage, from, y, sink, data);
     return spx_close(&open);
 }
 
 sprax_status spx_matrix_stream(const sprax_matrix *a, sprax_transpose op, const sprax_vector *x,
-                               spx_row_sink sink, void *data)
+                               void *y, spx_row_sink sink, void *data)
 {
     const spx_scope outer = spx_matrix_enter(a);
-    const sprax_status status = stream(a, op, x, sink, data);
+    const sprax_status status = stream(a, op, x, y, sink, data);
     spx_matrix_leave(a, outer);
     return status;
 }
@@ -211,7 +211,7 @@ static sprax_status combine(const sprax_matrix *a, sprax_transpose op, sprax_sca
     c.squares = squares;
     c.z = spx_open(&open, z, beta != 0 && y->array == z->array ? SPRAX_WRITE : SPRAX_WRITE_ONLY);
     c.y = beta == 0 ? NULL : spx_open(&open, y, SPRAX_READ);
-    if (open.status == SPRAX_OK) open.status = spx_matrix_stream(a, op, x, combine_rows, &c);
+    if (open.status == SPRAX_OK) open.status = spx_matrix_stream(a, op, x, NULL, combine_rows, &c);
     return spx_close(&open);
 }
 

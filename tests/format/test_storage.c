@@ -79,7 +79,7 @@ static sprax_status convert_and_multiply(void *data)
                                     : spx_storage_transposed(&u->a, false, &s);
     if (status == SPRAX_OK) s->bundles_pay = true;
     if (status == SPRAX_OK) status = spx_storage_multiply(s, SPRAX_BUNDLE, u->x, u->y);
-    if (status == SPRAX_OK) status = spx_storage_stream(s, u->x, ignore, NULL);
+    if (status == SPRAX_OK) status = spx_storage_stream(s, u->x, NULL, ignore, NULL);
     spx_storage_destroy(&s);
     return status;
 }

@@ -27,7 +27,7 @@ RANK_TEST(every_type_multiplies_several_columns)
         sprax_matrix *whole = random_matrix(all_types[t], 37, 50, 9, 2, "");
         for (int kind = 0; kind < KINDS; kind++) {
             sprax_matrix *a = share_of(comm, whole, kind, (kind + t) % KINDS);
-            assert_multiplies(a, whole, SPRAX_NO_TRANSPOSE, all_types[t], 1 + kind);
+            assert_multiplies(a, whole, SPRAX_NO_TRANSPOSE, all_types[t], 1 + 3 * kind);
             assert_multiplies(a, whole, SPRAX_ADJOINT, sprax_type_complex(all_types[t]),
                               1 + kind % 2);
             sprax_matrix_destroy(&a);

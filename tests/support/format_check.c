@@ -140,7 +140,7 @@ static void check_storage(trial *t, spx_storage *s, bool full_bundle)
     }
 
     memset(t->visits, 0, (size_t)rows);
-    assert_ok(spx_storage_stream(s, t->x, collect, t));
+    assert_ok(spx_storage_stream(s, t->x, full_bundle ? NULL : t->y, collect, t));
     compare(t, spx_storage_format(s), "stream", t->streamed, 0, rows);
     for (int64_t i = 0; i < rows; i++)
         if (t->visits[i] != 1)

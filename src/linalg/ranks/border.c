@@ -19,7 +19,7 @@ static void destroy(spx_border **handle)
     sprax_matrix_destroy(&b->receiver);
     spx_free(b->row);
     spx_free(b->terms);
-
+    spx_free(b->column);
     spx_free(b);
     *handle = NULL;
 }

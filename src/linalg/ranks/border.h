@@ -17,6 +17,7 @@ typedef struct spx_border {
     int64_t count;          /* of the boundary rows, */
     int32_t *row;           /* which ascend: term k is added to row[k] */
     void *terms;
+    void *column;        /* one of several that travel together; made by the first such product */
     const void *arrived; /* in the last product */
     bool outdated;       /* by new values */
     bool alone;          /* for a timing: nothing is sent or awaited */

@@ -4,6 +4,7 @@
  * We depart in staying fused with a sink. Chunks with no boundary row go straight to it, and the
  * others are held back until the local product is done. Finishing the exchange any sooner saves
  * nothing, and stalls the rank until its neighbours next call MPI. */
+#include "base/memory.h"
 #include "base/parallel.h"
 #include "base/status.h"
 #include "comm/spans.h"
@@ -21,7 +22,6 @@ typedef struct {
     void *y;
     spx_row_sink sink;
     void *data;
-
 } product;
 
 static sprax_status part_storage(const sprax_matrix *part, int64_t products, spx_storage **storage)
@@ -40,25 +40,52 @@ static sprax_status set_up(const sprax_matrix *a, sprax_transpose op, int64_t co
     return part_storage(p->border->receiver, columns, &p->receiver);
 }
 
-static sprax_status send(const product *p, const void *x)
+/* target[k * target_step] = source[k * source_step] */
+static void copy_strided(size_t size, int64_t count, const void *source, int64_t source_step,
+                         void *target, int64_t target_step)
 {
-    const spx_border *b = p->border;
-    const size_t size = sprax_type_size(p->type);
-    void *outgoing = NULL;
-    SPX_TRY(spx_exchange_outbox(b->exchange, b->way, size, &outgoing));
-    if (b->way == SPX_FORWARD)
-        spx_items_gather(size, b->exchange->sends, b->exchange->sent, x, outgoing);
-    else if (p->sender)
-        SPX_TRY(spx_storage_multiply(p->sender, 1, x, outgoing));
-    return b->alone ? SPRAX_OK : spx_exchange_start(b->exchange, b->way, size, NULL);
+    for (int64_t k = 0; k < count; k++)
+        spx_copy_item(size, source, k * source_step, target, k * target_step);
 }
 
-static sprax_status receive(const product *p)
+/* Columns travel together, in items that hold a value of each. */
+static sprax_status send(const product *p, int64_t columns, const void *x, int64_t x_rows)
+{
+    const spx_border *b = p->border;
+    const spx_exchange *plan = b->exchange;
+    const size_t size = sprax_type_size(p->type), item_size = (size_t)columns * size;
+    const int64_t count = b->way == SPX_FORWARD ? plan->sends : plan->ghosts;
+    void *outgoing = NULL;
+    SPX_TRY(spx_exchange_outbox(b->exchange, b->way, item_size, &outgoing));
+    for (int64_t j = 0; j < columns && count > 0; j++) {
+        const void *from = spx_element(p->type, x, j * x_rows);
+        void *to = columns == 1 ? outgoing : b->column;
+        if (b->way == SPX_FORWARD)
+            spx_items_gather(size, count, plan->sent, from, to);
+        else if (p->sender)
+            SPX_TRY(spx_storage_multiply(p->sender, 1, from, to));
+        if (columns > 1)
+            copy_strided(size, count, to, 1, spx_element(p->type, outgoing, j), columns);
+    }
+    return b->alone ? SPRAX_OK : spx_exchange_start(b->exchange, b->way, item_size, NULL);
+}
+
+static sprax_status receive(const product *p, int64_t columns)
 {
     spx_border *b = p->border;
-    if (!b->alone)
-        SPX_TRY(spx_exchange_finish(b->exchange, b->way, sprax_type_size(p->type), &b->arrived));
-    return p->receiver ? spx_storage_multiply(p->receiver, 1, b->arrived, b->terms) : SPRAX_OK;
+    const size_t item_size = (size_t)columns * sprax_type_size(p->type);
+    return b->alone ? SPRAX_OK : spx_exchange_finish(b->exchange, b->way, item_size, &b->arrived);
+}
+
+/* For column j of those that have arrived. */
+static sprax_status find_terms(const product *p, int64_t columns, int64_t j)
+{
+    const spx_border *b = p->border;
+    if (!p->receiver) return SPRAX_OK;
+    if (columns > 1)
+        copy_strided(sprax_type_size(p->type), b->receiver->cols.local,
+                     spx_element(p->type, b->arrived, j), columns, b->column, 1);
+    return spx_storage_multiply(p->receiver, 1, columns > 1 ? b->column : b->arrived, b->terms);
 }
 
 static void add_terms(void *data, spx_part part)
@@ -67,21 +94,38 @@ static void add_terms(void *data, spx_part part)
     p->kernels->add_at(part.begin, part.end, p->border->row, p->border->terms, 0, p->y);
 }
 
-/* The first column's exchange is hidden behind the local product with all of them. */
+/* For at most SPRAX_BUNDLE columns. */
+static sprax_status multiply_bundle(product *p, int64_t columns, const void *x, int64_t x_rows,
+                                    void *y, int64_t y_rows)
+{
+    spx_border *b = p->border;
+    if (columns > 1 && !b->column) {
+        b->column =
+            spx_alloc(spx_max(b->exchange->sends, b->exchange->ghosts), sprax_type_size(p->type));
+        if (!b->column) return SPRAX_ERROR_MEMORY;
+    }
+    SPX_TRY(send(p, columns, x, x_rows));
+    const sprax_status status =
+        y_rows > 0 ? spx_storage_multiply(p->local, columns, x, y) : SPRAX_OK;
+    SPX_TRY(receive(p, columns));
+    SPX_TRY(status);
+    for (int64_t j = 0; j < columns && b->count > 0; j++) {
+        SPX_TRY(find_terms(p, columns, j));
+        p->y = spx_element(p->type, y, j * y_rows);
+        spx_parallel_for(spx_parts_for(b->count), b->count, add_terms, p);
+    }
+    return SPRAX_OK;
+}
+
 static sprax_status multiply_columns(product *p, const sprax_vector *x, const void *from,
                                      const sprax_vector *y, void *to)
 {
-    const int64_t count = p->border->count;
-    for (int64_t j = 0; j < x->columns; j++) {
-        SPX_TRY(send(p, j == 0 ? from : spx_element(p->type, from, j * x->rows.local)));
-        const sprax_status status = j == 0 && y->rows.local > 0
-                                        ? spx_storage_multiply(p->local, x->columns, from, to)
-                                        : SPRAX_OK;
-        SPX_TRY(receive(p));
-        SPX_TRY(status);
-        if (count == 0) continue;
-        p->y = spx_element(p->type, to, j * y->rows.local);
-        spx_parallel_for(spx_parts_for(count), count, add_terms, p);
+    const int64_t step = p->border->alone ? 1 : SPRAX_BUNDLE; /* as few may have arrived */
+    for (int64_t j = 0; j < x->columns; j += step) {
+        if (j > 0) SPX_TRY(spx_poll_interrupt());
+        SPX_TRY(multiply_bundle(p, spx_min(step, x->columns - j),
+                                spx_element(p->type, from, j * x->rows.local), x->rows.local,
+                                spx_element(p->type, to, j * y->rows.local), y->rows.local));
     }
     return SPRAX_OK;
 }
@@ -146,20 +190,21 @@ static void complete(void *data, int part, int64_t begin, int64_t end, const voi
 static sprax_status stream(product *p, const void *x)
 {
     const spx_late_rows late = {p->border->count, p->border->row};
-    SPX_TRY(send(p, x));
-    spx_storage_stream_first(p->local, x, &late, p->sink, p->data);
-    SPX_TRY(receive(p));
-    spx_storage_stream_rest(p->local, &late, complete, p);
+    SPX_TRY(send(p, 1, x, 0));
+    spx_storage_stream_first(p->local, x, p->y, &late, p->sink, p->data);
+    SPX_TRY(receive(p, 1));
+    SPX_TRY(find_terms(p, 1, 0));
+    spx_storage_stream_rest(p->local, p->y, &late, complete, p);
     return SPRAX_OK;
 }
 
 sprax_status spx_shared_stream(const sprax_matrix *a, sprax_transpose op, const sprax_vector *x,
-                               spx_row_sink sink, void *data)
+                               void *y, spx_row_sink sink, void *data)
 {
-    product p = {.sink = sink, .data = data};
+    product p = {.y = y, .sink = sink, .data = data};
     spx_accesses open = {0};
     SPX_TRY(set_up(a, op, 1, &p));
-    SPX_TRY(spx_storage_reserve_held(p.local));
+    if (!y) SPX_TRY(spx_storage_reserve_held(p.local));
     const void *from = spx_open(&open, x, SPRAX_READ);
     if (open.status == SPRAX_OK) open.status = stream(&p, from);
     return spx_close(&open);

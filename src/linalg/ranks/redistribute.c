@@ -171,6 +171,47 @@ sprax_status spx_matrix_gather(const sprax_matrix *a, int root, const sprax_opti
     return status;
 }
 
+sprax_status spx_fetcher_open(const sprax_matrix *a, spx_fetcher *f)
+{
+    const sprax_comm *comm = a->rows.map->comm;
+    *f = (spx_fetcher){0};
+    if (a->shared && !spx_extent_is_shared(a->rows)) { /* no rank has a whole row */
+        SPX_TRY(sprax_distribution_block(comm, a->rows.global, &f->rows));
+        SPX_TRY(sprax_matrix_redistribute(a, f->rows, NULL, &f->a));
+    } else {
+        f->rows = sprax_distribution_retain(a->rows.map);
+        f->a = spx_matrix_retain(a);
+    }
+    SPX_TRY(spx_distribution_or_replicated(comm, f->a->cols.map, a->cols.global, &f->cols));
+    SPX_TRY(sprax_distribution_replicated(comm, a->cols.global, &f->all_cols));
+    return spx_matrix_column_indices(f->a, f->cols, &f->name);
+}
+
+void spx_fetcher_close(spx_fetcher *f)
+{
+    sprax_matrix_destroy(&f->a);
+    sprax_distribution_destroy(&f->rows);
+    sprax_distribution_destroy(&f->cols);
+    sprax_distribution_destroy(&f->all_cols);
+    spx_free(f->name);
+}
+
+sprax_status spx_fetcher_get(const spx_fetcher *f, int64_t count, int64_t *indices, sprax_csr *rows)
+{
+    moving m = {f->name, indices, NULL, NULL};
+    spx_split_rows split = {0};
+    sprax_status status =
+        indices ? spx_distribution_places(f->rows, count, indices, indices) : SPRAX_ERROR_MEMORY;
+    if (status == SPRAX_OK)
+        status = fetch_wanted(f->a, (layout){f->rows, f->cols}, count, f->all_cols, &m, &split);
+    m.name = NULL;
+    moving_free(&m);
+    *rows = split.local;
+    split.local = (sprax_csr){0};
+    spx_split_rows_free(&split);
+    return status;
+}
+
 /* `moved` has room for the new place of each own index, and `ghost_order` for each ghost. */
 static sprax_status permute_halo(const sprax_matrix *a, const int32_t *order, int64_t *moved,
                                  int32_t *ghost_order, spx_split_rows *split)

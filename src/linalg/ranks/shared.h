@@ -54,6 +54,10 @@ void spx_placed_rows_free(spx_placed_rows *rows);
 sprax_status spx_placed_rows_split(const spx_placed_rows *rows, const sprax_distribution *cols,
                                    spx_split_rows *split);
 
+/* For canonical rows whose columns are places. It takes them over even on failure, and the local
+ * part stays in their arrays. */
+sprax_status spx_csr_split(sprax_csr *rows, const sprax_distribution *cols, spx_split_rows *split);
+
 /* A view of a matrix's parts: not to be freed. The halo is all zeros where it is not shared. */
 spx_split_rows spx_matrix_split(const sprax_matrix *a);
 
@@ -68,6 +72,21 @@ sprax_status spx_rows_fetch(const spx_exchange *plan, const spx_split_rows *spli
  * columns numbered by place. Other ranks get NULL. It refuses what does not fit in memory. */
 sprax_status spx_matrix_gather(const sprax_matrix *a, int root, const sprax_options *options,
                                sprax_matrix **whole);
+
+/* Fetches any rows of a matrix that has distributions, a few at a time, with global columns. */
+typedef struct spx_fetcher {
+    sprax_matrix *a;
+    sprax_distribution *rows, *cols, *all_cols;
+    int64_t *name; /* the global index of each of this rank's columns */
+} spx_fetcher;
+
+/* Close it even after a failure. */
+sprax_status spx_fetcher_open(const sprax_matrix *a, spx_fetcher *f);
+void spx_fetcher_close(spx_fetcher *f);
+
+/* Takes over `indices`, which are distinct, or NULL from an allocation that failed. */
+sprax_status spx_fetcher_get(const spx_fetcher *f, int64_t count, int64_t *indices,
+                             sprax_csr *rows);
 
 /* A square matrix with each rank's rows and columns reordered among themselves: row i of the copy
  * is row order[i]. It is on the same distribution, whose global indices then mean nothing. */
@@ -97,7 +116,7 @@ static inline bool spx_matrix_has_border(const sprax_matrix *a)
 sprax_status spx_shared_multiply(const sprax_matrix *a, sprax_transpose op, const sprax_vector *x,
                                  sprax_vector *y);
 sprax_status spx_shared_stream(const sprax_matrix *a, sprax_transpose op, const sprax_vector *x,
-                               spx_row_sink sink, void *data);
+                               void *y, spx_row_sink sink, void *data);
 sprax_status spx_shared_prepare(const sprax_matrix *a, sprax_transpose op,
                                 int64_t expected_products, bool keep_order);
 sprax_status spx_shared_tune(sprax_matrix *a, int64_t expected_products, double trial_seconds);

@@ -26,6 +26,7 @@ typedef struct {
     spx_row_view from;
     int64_t first, count;
     spx_split_rows *to;
+    sprax_csr *taken; /* the rows themselves, where the local part may have their arrays */
     bool _Atomic unsorted;
 } splitting;
 
@@ -65,7 +66,7 @@ static void copy_interior(const splitting *job, int64_t i, int64_t past)
     const int64_t begin = spx_index_at(job->from.start, i),
                   n = local->start[past] - local->start[i];
     const int64_t first = job->first;
-    int32_t *restrict col = local->col + local->start[i];
+    int32_t *col = local->col + local->start[i];
     if (n == 0) return;
     if (job->from.place.type == SPRAX_INT32) {
         const int32_t *place = (const int32_t *)job->from.place.data + begin;
@@ -74,9 +75,9 @@ static void copy_interior(const splitting *job, int64_t i, int64_t past)
         const int64_t *place = (const int64_t *)job->from.place.data + begin;
         for (int64_t k = 0; k < n; k++) col[k] = (int32_t)(place[k] - first);
     }
-    memcpy(spx_element(local->type, local->value, local->start[i]),
-           spx_element(local->type, job->from.value, begin),
-           (size_t)n * sprax_type_size(local->type));
+    memmove(spx_element(local->type, local->value, local->start[i]),
+            spx_element(local->type, job->from.value, begin),
+            (size_t)n * sprax_type_size(local->type));
 }
 
 static void deal_boundary(const splitting *job, int64_t i, size_t size)
@@ -88,7 +89,9 @@ static void deal_boundary(const splitting *job, int64_t i, size_t size)
         const int64_t place = spx_index_at(job->from.place, k);
         if (is_own(job, place)) {
             to->local.col[own] = (int32_t)(place - job->first);
-            spx_copy_item(size, job->from.value, k, to->local.value, own++);
+            if (!job->taken || own < k)
+                spx_copy_item(size, job->from.value, k, to->local.value, own);
+            own++;
         } else {
             to->ghost[foreign] = place;
             spx_copy_item(size, job->from.value, k, to->halo.value, foreign++);
@@ -117,6 +120,7 @@ static sprax_status make_room(sprax_csr *part)
 {
     part->start[0] = 0;
     for (int64_t i = 0; i < part->rows; i++) part->start[i + 1] += part->start[i];
+    if (part->col) return SPRAX_OK; /* it has taken over arrays */
     part->col = spx_alloc(spx_csr_entries(part), sizeof *part->col);
     part->value = spx_alloc(spx_csr_entries(part), sprax_type_size(part->type));
     return part->col && part->value ? SPRAX_OK : SPRAX_ERROR_MEMORY;
@@ -153,8 +157,14 @@ static sprax_status split_rows(splitting *job)
     const int parts = spx_parts_for(spx_index_at(job->from.start, rows));
     SPX_TRY(spx_split_start(job->from.type, rows, job->count, to));
     spx_parallel_for(parts, rows, count_rows, job);
+    if (job->taken) {
+        to->local.col = job->taken->col;
+        to->local.value = job->taken->value;
+        job->taken->value = job->taken->col = NULL;
+    }
     SPX_TRY(spx_split_make_room(to));
-    spx_parallel_rows(parts, rows, to->local.start, fill_rows, job);
+    /* Entries that close up in place must move in order. */
+    spx_parallel_rows(job->taken ? 1 : parts, rows, to->local.start, fill_rows, job);
     SPX_TRY(spx_split_number_ghosts(to));
     if (!job->unsorted) return SPRAX_OK;
     SPX_TRY(spx_csr_add_repeats(&to->local));
@@ -165,9 +175,28 @@ sprax_status spx_rows_split(const spx_row_view *rows, int64_t first, int64_t cou
                             spx_split_rows *split)
 {
     *split = (spx_split_rows){0};
-    const sprax_status status = split_rows(&(splitting){*rows, first, count, split, false});
+    const sprax_status status = split_rows(&(splitting){*rows, first, count, split, NULL, false});
     if (status != SPRAX_OK) spx_split_rows_free(split);
     return status;
+}
+
+sprax_status spx_csr_split(sprax_csr *rows, const sprax_distribution *cols, spx_split_rows *split)
+{
+    const spx_row_view view = {
+        rows->type,  rows->rows, {rows->start, SPRAX_INT64}, {rows->col, SPRAX_INT32},
+        rows->value, true};
+    *split = (spx_split_rows){0};
+    const sprax_status status =
+        split_rows(&(splitting){view, spx_first_place(cols), cols->local, split, rows, false});
+    spx_csr_free(rows);
+    if (status != SPRAX_OK) {
+        spx_split_rows_free(split);
+        return status;
+    }
+    sprax_csr *local = &split->local;
+    local->col = spx_resize(local->col, spx_csr_entries(local), sizeof *local->col);
+    local->value = spx_resize(local->value, spx_csr_entries(local), sprax_type_size(local->type));
+    return SPRAX_OK;
 }
 
 sprax_status spx_placed_rows_split(const spx_placed_rows *rows, const sprax_distribution *cols,

@@ -50,7 +50,7 @@ static sprax_status run_update(const spx_level *level, sprax_transpose op,
         return u->x ? spx_matrix_smooth_on(level->a, op, storage, level->x, u->x, &step)
                     : spx_device_smooth_from_zero(stream, u->type, n, &step);
     }
-    if (u->x) return spx_matrix_stream(level->a, op, level->x, update_rows, u);
+    if (u->x) return spx_matrix_stream(level->a, op, level->x, NULL, update_rows, u);
     spx_parallel_for(spx_parts_for(n / 2), n, update_part, u);
     return SPRAX_OK;
 }

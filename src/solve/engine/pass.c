@@ -23,7 +23,8 @@ typedef struct {
 typedef struct {
     spx_pass *pass;
     const spx_vector_kernels *kernels;
-    int64_t size; /* of an element */
+    int64_t size;      /* of an element */
+    char *destination; /* of a product that is neither scaled nor added to, or NULL */
     int sums, operand_count;
     raw_step raw[SPX_PASS_ROOM];
     operand operand[3 * SPX_PASS_ROOM];
@@ -95,6 +96,7 @@ static void run_chunk(const host_pass *host, int64_t begin, int64_t n, const voi
         const raw_step *raw = &host->raw[s];
         const void *x = kind == SPX_STEP_PRODUCT ? ax : raw->x + offset;
         const void *y = raw->y ? raw->y + offset : NULL;
+        if (s == 0 && ax && host->destination && ax == host->destination + offset) continue;
         if (raw->z)
             host->kernels->combine(n, &raw->alpha, x, &raw->beta, y, raw->z + offset);
         else
@@ -150,8 +152,10 @@ sprax_status spx_pass_run(spx_pass *pass)
                                        : open_operands(&host);
     if (status == SPRAX_OK && !pass->device) {
         bind_steps(&host, model->type);
+        host.destination = first->alpha == 1 && !first->y ? host.raw[0].z : NULL;
         if (first->kind == SPX_STEP_PRODUCT)
-            status = spx_matrix_stream(pass->a, pass->op, first->x, run_rows, &host);
+            status =
+                spx_matrix_stream(pass->a, pass->op, first->x, host.destination, run_rows, &host);
         else
             spx_parallel_for(spx_parts_for(n * pass->count), n, run_part, &host);
     }
