@@ -11,6 +11,7 @@
 #include "base/scalar.h"
 #include "base/status.h"
 #include "io/binary.h"
+#include "io/petsc_scalar.h"
 #include "io/shares.h"
 #include "io/store.h"
 #include "io/writing.h"
@@ -96,20 +97,32 @@ static sprax_status take_header(input *in, int count, int64_t *header)
     return SPRAX_OK;
 }
 
+static sprax_status refuse_complex_single(input *in, int64_t count)
+{
+    const int64_t sample = spx_min(count, 4096);
+    const void *values = NULL;
+    SPX_TRY(spx_store_view(&in->file, in->at, 8 * sample, &values));
+    if (!spx_looks_complex_single(values, sample)) return SPRAX_OK;
+    return spx_refuse(in->source, 0,
+                      "the values look like complex single precision, but the file does not say: "
+                      "set petsc_scalar to complex-single or real-double");
+}
+
 static sprax_status find_scalar(input *in, int64_t count, const scalar **found)
 {
     const sprax_options *options = in->reading->options;
+    const bool detecting = spx_option_is(options, SPX_OPTION_PETSC_SCALAR, "auto");
     const int64_t left = in->file.bytes - in->at;
     for (const scalar *s = scalars; s < scalars + sizeof scalars / sizeof *scalars; s++) {
-        const bool allowed =
-            spx_option_is(options, SPX_OPTION_PETSC_SCALAR, s->name) ||
-            (spx_option_is(options, SPX_OPTION_PETSC_SCALAR, "auto") && s->is_detected);
+        const bool allowed = spx_option_is(options, SPX_OPTION_PETSC_SCALAR, s->name) ||
+                             (detecting && s->is_detected);
         const int width = s->size * s->parts;
         if (!allowed || count > left / width) continue;
         int64_t next = 0;
         SPX_TRY(find_class(in, in->at + count * width, &next));
         *found = s;
-        if (count * width == left || next) return SPRAX_OK;
+        if (count * width != left && !next) continue;
+        return detecting && width == 8 ? refuse_complex_single(in, count) : SPRAX_OK;
     }
     return spx_refuse(in->source, 0,
                       "does not hold the %" PRId64 " values it declares: it may be truncated",

@@ -122,10 +122,32 @@ def test_petsc_builds(integer, scalar):
         assert np.array_equal(own_rhs("system"), B)
 
 
-def test_petsc_complex_single_needs_the_option():
-    Path("a").write_bytes(petsc_bytes(Z, ">i4", ">c8"))
+def stencil(diagonal, scale=1):
+    return sp.csr_array(scale * (diagonal * np.eye(9) - np.eye(9, k=1) - np.eye(9, k=-1)))
+
+
+MANY = random_sparse(20, 20)
+
+
+@pytest.mark.parametrize(
+    "a", [Z, stencil(4 + 0.1j), stencil(2 - 0.25j), stencil(np.pi, 1j), MANY / 1000]
+)
+def test_petsc_complex_single_is_refused_without_the_option(a):
+    Path("a").write_bytes(petsc_bytes(a, ">i4", ">c8"))
+    assert "petsc_scalar" in refusal("convert", "a", "out.mtx")
     found = converted("a", "--set", "petsc_scalar=complex-single")
-    assert np.array_equal(found, Z.toarray().astype(np.complex64))
+    assert np.array_equal(found, a.toarray().astype(np.complex64))
+    run("convert", "a", "out.mtx", "--set", "petsc_scalar=real-double")
+
+
+@pytest.mark.parametrize(
+    "a",
+    [stencil(2, scale) for scale in (1, 0.3, 0.01, 1 / 3, np.pi, 1e200)]
+    + [MANY.astype(np.float32), (MANY * 10**4).rint(), (MANY * 10**9).rint()],
+)
+def test_petsc_real_double_is_not_taken_for_complex_single(a):
+    Path("a").write_bytes(petsc_bytes(a, ">i4", ">f8"))
+    assert np.array_equal(converted("a"), a.toarray())
 
 
 @pytest.mark.parametrize("bits", [32, 64])
