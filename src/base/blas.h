@@ -1,11 +1,19 @@
-/* The threads of a BLAS that is built on OpenMP. */
+/* The threads and buffers of BLAS. */
 #ifndef SPX_BASE_BLAS_H
 #define SPX_BASE_BLAS_H
 
+#include <sprax/core.h>
+
+/* Under a limit on address space, has BLAS take its buffer now, while a failure can be reported.
+ * Call it before any work that uses BLAS. */
+sprax_status spx_blas_reserve(void);
+
 /* Between these two calls, OpenMP regions that this thread starts in BLAS get the scope's threads,
- * or one if the work is too small to share. */
+ * or one if the work is too small to share. Under such a limit, callers take turns at that one
+ * buffer, on one thread. */
 typedef struct {
     int threads, levels;
+    bool took_turn;
 } spx_blas_setting;
 
 spx_blas_setting spx_blas_enter(double operations);

@@ -1,5 +1,6 @@
 /* The memory and CPU time that the system grants this process, as Linux reports them. Where a
  * file is missing, it sets no limit. */
+#include "base/address_space.h"
 #include "base/cpu.h"
 #include "base/memory.h"
 #include "base/pages.h"
@@ -86,16 +87,35 @@ static double group_bytes(const char *folder)
     return fmin(unified, older);
 }
 
-static double room_under(int resource, const char *used_key)
+static double limit_on(int resource)
 {
     struct rlimit limit;
     if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return INFINITY;
-    return (double)limit.rlim_cur - fmax(0, 1024 * number_in("/proc/self", "status", used_key, 0));
+    return (double)limit.rlim_cur;
+}
+
+static double room_under(int resource, const char *used_key)
+{
+    const double limit = limit_on(resource);
+    if (isinf(limit)) return limit;
+    return limit - fmax(0, 1024 * number_in("/proc/self", "status", used_key, 0));
+}
+
+static double machine_bytes(void)
+{
+    return (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+}
+
+/* Much that is mapped is never touched, hence the factor. */
+bool spx_address_space_is_capped(void)
+{
+    const double limit = fmin(limit_on(RLIMIT_AS), limit_on(RLIMIT_DATA));
+    return isfinite(limit) && limit < 2 * machine_bytes();
 }
 
 double spx_memory_available(void)
 {
-    double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    double bytes = machine_bytes();
 #ifdef __EMSCRIPTEN__ /* the machine is the module's heap */
     bytes -= (unsigned)mallinfo().uordblks;
 #endif

@@ -88,7 +88,8 @@ static void run_part(const loop *job, int index)
  * the parts itself. That changes no result. */
 static _Thread_local struct {
     double saved, alone_until;
-    double pause; /* doubles while teams keep losing */
+    double pause;   /* doubles while teams keep losing */
+    double stalled; /* the time lost in long stalls, beyond what `saved` counts */
     bool inside;
 } account;
 
@@ -99,6 +100,22 @@ void spx_parallel_retry_threads(void)
 {
     account.saved = most_saved;
     account.alone_until = 0;
+}
+
+/* One long stall is an accident; a busy machine shows in several. The pause is then long enough
+ * that they cost a twentieth of it, and after it one more stall will do. */
+static void settle(double gain, double now)
+{
+    const double counted = fmax(gain, -most_lost / 4);
+    account.saved = fmin(most_saved, account.saved + counted);
+    account.stalled += counted - gain;
+    if (account.saved >= most_saved) account.pause = account.stalled = 0;
+    if (account.saved >= -most_lost) return;
+    account.pause = fmax(2 * account.pause, 20 * account.stalled);
+    account.pause = fmin(most_pause, fmax(least_pause, account.pause));
+    account.alone_until = now + account.pause;
+    account.saved = account.stalled > most_lost ? -0.8 * most_lost : 0;
+    account.stalled = 0;
 }
 
 static double run_share(const void *data, int member, int members)
@@ -120,15 +137,7 @@ static bool run_on_team(loop job)
 
     const double worked = spx_team_run(threads, run_share, &job);
     const double ended = spx_seconds();
-    /* One long stall is an accident; a busy machine shows in several. */
-    const double change = fmax(worked - (ended - begun), -most_lost / 4);
-    account.saved = fmin(most_saved, account.saved + change);
-    if (account.saved >= most_saved) account.pause = 0;
-    if (account.saved < -most_lost) {
-        account.pause = fmin(most_pause, fmax(least_pause, 2 * account.pause));
-        account.alone_until = ended + account.pause;
-        account.saved = 0;
-    }
+    settle(worked - (ended - begun), ended);
     return true;
 }
 

@@ -9,7 +9,11 @@ typedef double (*spx_team_task)(const void *data, int member, int members);
  * and may stand in for others, so no member may wait for another. */
 double spx_team_run(int members, spx_team_task task, const void *data);
 
-/* The same on POSIX threads, in any build. */
+/* How many of these OpenMP threads the caller, who is one, may ask for. libgomp ends the process
+ * where a limit keeps it from starting one. */
+int spx_team_affordable(int threads);
+
+/* The same as spx_team_run on POSIX threads, in any build. */
 double spx_pool_run(int members, spx_team_task task, const void *data);
 
 #endif

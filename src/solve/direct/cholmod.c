@@ -34,6 +34,7 @@ static sprax_status analyse(const spx_system *system, void **self, spx_direct_co
 {
     if (!system->hermitian)
         return sprax_fail(SPRAX_ERROR_NUMERIC, "a Cholesky factorisation needs a Hermitian matrix");
+    SPX_TRY(spx_blas_reserve());
     cholesky *f = *self = spx_alloc_zeroed(1, sizeof *f);
     if (!f) return SPRAX_ERROR_MEMORY;
     f->type = system->a.type;

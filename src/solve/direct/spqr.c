@@ -85,6 +85,7 @@ static sprax_status analyse(const spx_system *system, double damping, void **sel
                             spx_direct_cost *cost)
 {
     const sprax_csr *a = &system->a;
+    SPX_TRY(spx_blas_reserve());
     qr *f = *self = spx_alloc_zeroed(1, sizeof *f);
     if (!f) return SPRAX_ERROR_MEMORY;
     spx_cholmod_start(&f->common);

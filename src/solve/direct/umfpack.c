@@ -45,6 +45,7 @@ static sprax_status outcome(const umfpack *f)
 static sprax_status analyse(const spx_system *system, void **self, spx_direct_cost *cost)
 {
     const int64_t n = system->a.rows;
+    SPX_TRY(spx_blas_reserve());
     umfpack *f = *self = spx_alloc_zeroed(1, sizeof *f);
     if (!f) return SPRAX_ERROR_MEMORY;
     f->type = system->a.type;

@@ -30,9 +30,27 @@ static struct {
     struct sigaction on_abort, on_terminate;
 } saved;
 
-void spx_metis_enter(void)
+static void take_turn(void)
 {
     pthread_mutex_lock(&one_at_a_time);
+}
+
+static void end_turn(void)
+{
+    pthread_mutex_unlock(&one_at_a_time);
+}
+
+/* A child forked during another thread's turn would wait for its end for ever. */
+static void make_forks_wait(void)
+{
+    pthread_atfork(take_turn, end_turn, end_turn);
+}
+
+void spx_metis_enter(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_forks_wait);
+    take_turn();
     sigaction(SIGABRT, NULL, &saved.on_abort);
     sigaction(SIGTERM, NULL, &saved.on_terminate);
     saved.random = initstate(1, saved.own_random, sizeof saved.own_random);
@@ -43,7 +61,7 @@ void spx_metis_leave(void)
     setstate(saved.random);
     sigaction(SIGABRT, &saved.on_abort, NULL);
     sigaction(SIGTERM, &saved.on_terminate, NULL);
-    pthread_mutex_unlock(&one_at_a_time);
+    end_turn();
 }
 
 #endif
