@@ -13,6 +13,7 @@ option(SPRAX_CORE_ONLY "Switch every SPRAX_WITH_<NAME> off by default" OFF)
 option(SPRAX_REQUIRE_ALL "Fail where an optional dependency is missing" OFF)
 option(SPRAX_WERROR "Treat warnings as errors" OFF)
 option(SPRAX_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(SPRAX_SANITIZE_THREADS "Build with ThreadSanitizer, and portable kernels only" OFF)
 option(SPRAX_WASM_SIMD "Use WebAssembly's vector instructions, under Emscripten" ON)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -12,7 +12,8 @@ C_FILES = $(shell find include src modules platform cli compiler python web test
 TIDY_FILES := '^(?!.*/build/.*instances/)' '/instances/.*_(d_portable|c_portable|d_avx2)\.c$$'
 
 .PHONY: build demo venv test test-c test-sanitize test-install test-python test-gpu-bench lint \
-        format clean test-packages test-build test-venv web serve sandhu test-web wheel bench
+        format clean test-packages test-build test-venv web serve sandhu test-web wheel bench \
+        test-threads
 .NOTPARALLEL:
 
 build:
@@ -57,7 +58,7 @@ bench: venv
 	$(VENV)/python -m pip install --quiet --disable-pip-version-check -r bench/requirements.txt
 	$(VENV)/python bench/reproduce.py $(PARTS) $(if $(REAL),--real $(REAL))
 
-test: test-c test-python test-install test-gpu-bench test-web test-sanitize lint
+test: test-c test-python test-install test-gpu-bench test-web test-sanitize test-threads lint
 
 test-packages:
 	@tools/install-packages build venv test
@@ -103,6 +104,11 @@ test-sanitize: test-venv
 	LD_PRELOAD="$$(gcc -print-file-name=libasan.so) libstdc++.so.6" ASAN_OPTIONS=detect_leaks=0 \
 	    $(VENV)/python -m pytest --quiet --capture=sys -o pythonpath=build/sanitize/python \
 	    tests/python/test_inputs.py tests/python/test_matrix.py tests/python/test_solve.py
+
+test-threads: test-packages
+	cmake --preset threads --log-level=NOTICE
+	cmake --build build/threads --parallel $(JOBS) --target test_stress_threads
+	ctest --test-dir build/threads --tests-regex stress/threads --output-on-failure --no-tests=error
 
 lint: test-build test-venv
 	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)

@@ -93,11 +93,7 @@ def test_commands(page, shell):
 def test_python(page, shell):
     """A page's blocks are one program."""
     program = "\n".join(page.code("python"))
-    launcher = (
-        "mpiexec -n 2 python3 -m mpi4py"
-        if "mpi4py" in program
-        else "python3 -W error"
-    )
+    launcher = "mpiexec -n 2 python3 -m mpi4py" if "mpi4py" in program else "python3 -W error"
     shell(f"{launcher} page.py", {"page.py": program})
 
 
