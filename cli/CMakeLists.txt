@@ -10,8 +10,7 @@ if(NOT CMAKE_CROSSCOMPILING AND NOT SKBUILD)
   function(sprax_printed_file name destination)
     set(file ${CMAKE_CURRENT_BINARY_DIR}/printed/${name})
     add_custom_command(TARGET sprax_command POST_BUILD VERBATIM
-                       COMMAND ${CMAKE_COMMAND} -E env SPRAX_OPTIONS=mpi=off
-                               $<TARGET_FILE:sprax_command> ${ARGN} > ${file})
+                       COMMAND $<TARGET_FILE:sprax_command> ${ARGN} > ${file})
     install(FILES ${file} DESTINATION ${destination})
   endfunction()
   file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/printed)

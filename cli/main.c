@@ -13,6 +13,7 @@ typedef enum {
     SHOW_VERSION,
     SHOW_MAN,
     SHOW_SCRIPT,
+    SHOW_COMPLETIONS,
     SHOW_USAGE
 } request;
 
@@ -40,17 +41,20 @@ static sprax_status parse(int count, char **words, cli_call *call, request *aske
     if (strcmp(words[0], "--version") == 0) *asked = SHOW_VERSION;
     if (strcmp(words[0], "--man") == 0) *asked = SHOW_MAN;
     if (strcmp(words[0], "--completion") == 0) *asked = SHOW_SCRIPT;
+    if (strcmp(words[0], "--complete") == 0 && count > 1) *asked = SHOW_COMPLETIONS;
     call->operands = words + 1;
     call->operand_count = count - 1;
     return *asked == RUN ? parse_command(count, words, call, asked) : SPRAX_OK;
 }
 
 /* The flags may choose the MPI and its transport, so the ranks meet only once they are read. Help
- * is given even where they cannot meet. */
+ * is given even where they cannot meet. A shell or a build may itself be running inside a job, so
+ * what it asks for starts no MPI. */
 static sprax_status start(int count, char **words, cli_call *call, request *asked)
 {
     char fault[1024];
     const sprax_status parsed = parse(count, words, call, asked);
+    if (*asked == SHOW_MAN || *asked == SHOW_SCRIPT || *asked == SHOW_COMPLETIONS) return parsed;
     snprintf(fault, sizeof fault, "%s", sprax_last_error());
     const sprax_status joined = cli_join_ranks(call->options);
     if (parsed != SPRAX_OK) return sprax_fail(parsed, "%s", fault);
@@ -64,6 +68,7 @@ static sprax_status serve(cli_call *call, request asked)
     if (asked == SHOW_USAGE) cli_print_overview(cli_errors());
     if (asked == SHOW_VERSION) cli_print_version();
     if (asked == SHOW_MAN) cli_print_man_page();
+    if (asked == SHOW_COMPLETIONS) cli_print_completions(call->operand_count, call->operands);
     if (asked == SHOW_SCRIPT)
         return cli_print_completion_script(call->operand_count ? call->operands[0] : "");
     if (asked != RUN) return SPRAX_OK;
@@ -91,11 +96,6 @@ static int exit_status(sprax_status status)
 
 int main(int count, char **words)
 {
-    /* A shell asks this at each Tab, perhaps inside a job's allocation: it must start no MPI. */
-    if (count > 2 && strcmp(words[1], "--complete") == 0) {
-        cli_print_completions(count - 2, words + 2);
-        return EXIT_DONE;
-    }
     cli_call call = {0};
     request asked = RUN;
     sprax_status status = start(count - 1, words + 1, &call, &asked);

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from command import SPRAX, refusal, report, run
+from command import ROOT, SPRAX, refusal, report, run
 
 
 def completions(line):
@@ -57,6 +57,13 @@ def test_the_man_page_has_every_line_of_help_and_every_option():
 )
 def test_candidates(line, expected):
     assert sorted(set(completions(line)) - {"cuda"}) == sorted(expected)
+
+
+def test_a_shell_inside_a_job_starts_no_mpi():
+    """Ranks that met would leave the printing to rank 0."""
+    asked = f"{SPRAX} --completion bash >/dev/null && {SPRAX} --complete sol"
+    job = [ROOT / "tools/mpiexec-local", "-n", "2", "sh", "-c", asked]
+    assert subprocess.check_output(job, timeout=60).count(b"solve\t") == 2
 
 
 def test_an_unknown_shell_is_refused():
