@@ -101,14 +101,24 @@ static sprax_status look_at_machine(const adapter *mpi, sprax_transport *transpo
     return status;
 }
 
+/* A program may end MPI while it still holds handles, and no receive may be pending then. So this
+ * deletes an attribute of MPI_COMM_SELF, which is the first thing that MPI_Finalize does. */
+static int fall_silent(MPI_Comm alone, int key, void *self, void *unused)
+{
+    adapter *mpi = self;
+    (void)alone, (void)key, (void)unused;
+    (void)spx_stop_listening(mpi);
+    if (mpi->packet_op != MPI_OP_NULL) MPI_Op_free(&mpi->packet_op);
+    if (mpi->packet_type != MPI_DATATYPE_NULL) MPI_Type_free(&mpi->packet_type);
+    return MPI_Comm_free_keyval(&mpi->end_key);
+}
+
 static void destroy(void *self)
 {
     adapter *mpi = self;
     spx_free_arenas(mpi);
     if (!spx_mpi_ended()) {
-        (void)spx_stop_listening(mpi);
-        if (mpi->packet_op != MPI_OP_NULL) MPI_Op_free(&mpi->packet_op);
-        if (mpi->packet_type != MPI_DATATYPE_NULL) MPI_Type_free(&mpi->packet_type);
+        if (mpi->end_key != MPI_KEYVAL_INVALID) MPI_Comm_delete_attr(MPI_COMM_SELF, mpi->end_key);
         MPI_Comm *duplicates[] = {&mpi->sums, &mpi->channels, &mpi->all};
         for (int i = 0; i < 3; i++)
             if (*duplicates[i] != MPI_COMM_NULL) MPI_Comm_free(duplicates[i]);
@@ -124,6 +134,8 @@ static sprax_status set_up(MPI_Comm given, bool one_sided, adapter *mpi, sprax_t
     MPI_TRY(MPI_Comm_set_errhandler(mpi->all, MPI_ERRORS_RETURN));
     MPI_TRY(MPI_Comm_dup(mpi->all, &mpi->channels));
     MPI_TRY(MPI_Comm_dup(mpi->all, &mpi->sums));
+    MPI_TRY(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, fall_silent, &mpi->end_key, NULL));
+    MPI_TRY(MPI_Comm_set_attr(MPI_COMM_SELF, mpi->end_key, mpi));
     MPI_TRY(MPI_Type_contiguous(sizeof(sprax_packet), MPI_BYTE, &mpi->packet_type));
     MPI_TRY(MPI_Type_commit(&mpi->packet_type));
     MPI_TRY(MPI_Op_create(merge_packets, true, &mpi->packet_op));
@@ -136,6 +148,7 @@ static sprax_status set_up(MPI_Comm given, bool one_sided, adapter *mpi, sprax_t
                                    .alarm = spx_raise_alarm,
                                    .destroy = destroy};
     TRY(look_at_machine(mpi, transport));
+    mpi->on_one_node = transport->node_size == mpi->size;
     spx_use_collectives(transport);
     spx_use_windows(transport);
     int votes = one_sided;
@@ -163,6 +176,7 @@ sprax_status sprax_mpi_open(const sprax_adapter_request *request, const int *han
     *mpi = (adapter){MPI_COMM_NULL,
                      MPI_COMM_NULL,
                      MPI_COMM_NULL,
+                     .end_key = MPI_KEYVAL_INVALID,
                      .packet_type = MPI_DATATYPE_NULL,
                      .packet_op = MPI_OP_NULL,
                      .listening = MPI_REQUEST_NULL,

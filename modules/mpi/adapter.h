@@ -12,6 +12,8 @@ typedef struct {
     /* Collective calls; channels and alarms; sums that are under way. */
     MPI_Comm all, channels, sums;
     int rank, size;
+    bool on_one_node;
+    int end_key; /* of the attribute that tells of MPI's end */
     MPI_Datatype packet_type;
     MPI_Op packet_op;
     MPI_Request *requests; /* two a rank, for `deliver` and then for alarms */
@@ -56,7 +58,10 @@ bool spx_mpi_ended(void);
 /* collectives.c */
 void spx_use_collectives(sprax_transport *transport);
 
-/* windows.c */
+/* windows.c. A window is locked for all its life; `base` is the address of a pointer. */
+sprax_status spx_window_allocate(const adapter *mpi, int64_t bytes, const char *purpose, void *base,
+                                 MPI_Win *window);
+void spx_window_free(MPI_Win window);
 void spx_use_windows(sprax_transport *transport);
 
 /* alarm.c */

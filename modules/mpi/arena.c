@@ -11,16 +11,9 @@ static sprax_status add_arena(const adapter *mpi, int64_t bytes)
         return spx_core.fail(SPRAX_ERROR_MEMORY, "out of memory for one-sided windows");
     arena *a = &all->arena[all->count];
     a->bytes = bytes;
-    const int code =
-        MPI_Win_allocate((MPI_Aint)bytes, 1, MPI_INFO_NULL, mpi->all, &a->base, &a->window);
-    if (code != MPI_SUCCESS)
-        return spx_core.fail(
-            SPRAX_ERROR_RANKS,
-            "MPI cannot make a window for the one-sided transport. Over TCP, start "
-            "Open MPI 4 with '--mca osc pt2pt'");
+    TRY(spx_window_allocate(mpi, bytes, "the one-sided transport", &a->base, &a->window));
     all->count++;
-    MPI_TRY(MPI_Win_set_errhandler(a->window, MPI_ERRORS_RETURN));
-    return spx_mpi_status(MPI_Win_lock_all(MPI_MODE_NOCHECK, a->window));
+    return SPRAX_OK;
 }
 
 sprax_status spx_open_arenas(adapter *mpi)
@@ -32,10 +25,8 @@ sprax_status spx_open_arenas(adapter *mpi)
 
 void spx_free_arenas(adapter *mpi)
 {
-    for (int i = 0; mpi->arenas && i < mpi->arenas->count && !spx_mpi_ended(); i++) {
-        MPI_Win_unlock_all(mpi->arenas->arena[i].window);
-        MPI_Win_free(&mpi->arenas->arena[i].window);
-    }
+    for (int i = 0; mpi->arenas && i < mpi->arenas->count; i++)
+        spx_window_free(mpi->arenas->arena[i].window);
     free(mpi->arenas);
 }
 

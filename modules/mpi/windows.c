@@ -16,18 +16,43 @@ typedef union {
 
 static_assert(sizeof(MPI_Win) <= sizeof(void *), "a window's handle must fit a pointer");
 
+/* Open MPI 4 names the memory of an ordinary window by a number that disjoint communicators may
+ * share, and their windows then overwrite each other. Its shared windows have names of their own.
+ * They are refused, on all ranks alike, where the user has chosen a component that lacks them. */
+static int allocate(const adapter *mpi, MPI_Aint bytes, void *base, MPI_Win *window)
+{
+    if (mpi->on_one_node &&
+        MPI_Win_allocate_shared(bytes, 1, MPI_INFO_NULL, mpi->all, base, window) == MPI_SUCCESS)
+        return MPI_SUCCESS;
+    return MPI_Win_allocate(bytes, 1, MPI_INFO_NULL, mpi->all, base, window);
+}
+
+sprax_status spx_window_allocate(const adapter *mpi, int64_t bytes, const char *purpose, void *base,
+                                 MPI_Win *window)
+{
+    if (allocate(mpi, (MPI_Aint)bytes, base, window) != MPI_SUCCESS)
+        return spx_core.fail(
+            SPRAX_ERROR_RANKS,
+            "MPI cannot make a window for %s. Over TCP, start Open MPI 4 with '--mca osc pt2pt'",
+            purpose);
+    MPI_TRY(MPI_Win_set_errhandler(*window, MPI_ERRORS_RETURN));
+    return spx_mpi_status(MPI_Win_lock_all(MPI_MODE_NOCHECK, *window));
+}
+
+void spx_window_free(MPI_Win window)
+{
+    if (spx_mpi_ended()) return;
+    MPI_Win_unlock_all(window);
+    MPI_Win_free(&window);
+}
+
 static sprax_status open_window(void *self, int64_t bytes, void **base, void **window)
 {
-    const adapter *mpi = self;
     handle made = {NULL};
-    const MPI_Aint padded =
-        (MPI_Aint)(bytes / CACHE_LINE + 1) * CACHE_LINE; /* ranks' parts may touch */
-    if (MPI_Win_allocate(padded, 1, MPI_INFO_NULL, mpi->all, base, &made.mpi) != MPI_SUCCESS)
-        return spx_core.fail(SPRAX_ERROR_RANKS, "MPI cannot make a window for a global array. Over "
-                                                "TCP, start Open MPI 4 with '--mca osc pt2pt'");
+    const int64_t padded = (bytes / CACHE_LINE + 1) * CACHE_LINE; /* ranks' parts may touch */
+    TRY(spx_window_allocate(self, padded, "a global array", base, &made.mpi));
     *window = made.opaque;
-    MPI_TRY(MPI_Win_set_errhandler(made.mpi, MPI_ERRORS_RETURN));
-    return spx_mpi_status(MPI_Win_lock_all(MPI_MODE_NOCHECK, made.mpi));
+    return SPRAX_OK;
 }
 
 static sprax_status publish_window(void *self, void *window)
@@ -53,10 +78,7 @@ static sprax_status read_window(void *self, void *window, sprax_span from, void 
 static void close_window(void *self, void *window)
 {
     (void)self;
-    handle closed = {window};
-    if (spx_mpi_ended()) return;
-    MPI_Win_unlock_all(closed.mpi);
-    MPI_Win_free(&closed.mpi);
+    spx_window_free((handle){window}.mpi);
 }
 
 void spx_use_windows(sprax_transport *transport)

@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import pickle
+import sys
 import tarfile
 from pathlib import Path
 from unittest import mock
@@ -245,8 +246,20 @@ def check_communicators_come_and_go():
         assert destroy.called != bool(is_kept)
 
 
+def disjoint_communicators_at_once():
+    """Open MPI 4 would give their windows the same memory, where they are made in one instant."""
+    for _ in range(4):
+        half = comm.Split(comm.rank % 2)
+        a = sprax.gallery("poisson5", 4 + comm.rank % 2, comm=half)
+        whole, own = a.redistribute(None).to_scipy(), a.distribution.indices
+        x = np.arange(a.shape[0], dtype=float)
+        comm.barrier()
+        assert np.array_equal(a @ x[own], (whole @ x)[own])
+        assert "/osc_rdma." not in Path("/proc/self/maps").read_text()
+
+
 if __name__ == "__main__":
-    for check in [function for name, function in globals().items() if name.startswith("check_")]:
-        check()
+    for name in sys.argv[1:] or [name for name in globals() if name.startswith("check_")]:
+        globals()[name]()
     if comm.rank == 0:
         print("all passed")

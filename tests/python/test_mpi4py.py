@@ -12,10 +12,11 @@ import sprax
 ROOT = Path(__file__).resolve().parents[2]
 
 
-def launch(ranks, script, folder, options=""):
+def launch(ranks, script, folder, options="", arguments=()):
     package = str(Path(sprax.__file__).parent.parent)
     settings = {**os.environ, "PYTHONPATH": package, "SPRAX_OPTIONS": options}
     words = [ROOT / "tools/mpiexec-local", "-n", str(ranks), sys.executable, "-m", "mpi4py", script]
+    words += arguments
     done = subprocess.run(
         words, cwd=folder, env=settings, capture_output=True, text=True, timeout=200, check=False
     )
@@ -27,6 +28,11 @@ def launch(ranks, script, folder, options=""):
 def test_on_ranks(ranks, transport, tmp_path):
     output = launch(ranks, ROOT / "tests/python/on_ranks.py", tmp_path, f"transport={transport}")
     assert output.count("all passed") == 1
+
+
+def test_disjoint_communicators_have_their_own_windows(tmp_path):
+    script = ROOT / "tests/python/on_ranks.py"
+    launch(4, script, tmp_path, "transport=one-sided", ["disjoint_communicators_at_once"])
 
 
 def test_the_example(tmp_path):

@@ -9,7 +9,8 @@ function(add_mpi_test name label ranks transport)
            COMMAND ${PROJECT_SOURCE_DIR}/tools/mpiexec-local ${ARGN} -n ${ranks}
                    $<TARGET_FILE:test_ranks_${name}>)
   set_tests_properties(ranks/${name}/${label} PROPERTIES TIMEOUT 300 PROCESSORS ${ranks} ENVIRONMENT
-                       "OMP_WAIT_POLICY=passive;SPRAX_OPTIONS=transport=${transport}")
+                       "OMP_WAIT_POLICY=passive;SPRAX_OPTIONS=transport=${transport}"
+                       FAIL_REGULAR_EXPRESSION "not returned to mpool|leaked handle")
 endfunction()
 
 file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)

@@ -157,7 +157,15 @@ RANK_TEST(the_first_failure_wins)
     assert_string_equal(sprax_last_error(), "the first");
 }
 
-RUN_RANK_TESTS(ON_RANKS(plans_are_used_again_and_side_by_side),
+/* MPICH warns of what is pending at its end, and CMakeLists.txt takes that for a failure. */
+RANK_TEST(a_communicator_may_outlive_mpi)
+{
+    sprax_comm *kept = NULL;
+    if (*comm->transport.adapter) assert_ok(sprax_comm_world(NULL, &kept));
+}
+
+RUN_RANK_TESTS(ON_RANKS(a_communicator_may_outlive_mpi),
+               ON_RANKS(plans_are_used_again_and_side_by_side),
                ON_RANKS(ghosts_go_back_to_their_owners),
                ON_RANKS(reductions_and_gathers_reach_every_rank),
                ON_RANKS(a_long_sum_goes_in_batches),

@@ -1,5 +1,5 @@
 #include "linalg/ranks/shared.h"
-#include "support/ranks.h"
+#include "shares.h"
 #include "tune/partition/study.h"
 
 #include <sprax/sprax.h>
@@ -122,6 +122,19 @@ RANK_TEST(an_empty_rank_is_given_rows)
     sprax_matrix_destroy(&a);
 }
 
+RANK_TEST(a_matrix_that_is_replicated_on_one_side_is_refused)
+{
+    sprax_matrix *whole = grid_matrix(SPRAX_DOUBLE, 4, 0, 0);
+    for (int side = 0; side < 2 && sprax_comm_size(comm) > 1; side++) {
+        sprax_matrix *a = share_of(comm, whole, side ? REPLICATED : 1, side ? 1 : REPLICATED);
+        sprax_partition_study *study = NULL;
+        assert_fails(sprax_partition_compare(a, NULL, 10, 0, NULL, &study), SPRAX_ERROR_UNSUPPORTED,
+                     "both replicated");
+        sprax_matrix_destroy(&a);
+    }
+    sprax_matrix_destroy(&whole);
+}
+
 RANK_TEST(a_bad_time_on_one_rank_fails_on_all)
 {
     sprax_matrix *a = shared_gallery(comm, "banded:50", "");
@@ -160,5 +173,7 @@ RUN_RANK_TESTS(ON_RANKS(counts_are_the_same_on_any_ranks),
                ON_RANKS(counts_are_those_of_the_real_exchange),
                ON_RANKS(every_form_is_timed_on_every_rank),
                ON_RANKS(a_slow_rank_gives_up_rows_where_that_pays),
-               ON_RANKS(an_empty_rank_is_given_rows), ON_RANKS(a_bad_time_on_one_rank_fails_on_all),
+               ON_RANKS(an_empty_rank_is_given_rows),
+               ON_RANKS(a_matrix_that_is_replicated_on_one_side_is_refused),
+               ON_RANKS(a_bad_time_on_one_rank_fails_on_all),
                ON_RANKS(an_allocation_may_fail_on_one_rank))

@@ -8,6 +8,13 @@
 
 #include <math.h>
 
+static sprax_status check_sides(const sprax_matrix *a)
+{
+    if (!a->shared || spx_matrix_has_border(a)) return SPRAX_OK;
+    return sprax_fail(SPRAX_ERROR_UNSUPPORTED,
+                      "a partition needs both rows and columns shared, or both replicated");
+}
+
 sprax_status spx_matrix_graph(const sprax_matrix *a, int node_size, spx_graph *g,
                               sprax_matrix **copy)
 {
@@ -17,15 +24,13 @@ sprax_status spx_matrix_graph(const sprax_matrix *a, int node_size, spx_graph *g
     if (a->rows.global % g->node_size != 0)
         return sprax_fail(SPRAX_ERROR_INPUT, "the %lld rows are no whole number of nodes of %d",
                           (long long)a->rows.global, node_size);
+    SPX_TRY(check_sides(a));
     if (g->square && !spx_extents_match(a->rows, a->cols)) {
         SPX_TRY(sprax_matrix_redistribute(a, a->rows.map, a->rows.map, copy));
         a = *copy;
     }
     SPX_TRY(spx_matrix_need_csr(spx_matrix_local(a), "a partition", &g->local));
     if (!a->shared) return SPRAX_OK;
-    if (!spx_matrix_has_border(a))
-        return sprax_fail(SPRAX_ERROR_UNSUPPORTED,
-                          "a partition needs both rows and columns shared, or both replicated");
     g->halo = &a->shared->halo;
     g->ghost = a->shared->ghost;
     g->exchange = a->shared->exchange;
