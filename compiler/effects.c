@@ -150,7 +150,9 @@ static void walk(walker *w, node *n, const path *p)
     if (n->kind == UNEVALUATED) return;
     FOR_EACH (node, inner, n->children) walk(w, inner, p);
     if (n->kind == CALL) walk_call(w, n, p);
-    if (n->type.stride_varies) record_new(w, STRIDE, n, p, &w->e->reads);
+    const bool inherits_stride =
+        n->kind == SUBSCRIPT || n->kind == DEREFERENCE || n->kind == ARITHMETIC;
+    if (n->type.stride_varies && !inherits_stride) record_new(w, STRIDE, n, p, &w->e->reads);
     if (rounds(n)) remember(&w->e->rounding, n);
     if (n->kind == ASSEMBLY) record_unknown(w, EVERYTHING, n, p);
     if (n->hides_call || (n->kind == OTHER && takes_pointer(n))) record_unknown(w, REACHABLE, n, p);

@@ -72,16 +72,23 @@ static bool name_value(trial *t, node *definition, const path *p)
     return true;
 }
 
+/* A variable's type takes its lengths when the variable is declared. */
+static bool keeps_stride(trial *t, const location *read)
+{
+    const variable *v = read->where->variable;
+    return (v && v->owner && !is_born_within(t, v, read->path)) ||
+           object_to(&t->objection, "P2", read->where,
+                     "the rows of %s may differ in length between executions",
+                     name_of(read->where));
+}
+
 /* A variable that comes into being within the loop is steady if its only value is. */
 static bool is_steady(trial *t, const location *read, bool current)
 {
     const variable *v = read->variable;
     const path *p = read->path;
     if (is_temporary(read)) return true;
-    if (read->extent == STRIDE)
-        return object_to(&t->objection, "P2", read->where,
-                         "the rows of %s may differ in length between executions",
-                         name_of(read->where));
+    if (read->extent == STRIDE) return keeps_stride(t, read);
     if (!is_born_within(t, v, p)) {
         add(&t->inputs, "%d ", v ? v->offset : read->where->begin);
         return is_left_alone(t, read, current);

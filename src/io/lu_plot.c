@@ -68,9 +68,12 @@ static sprax_status plot_blocks(const sprax_lu_model *model, const spx_lu_wish *
         }
     }
 
+    bool has_marks = false;
+    for (int64_t r = 0; r < measured->count; r++)
+        has_marks |= measured->runs[r].layout.order == wish->layout.order;
     char words[96];
-    spx_format(words, sizeof words, "Dense LU of order %lld: predicted (lines), measured (marks)",
-               (long long)wish->layout.order);
+    spx_format(words, sizeof words, "Dense LU of order %lld: predicted%s",
+               (long long)wish->layout.order, has_marks ? " (lines), measured (marks)" : "");
     spx_chart chart;
     spx_chart_begin(
         &chart, words, spx_axis_covering("block size", 0, block[blocks - 1], false),

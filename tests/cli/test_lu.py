@@ -112,6 +112,17 @@ def test_what_the_runs_cannot_show_is_unknown(runs, unknown, grid):
     assert report("lu", "best", 4000, "--ranks", 4)["unknown_grids"] > 0
 
 
+def test_one_rank_pays_for_no_message():
+    calibrated(RUNS)
+    path = Path("config/sprax/lu-profile.json")
+    profile = json.loads(path.read_text())
+    before = report("lu", "predict", 2000, "--grid", "1x1", "--block", 64)["seconds"]
+    for rates in profile["parameters"]["refined"].values():
+        rates.update(beta=1, alpha=1, epsilon=1)
+    path.write_text(json.dumps(profile))
+    assert report("lu", "predict", 2000, "--grid", "1x1", "--block", 64)["seconds"] == before
+
+
 def test_plots_show_every_run():
     calibrated(RUNS)
     run("lu", "predict", "--measured", "runs.csv", "--plot", "a.svg")

@@ -159,6 +159,19 @@ RANK_TEST(every_rank_hears_of_a_singular_matrix)
     }
 }
 
+static double wilkinson(int64_t i, int64_t j)
+{
+    return i == j || j == 159 ? 1 : -(j < i);
+}
+
+RANK_TEST(growth_is_not_taken_for_singularity)
+{
+    if (is_refused(comm)) return;
+    sprax_dense *d = from_formula(comm, 0, 160, wilkinson);
+    assert_fails(sprax_dense_factorise(d), SPRAX_ERROR_NUMERIC, "pivoting is unstable");
+    sprax_dense_destroy(&d);
+}
+
 RANK_TEST(the_timed_steps_are_pdgetrf)
 {
     if (is_refused(comm)) return;
@@ -258,5 +271,6 @@ RANK_TEST(survives_failed_allocations)
 
 RUN_RANK_TESTS(ON_RANKS(multiplies_solves_and_inverts),
                ON_RANKS(every_rank_hears_of_a_singular_matrix),
-               ON_RANKS(the_timed_steps_are_pdgetrf), ON_RANKS(serves_a_solve_by_name),
-               ON_RANKS(refuses_what_cannot_be), ON_RANKS(survives_failed_allocations))
+               ON_RANKS(growth_is_not_taken_for_singularity), ON_RANKS(the_timed_steps_are_pdgetrf),
+               ON_RANKS(serves_a_solve_by_name), ON_RANKS(refuses_what_cannot_be),
+               ON_RANKS(survives_failed_allocations))

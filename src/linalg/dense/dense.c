@@ -48,8 +48,8 @@ static sprax_status allocate(sprax_dense *d)
     const double bytes = entries * (double)size * sharers;
     if (!spx_memory_fits(bytes))
         return sprax_fail(SPRAX_ERROR_MEMORY,
-                          "a dense matrix of order %lld needs %.3g GB on this machine, which has "
-                          "%.3g GB free",
+                          "a dense matrix of order %lld needs %.1f GB on this machine, which has "
+                          "%.1f GB free",
                           (long long)l->order, bytes / 1e9, spx_memory_available() / 1e9);
     if ((double)info->stride * (double)spx_max(info->cols, l->block) > INT_MAX)
         return sprax_fail(SPRAX_ERROR_UNSUPPORTED,

@@ -93,6 +93,27 @@ static sprax_status estimate_inverse(const sprax_dense *d, double *work, long do
     return status;
 }
 
+/* Where the entries have grown, as in Wilkinson's example, the factors say nothing of the matrix.
+ */
+static sprax_status refuse_ill_conditioned(const sprax_dense *d, double *work)
+{
+    const double MOST_GROWTH = 1e6; /* random matrices reach the order to the power 2/3 */
+    const spx_scaling_kernels *kernels = spx_kernels(&spx_scaling_group, d->info.type);
+    double growth = 0;
+    kernels->row_maxima(&d->info, work);
+    for (int64_t i = 0; i < d->info.rows; i++) growth = fmax(growth, work[i]);
+    SPX_TRY(sprax_comm_reduce(d->comm, SPRAX_MAX, 1, &growth));
+    if (growth > MOST_GROWTH)
+        return sprax_fail(SPRAX_ERROR_NUMERIC,
+                          "partial pivoting is unstable on this matrix, which need not be "
+                          "singular: its entries grow %.0e times",
+                          growth);
+    return sprax_fail(SPRAX_ERROR_NUMERIC,
+                      "the matrix is singular to working precision: its condition number is about "
+                      "%.0e",
+                      d->info.condition);
+}
+
 static sprax_status eliminate(sprax_dense *d, double *work)
 {
     double norm = 0;
@@ -114,10 +135,7 @@ static sprax_status eliminate(sprax_dense *d, double *work)
     SPX_TRY(spx_comm_reduce(d->comm, SPRAX_MAX, 1, &inverse_norm));
     d->info.condition = (double)(norm * inverse_norm);
     if (d->info.condition * spx_type_epsilon(d->info.type) > 2)
-        return sprax_fail(SPRAX_ERROR_NUMERIC,
-                          "the matrix is singular to working precision: its condition number is "
-                          "about %.0e",
-                          d->info.condition);
+        return refuse_ill_conditioned(d, work);
     d->holds = SPX_FACTORS;
     return SPRAX_OK;
 }

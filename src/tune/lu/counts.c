@@ -84,7 +84,8 @@ static bool gathers_row(const grid *g, double w, double r, double cols)
 static double ring_elements(const grid *g, double w, double rows, double cols)
 {
     if (w <= WIDEST_WITHOUT_RINGS) return 0;
-    return w * (fmax(0, g->q / 2 - g->lq) * rows + fmax(0, g->p - 1 - g->lp) * cols);
+    const double along_row = g->q > 1 ? fmax(0, g->q / 2 - g->lq) : 0;
+    return w * (along_row * rows + fmax(0, g->p - 1 - g->lp) * cols);
 }
 
 /* Keeps the share of a panel's work that is left once the panel before it has reached the far ends
