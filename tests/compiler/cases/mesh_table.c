@@ -15,8 +15,9 @@ int main(void)
         SPRAX_FORALL (i, d)
             for (int side = 0; side < 3; side++)
                 SPRAX_AT(y, i) += SPRAX_GET(x, neighbour[i / 8][side]);
+        typedef int row[sides];
         /* remark: P2 fails: differ in length */
-        SPRAX_FORALL (i, d) SPRAX_AT(y, i) += SPRAX_GET(x, ((int(*)[sides])b)[i / 8][0]);
+        SPRAX_FORALL (i, d) SPRAX_AT(y, i) += SPRAX_GET(x, ((row *)b)[i / 8][0]);
         MIX(x, y);
         sides++;
     }
