@@ -6,6 +6,8 @@ PRESET = release
 PORT = 8000
 
 VENV := .venv/bin
+# Some tests start MPI with no launcher.
+CTEST := tools/on-loopback ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 C_FILES = $(shell find include src modules platform cli compiler python web tests examples bench -type f \
                        -regex '.*\.\(c\|h\|inc\|cpp\|cu\|hpp\)')
 # Every source, and of each kernel template a real and a complex instance.
@@ -70,10 +72,10 @@ test-venv: test-packages $(VENV)/python
 	$(VENV)/python -m pip install --quiet --disable-pip-version-check -r tools/requirements.txt
 
 test-c: test-build
-	ctest --test-dir build --parallel $(JOBS) --output-on-failure --no-tests=error
+	$(CTEST) --test-dir build
 
 test-python: test-build test-venv
-	$(VENV)/python -m pytest --quiet
+	tools/on-loopback $(VENV)/python -m pytest --quiet
 
 # Each way of installing, and the builds for other machines.
 test-install: test-venv
@@ -100,7 +102,7 @@ test-web: web test-venv
 test-sanitize: test-venv
 	cmake --preset sanitize --log-level=NOTICE
 	cmake --build build/sanitize --parallel $(JOBS)
-	ctest --test-dir build/sanitize --parallel $(JOBS) --output-on-failure --no-tests=error
+	$(CTEST) --test-dir build/sanitize
 	LD_PRELOAD="$$(gcc -print-file-name=libasan.so) libstdc++.so.6" ASAN_OPTIONS=detect_leaks=0 \
 	    $(VENV)/python -m pytest --quiet --capture=sys -o pythonpath=build/sanitize/python \
 	    tests/python/test_inputs.py tests/python/test_matrix.py tests/python/test_solve.py

@@ -62,7 +62,7 @@ def command(
         return [python, HERE / "solve.py", matrix, name], {}
     programs = Path(sys.prefix + "-complex" * is_complex, "bin")
     launcher: list[str | Path] = [
-        HERE / "on-loopback",
+        HERE.parent / "tools/on-loopback",
         programs / "mpiexec",
         "-n",
         str(os.cpu_count()),

@@ -16,6 +16,7 @@ from speed_chart import draw
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 OUT = ROOT / "build/bench"
+LOOPBACK = ROOT / "tools/on-loopback"
 LAUNCH = (ROOT / "tools/mpiexec-local", "-n", "2")
 
 # The peers that have won on each problem. compare.py alone tries them all.
@@ -96,7 +97,7 @@ class Parts:
 
     def sequences(self) -> Iterator[Command]:
         yield self._own("pressure.py", "sprax", "--side", "48")
-        petsc = (HERE / "on-loopback", self._peers / "mpiexec", "-n", "2", self._peers / "python")
+        petsc = (LOOPBACK, self._peers / "mpiexec", "-n", "2", self._peers / "python")
         yield ("env", "OMP_NUM_THREADS=1", *petsc, HERE / "pressure.py", "petsc", "--side", "48")
         yield self._own("saddle_points.py", "staggered", "--unknowns", "1000000")
         yield self._own("saddle_points.py", "contact", "--unknowns", "250000")

@@ -27,7 +27,9 @@ foreach(program ${programs})
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_test(NAME ${name} COMMAND ${target})
   # Tests run side by side and ask for more threads than there are cores: waiting must not spin.
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive TIMEOUT 600)
+  # MPI's search for GPUs loads LLVM, whose signal stack AddressSanitizer then fails to free.
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600
+                       ENVIRONMENT "OMP_WAIT_POLICY=passive;HWLOC_COMPONENTS=-opencl,-gl")
 endforeach()
 
 # These run once more with OpenCL as the default device.
