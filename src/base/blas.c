@@ -1,6 +1,6 @@
 #include "base/blas.h"
 
-#include "base/address_space.h"
+#include "base/granted.h"
 #include "base/memory.h"
 #include "base/pages.h"
 #include "base/parallel.h"
@@ -86,13 +86,24 @@ static void restore_threads(spx_blas_setting outer)
 
 #endif
 
+/* CHOLMOD's loops take four threads, whatever the setting. */
+static int affordable_threads(void)
+{
+    enum { OF_CHOLMOD = 4 };
+    const int wanted = spx_threads();
+    if (wanted == 1) return 1;
+    const int granted = spx_team_affordable(wanted > OF_CHOLMOD ? wanted : OF_CHOLMOD);
+    if (granted < OF_CHOLMOD) return 1;
+    return granted < wanted ? granted : wanted;
+}
+
 spx_blas_setting spx_blas_enter(double operations)
 {
     const double worth_sharing = 2e8;
     const bool capped = spx_address_space_is_capped();
     const bool shared = !capped && spx_threads_usable() && operations > worth_sharing;
     if (capped) pthread_mutex_lock(&one_buffer);
-    spx_blas_setting outer = set_threads(shared ? spx_team_affordable(spx_threads()) : 1);
+    spx_blas_setting outer = set_threads(shared ? affordable_threads() : 1);
     outer.took_turn = capped;
     return outer;
 }

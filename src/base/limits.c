@@ -1,13 +1,14 @@
 /* The memory and CPU time that the system grants this process, as Linux reports them. Where a
  * file is missing, it sets no limit. */
-#include "base/address_space.h"
 #include "base/cpu.h"
+#include "base/granted.h"
 #include "base/memory.h"
 #include "base/pages.h"
 #include "base/text.h"
 
 #include <limits.h>
 #include <math.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -85,6 +86,16 @@ static double group_bytes(const char *folder)
     const double older = number_in(folder, "memory.limit_in_bytes", "", 0) -
                          number_in(folder, "memory.stat", "total_rss ", 0);
     return fmin(unified, older);
+}
+
+/* Asking reads a dozen files, so one answer serves until half of the room has been taken. */
+bool spx_groups_grant(size_t bytes)
+{
+    static _Atomic int64_t unasked = 32 << 20;
+    if ((unasked -= (int64_t)bytes) >= 0) return true;
+    const double room = fmin(0x1p60, least_over_groups("memory", group_bytes)) - (double)bytes;
+    unasked = (int64_t)fmax(0, room / 2);
+    return room >= 0;
 }
 
 static double limit_on(int resource)

@@ -1,6 +1,7 @@
 /* Freed runs are kept while any call into the library lasts. A request that none of them can
  * serve first returns as much to the system, so keeping them never raises the peak. */
 #include "base/pages.h"
+#include "base/granted.h"
 #include "base/memory.h"
 
 #include <pthread.h>
@@ -64,6 +65,7 @@ static void *reuse(size_t length)
 
 static void *map(size_t length)
 {
+    if (!spx_groups_grant(length)) return NULL;
     char *raw = mmap(NULL, length + SPX_HUGE_PAGE, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (raw == MAP_FAILED) return NULL;

@@ -2,8 +2,8 @@
  * moment and then asleep. Work that its thread has not taken up by the time the caller is free, the
  * caller does itself: so a thread that is slow to wake, or that never starts, holds nothing up. */
 #include "base/team.h"
-#include "base/address_space.h"
 #include "base/clock.h"
+#include "base/granted.h"
 #include "base/parallel.h"
 
 #include <pthread.h>

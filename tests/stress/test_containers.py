@@ -85,6 +85,9 @@ def test_a_cpu_quota_bounds_the_default(membership, files, asked, threads, monke
 def test_a_groups_memory_limit_is_heeded_before_the_system_kills(membership, files):
     done = in_groups(membership, files, SPRAX, "solve", "gallery:poisson27:100")
     assert done.returncode == 3 and "0.1 GB is available" in done.stderr
+    # Only the allocator sees the 160 MB of this solution coming.
+    done = in_groups(membership, files, SPRAX, "solve", "gallery:random:1:20000000:1")
+    assert done.returncode == 3 and "cannot allocate" in done.stderr
 
 
 @pytest.mark.parametrize("name", ["a.mtx", "a.mtx.gz", "a.mtx.zst", "a.npz", "a.petsc"])
