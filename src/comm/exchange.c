@@ -158,6 +158,22 @@ static sprax_status connect(const sprax_comm *comm, lane *l)
     return SPRAX_OK;
 }
 
+void spx_exchange_pack(const spx_exchange *plan, size_t item_size, const void *items,
+                       void *outgoing)
+{
+    for (int r = 0; r < plan->owners->comm->size; r++) {
+        const int64_t count = plan->to[r + 1] - plan->to[r];
+        if (count == 0) continue;
+        const int32_t *sent = plan->sent + plan->to[r]; /* these ascend */
+        char *to = (char *)outgoing + (size_t)plan->to[r] * item_size;
+        if (sent[count - 1] - sent[0] == count - 1)
+            spx_parallel_copy(to, (const char *)items + (size_t)sent[0] * item_size,
+                              (size_t)count * item_size);
+        else
+            spx_items_gather(item_size, count, sent, items, to);
+    }
+}
+
 sprax_status spx_exchange_outbox(spx_exchange *plan, spx_direction way, size_t item_size,
                                  void **outgoing)
 {
@@ -177,7 +193,7 @@ sprax_status spx_exchange_start(spx_exchange *plan, spx_direction way, size_t it
     if (comm->size > 1 && !l->connected) SPX_TRY(connect(comm, l));
     char *outgoing = (char *)l->messages.outgoing;
     if (items && way == SPX_FORWARD)
-        spx_items_gather(item_size, plan->sends, plan->sent, items, outgoing);
+        spx_exchange_pack(plan, item_size, items, outgoing);
     else if (items)
         spx_parallel_copy(outgoing, items, (size_t)plan->ghosts * item_size);
     if (comm->size > 1) SPX_TRY(comm->transport.start(comm->transport.self, l->channel));
@@ -208,7 +224,7 @@ sprax_status spx_exchange_fetch(const spx_exchange *plan, size_t item_size, cons
 {
     void *packed = spx_alloc(plan->sends, item_size);
     if (!packed) return SPRAX_ERROR_MEMORY;
-    spx_items_gather(item_size, plan->sends, plan->sent, owned, packed);
+    spx_exchange_pack(plan, item_size, owned, packed);
     const sprax_status status =
         spx_comm_deliver(plan->owners->comm, item_size, plan->to, packed, plan->from, ghosts);
     spx_free(packed);

@@ -40,6 +40,10 @@ sprax_status spx_exchange_start(spx_exchange *plan, spx_direction way, size_t it
 sprax_status spx_exchange_finish(spx_exchange *plan, spx_direction way, size_t item_size,
                                  const void **arrived);
 
+/* What a forward start sends: outgoing[k] = items[sent[k]]. It is not collective. */
+void spx_exchange_pack(const spx_exchange *plan, size_t item_size, const void *items,
+                       void *outgoing);
+
 /* For callers that pack for themselves: the buffer that a start with NULL `items` sends. */
 sprax_status spx_exchange_outbox(spx_exchange *plan, spx_direction way, size_t item_size,
                                  void **outgoing);

@@ -27,7 +27,8 @@ typedef struct {
 } spx_slice;
 
 /* The entries that fill a slice: lane l takes CSR positions first[l], first[l] + stride and so on,
- * up to last[l]. It then repeats that column with zeros; so does a lane with first[l] > last[l]. */
+ * up to last[l]. It then repeats that column with zeros; so does a lane with first[l] > last[l].
+ * A mirrored slice holds each lane's steps in another order. */
 typedef struct {
     int64_t first[SPX_SLICE_LANES], last[SPX_SLICE_LANES];
     int64_t stride;

@@ -8,6 +8,11 @@ enum { LANES = SPX_SLICE_LANES, VECS = LANES / VEC_SCALARS, CACHE_LINE = 64 };
 /* How far ahead of its use a stream is fetched, in bytes. */
 enum { VALUES_AHEAD = 2560, OFFSETS_AHEAD = 768 };
 
+/* Nearby rows name the same columns at about the same steps, and their mirrors would wait for each
+ * other. So each lane of a mirrored slice starts this many entries after the one before, and wraps.
+ */
+enum { STAGGER = 3 };
+
 static bool exact_as_floats(int64_t n, const void *values)
 {
     const real *value = values;
@@ -25,10 +30,13 @@ ALWAYS_INLINE void fill_as(const sprax_csr *a, spx_slice_source source, bool flo
     static const real kept[2] = {0, 1}; /* a product, since a branch here would be hard to guess */
     const real *restrict value = a->value;
     const int32_t *restrict col = a->col, base = slice->base;
-    const int64_t steps = slice->steps;
+    const int64_t steps = slice->steps, stagger = slice->kind & SPX_SLICE_MIRRORED ? STAGGER : 0;
+    int64_t turn[LANES] = {0};
+    for (int l = 1; l < LANES && stagger > 0; l++) turn[l] = l * stagger % steps;
     for (int64_t step = 0; step < steps; step++)
         for (int l = 0; l < LANES; l++) {
-            const int64_t wanted = source.first[l] + step * source.stride;
+            const int64_t wanted = source.first[l] + turn[l] * source.stride;
+            turn[l] = turn[l] + 1 < steps ? turn[l] + 1 : 0;
             const int64_t k = spx_min(wanted, source.last[l]), slot = step * LANES + l;
             if (wide)
                 ((uint32_t *)(slice + 1))[slot] = (uint32_t)(col[k] - base);

@@ -61,7 +61,7 @@ static sprax_status send(const product *p, int64_t columns, const void *x, int64
         const void *from = spx_element(p->type, x, j * x_rows);
         void *to = columns == 1 ? outgoing : b->column;
         if (b->way == SPX_FORWARD)
-            spx_items_gather(size, count, plan->sent, from, to);
+            spx_exchange_pack(plan, size, from, to);
         else if (p->sender)
             SPX_TRY(spx_storage_multiply(p->sender, 1, from, to));
         if (columns > 1)
