@@ -92,7 +92,7 @@ static double group_bytes(const char *folder)
 bool spx_groups_grant(size_t bytes)
 {
     static _Atomic int64_t unasked = 32 << 20;
-    if ((unasked -= (int64_t)bytes) >= 0) return true;
+    if (atomic_fetch_sub(&unasked, (int64_t)bytes) >= (int64_t)bytes) return true;
     const double room = fmin(0x1p60, least_over_groups("memory", group_bytes)) - (double)bytes;
     unasked = (int64_t)fmax(0, room / 2);
     return room >= 0;

@@ -153,9 +153,8 @@ int spx_team_affordable(int threads)
 double spx_team_run(int members, spx_team_task task, const void *data)
 {
 #ifdef SPX_HAVE_OPENMP
-    const int threads = spx_team_affordable(members);
     double sum = 0;
-#pragma omp parallel for num_threads(threads) schedule(static, 1) reduction(+ : sum)
+#pragma omp parallel for num_threads(spx_team_affordable(members)) schedule(static, 1) reduction(+ : sum)
     for (int member = 0; member < members; member++) sum += task(data, member, members);
     return sum;
 #else
