@@ -37,6 +37,36 @@ RANK_TEST(a_ranks_own_options_and_spellings_may_differ)
     twins_free(&t);
 }
 
+/* One rank pins a format in the matrix, and another names one for the call. */
+RANK_TEST(formats_may_differ)
+{
+    sprax_options *pin = options_of("format=%s", is_last(comm) ? "coo" : "auto");
+    sprax_options *own = options_of("format=%s method=cg", sprax_comm_rank(comm) ? "auto" : "ell");
+    sprax_matrix *a = NULL;
+    sprax_vector *b = NULL, *x = NULL, *scores[2] = {NULL, NULL};
+    sprax_result result;
+    assert_ok(sprax_gallery_shared(comm, "poisson5:5", pin, &a));
+    assert_ok(sprax_vector_from_local(SPRAX_DOUBLE, sprax_matrix_row_distribution(a), 1, NULL,
+                                      SPRAX_COPY, &b));
+    assert_ok(sprax_vector_fill(1, b));
+    assert_ok(sprax_vector_clone(b, &x));
+    assert_ok(sprax_solve(a, b, own, x, &result));
+    assert_true(result.converged);
+    sprax_matrix_destroy(&a);
+
+    assert_ok(sprax_gallery_shared(comm, "power-law:50", pin, &a));
+    assert_ok(sprax_pagerank(a, NULL, NULL, &scores[0], NULL));
+    assert_ok(sprax_pagerank(a, NULL, own, &scores[1], NULL));
+    for (int64_t i = 0; i < sprax_distribution_owned(sprax_vector_distribution(scores[0])); i++)
+        assert_near(vector_at(scores[1], i), vector_at(scores[0], i), 1e-12);
+    for (int k = 0; k < 2; k++) sprax_vector_destroy(&scores[k]);
+    sprax_vector_destroy(&b);
+    sprax_vector_destroy(&x);
+    sprax_matrix_destroy(&a);
+    sprax_options_destroy(&pin);
+    sprax_options_destroy(&own);
+}
+
 RANK_TEST(names_and_paths_must_be_alike)
 {
     if (sprax_comm_size(comm) == 1) return;
@@ -121,7 +151,7 @@ RANK_TEST(another_communicator_of_the_same_size_is_refused)
 }
 
 RUN_RANK_TESTS(ON_RANKS(an_option_that_differs_is_named),
-               ON_RANKS(a_ranks_own_options_and_spellings_may_differ),
+               ON_RANKS(a_ranks_own_options_and_spellings_may_differ), ON_RANKS(formats_may_differ),
                ON_RANKS(names_and_paths_must_be_alike), ON_RANKS(hints_are_given_by_all_or_by_none),
                ON_RANKS(partitions_are_asked_for_alike),
                ON_RANKS(another_communicator_of_the_same_size_is_refused))

@@ -99,8 +99,9 @@ static sprax_status make_matrix(const spx_given *system, const sprax_matrix *mov
                 : sprax_matrix_copy(moved, SPRAX_NO_TRANSPOSE, moved->type, system->options,
                                     &working->a));
     if (!pinned || own_format) return SPRAX_OK;
-    return moved->shared ? sprax_matrix_set_format(working->a, pinned)
-                         : sprax_options_set(working->a->options, "format", pinned);
+    /* Not by sprax_matrix_set_format, which is collective: other ranks may have pinned none. */
+    SPX_TRY(sprax_options_set(working->a->options, "format", pinned));
+    return sprax_options_set(spx_matrix_local(working->a)->options, "format", pinned);
 }
 
 sprax_status spx_working_prepare(const spx_given *system, int64_t products, spx_working *working)

@@ -20,10 +20,11 @@ sprax_status spx_links_create(const sprax_matrix *graph, const sprax_options *op
                               sprax_matrix **links)
 {
     const bool weighted = spx_option_is(options, SPX_OPTION_PAGERANK_WEIGHTS, "on");
-    const bool own_format = spx_matrix_needs_other_format(graph, options);
+    bool own_format = spx_matrix_needs_other_format(graph, options);
     SPX_TRY(spx_matrix_need_entries(graph, "PageRank"));
     if (sprax_type_is_complex(graph->type))
         return sprax_fail(SPRAX_ERROR_INPUT, "a graph's weights must be real, not complex");
+    SPX_TRY(spx_comm_any(graph->rows.comm, &own_format));
     if (graph->type == SPRAX_DOUBLE && weighted && !own_format) {
         *links = spx_matrix_retain(graph);
         return SPRAX_OK;
