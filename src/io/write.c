@@ -107,8 +107,8 @@ static sprax_status write_shared(const sprax_matrix *a, request r)
     spx_writing *w = &r.writing;
     spx_fetcher fetcher = {0};
     sprax_csr rows = {.type = a->type, .cols = a->cols.global};
-    w->sparse = &rows;
     sprax_status status = spx_deal_matrix(a, &fetcher, w);
+    w->sparse = &rows;
     if (status == SPRAX_OK && r.format->takes == DENSE) { /* by columns, so all rows are needed */
         const int64_t rounds = w->rows / (w->comm->size * w->chunk) + 1;
         status = spx_fetch_chunks(w, 0, rounds * w->chunk, &rows);
@@ -123,7 +123,10 @@ static sprax_status write_shared(const sprax_matrix *a, request r)
 static sprax_status write_matrix(const sprax_matrix *a, request r)
 {
     if (a->rows.map) return write_shared(a, r);
-    SPX_TRY(spx_matrix_need_csr(a, "writing a file", &r.writing.sparse));
+    const sprax_csr *held = NULL;
+    SPX_TRY(spx_matrix_need_csr(a, "writing a file", &held));
+    const sprax_csr rows = *held;
+    r.writing.sparse = &rows;
     return convert_and_write(r);
 }
 

@@ -152,7 +152,7 @@ sprax_status spx_pass_run(spx_pass *pass)
                                        : open_operands(&host);
     if (status == SPRAX_OK && !pass->device) {
         bind_steps(&host, model->type);
-        host.destination = first->alpha == 1 && !first->y ? host.raw[0].z : NULL;
+        host.destination = first->alpha == 1 && !first->y ? values_of(&host, first->z) : NULL;
         if (first->kind == SPX_STEP_PRODUCT)
             status =
                 spx_matrix_stream(pass->a, pass->op, first->x, host.destination, run_rows, &host);
