@@ -43,7 +43,14 @@ endmacro()
 find_package(OpenMP QUIET COMPONENTS C)
 sprax_use(OpenMP OpenMP_C_FOUND libomp-dev OpenMP::OpenMP_C)
 
-# Factorisations
+# Factorisations. A BLAS that is linked here comes before the one that SuiteSparse names.
+set(SPRAX_BLAS "" CACHE STRING "The BLAS and LAPACK libraries to use, by path")
+if(SPRAX_BLAS)
+  add_library(sprax_BLAS INTERFACE IMPORTED GLOBAL)
+  target_link_libraries(sprax_BLAS INTERFACE -Wl,--push-state,--no-as-needed ${SPRAX_BLAS}
+                                             -Wl,--pop-state)
+  target_link_libraries(sprax_objects PUBLIC sprax_BLAS)
+endif()
 sprax_use_library(SuiteSparse libsuitesparse-dev SuiteSparseQR_C.h spqr umfpack klu cholmod amd)
 
 # Partitions

@@ -127,12 +127,15 @@ static sprax_status name_temporary(output *out)
  * when one dies. Not every file system has them. */
 static sprax_status open_temporary(output *out)
 {
+
+#ifdef O_TMPFILE
     char folder[PATH_MAX + 1], open_file[32];
     spx_format(folder, sizeof folder, "%.*s.", folder_length(out->target), out->target);
     out->descriptor = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, mode_of(out));
     name_descriptor(out, open_file);
     out->is_nameless = out->descriptor >= 0 && access(open_file, F_OK) == 0;
     if (!out->is_nameless && out->descriptor >= 0) close(out->descriptor);
+#endif
     if (!out->is_nameless) SPX_TRY(name_temporary(out));
     if (out->exists) fchmod(out->descriptor, mode_of(out));
     return SPRAX_OK;

@@ -47,8 +47,7 @@ def test_embedded_and_static_with_clang_and_no_root_or_network(home):
     system = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH"))
     site, prefix, build = home / "site/lib", home / "prefix", home / "build"
     site.mkdir(parents=True)
-    for name in ("libblas.so.3", "liblapack.so.3"):
-        shutil.copy(system / name, site / name)
+    blas = shutil.copy(system / "libblas.so.3", site)
     source = copy_sources(home / "sprax")
     fetching = (
         f"include(FetchContent)\nFetchContent_Declare(sprax SOURCE_DIR {source})\n"
@@ -63,7 +62,7 @@ def test_embedded_and_static_with_clang_and_no_root_or_network(home):
     output_of(
         *(*alone, "cmake", "-GNinja", "-S", user, "-B", build, f"-DCMAKE_INSTALL_PREFIX={prefix}"),
         *("-DBUILD_SHARED_LIBS=OFF", "-DSPRAX_WERROR=ON", "-DSPRAX_WITH_CUDA=OFF"),
-        *("-DMPI_C_COMPILER=mpicc.mpich", f"-DCMAKE_INSTALL_RPATH={site}"),
+        *("-DMPI_C_COMPILER=mpicc.mpich", f"-DSPRAX_BLAS={blas}"),
         CC="clang",
         CXX="clang++",
         PATH=os.defpath,
@@ -72,7 +71,7 @@ def test_embedded_and_static_with_clang_and_no_root_or_network(home):
     assert output_of(build / "user") == "converged\n"
 
     assert next(prefix.rglob("libsprax.a")) and not list(prefix.rglob("libsprax.so*"))
-    assert str(site / "libblas.so.3") in output_of("ldd", prefix / "bin/sprax")
+    assert str(blas) in output_of("ldd", prefix / "bin/sprax")
     launch = (ROOT / "tools/mpiexec-local", "--mpich", "-n", 2, prefix / "bin/sprax")
     assert json.loads(output_of(*launch, "solve", "gallery:poisson5:30", "--json"))["ranks"] == 2
     assert_found_by_cmake(prefix, home / "found")
