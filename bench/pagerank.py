@@ -12,7 +12,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-
 import sprax
 from systems import Array, Sparse, load
 

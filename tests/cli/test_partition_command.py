@@ -38,6 +38,12 @@ def test_the_report_matches_the_parts_that_are_written(method, columns):
     assert "measured_seconds" not in found
 
 
+def test_the_planners_format_is_told_from_the_plain_one():
+    lines = run("partition", "gallery:poisson5:20", "--parts", 3).stdout.decode().splitlines()
+    names = [line.partition("gather")[0] for line in lines if " gather " in line]
+    assert len(set(names)) == 4 and names[0].startswith("auto: ")
+
+
 def test_long_rows_are_divided_by_columns():
     found = report("partition", "gallery:matrow:30000", "--parts", 64, "--products", 10**6)
     assert len(found["methods"]) == 12

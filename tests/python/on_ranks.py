@@ -146,6 +146,7 @@ def check_ranks_that_differ_are_told_so():
     unless_last = None if is_last else b
     mistakes = [
         ("option 'method'", lambda: sprax.Solver(a, method="cg" if is_last else "gmres")),
+        ("Hermitian", lambda: sprax.MatrixFree(abs, A.shape, hermitian=is_last, comm=comm)),
         ("x0 must be given", lambda: sprax.solve(a, b, unless_last)),
         ("near_null_space must be given", lambda: sprax.Solver(a, near_null_space=unless_last)),
         ("personalisation must be given", lambda: sprax.pagerank(a, personalisation=unless_last)),

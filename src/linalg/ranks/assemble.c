@@ -156,7 +156,10 @@ static sprax_status from_operator(const sprax_operator *op, const sprax_distribu
     if (!op || !a) return spx_fail_null(a ? "op" : "a");
     sprax_distribution *chosen = NULL;
     SPX_TRY(check_size("rows", op->rows, "their distribution", rows->global));
+    const bool abilities[] = {op->can_transpose, op->is_hermitian};
     SPX_TRY(spx_ranks_check_alike(rows->comm, op->type, "the matrix's type"));
+    SPX_TRY(spx_ranks_check_bytes(rows->comm, sizeof abilities, abilities,
+                                  "whether the operator is Hermitian, or has a transpose"));
     sprax_status status = spx_columns_choose(rows, cols, op->cols, &chosen);
     if (status == SPRAX_OK)
         status =

@@ -34,6 +34,20 @@ static double measured_product(const spx_priced_form *f)
     return f->measured ? f->measured_product : NAN;
 }
 
+typedef struct {
+    char text[SPRAX_NAME_SIZE + 8];
+} label;
+
+/* The planner may choose a format that is also priced by itself. */
+static label label_of(const spx_layout *l, spx_form form)
+{
+    label name;
+    const bool planned = form == SPX_FORM_PLANNED && l->planned[0];
+    spx_format(name.text, sizeof name.text, "%s%s", planned ? "auto: " : "",
+               spx_layout_format(l, form));
+    return name;
+}
+
 /* The median over all timed parts and formats of |predicted / measured - 1|; NaN for none. */
 static sprax_status median_error(const study *s, double *median)
 {
@@ -64,12 +78,12 @@ static void give_reason(const study *s, char why[WHY_ROOM])
     const int length = spx_format(
         why, WHY_ROOM, "%s by %s in %s: set-up and %" PRId64 " products are predicted to take %s",
         spx_partition_name(s->best->method), lines_of(s->best_form),
-        spx_layout_format(s->best, s->best_form), s->products,
+        label_of(s->best, s->best_form).text, s->products,
         duration(spx_study_cost(s, s->best, s->best_form)).text);
     if (rival)
         spx_format(why + length, (size_t)(WHY_ROOM - length), ", against %s for %s by %s in %s",
                    duration(least).text, spx_partition_name(rival->method), lines_of(rival_form),
-                   spx_layout_format(rival, rival_form));
+                   label_of(rival, rival_form).text);
 }
 
 /* Mehrez's equation 1 for one vector operation, in which an empty line's processor rests. */
@@ -89,7 +103,7 @@ static void list_methods(const study *s, spx_text *text)
         const spx_form form = spx_study_cheapest_form(s, l);
         spx_text_add(text, "%-9s %-8s %8.2f%% %12" PRId64 " %9" PRId64 "  %-24s %10s %10s %10s\n",
                      spx_partition_name(l->method), lines_of(form), 100 * b.imbalance, b.sum.ghosts,
-                     b.sum.neighbours, spx_layout_format(l, form),
+                     b.sum.neighbours, label_of(l, form).text,
                      duration(l->set_up + l->form[form].conversion).text,
                      duration(spx_layout_product(l, form)).text,
                      duration(measured_product(&l->form[form])).text);
@@ -103,7 +117,7 @@ static void list_forms(const spx_layout *l, spx_text *text)
     for (spx_form form = 0; form < SPX_FORMS; form++) {
         const spx_priced_form *f = &l->form[form];
         if (!f->wanted) continue;
-        spx_text_add(text, "%-24s %-7s ", spx_layout_format(l, form), assembly_of(form));
+        spx_text_add(text, "%-24s %-7s ", label_of(l, form).text, assembly_of(form));
         if (isinf(spx_layout_product(l, form))) {
             spx_text_add(text, "its padding would blow up in memory\n");
             continue;
