@@ -36,8 +36,11 @@ for await (const line of createInterface({ input: process.stdin })) {
   const [heldX, heldY] = [await sprax.hold(x), await sprax.hold(y)];
   const held = await timed(() => a.multiplyHeld(heldX, heldY), seconds);
   const copied = await timed(() => a.multiply(x, { out: y }), seconds);
-  const right = [y, await heldY.values()].every(
+  const [heapX, heapY] = [await sprax.array(cols), await sprax.array(rows)];
+  heapX.set(x);
+  const inPlace = await timed(() => a.multiply(heapX, { out: heapY }), seconds);
+  const right = [y, heapY, await heldY.values()].every(
     (found) => expected.every((wanted, i) => Math.abs(found[i] - wanted) <= slack[i]));
   for (const handle of [a, heldX, heldY]) handle.free();
-  console.log(JSON.stringify({ format, held, copied, right }));
+  console.log(JSON.stringify({ format, held, inPlace, copied, right }));
 }

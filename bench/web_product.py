@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Time the tuned WebAssembly product under Node, beside the native loop of csr_loop.c.
 
-It needs `make build venv web`. "Held" vectors stay in WebAssembly's heap, and "copied" ones are
-JavaScript's own arrays. Large matrices are timed on two threads too.
+It needs `make build venv web`. "Held" vectors stay in WebAssembly's heap, as do the typed arrays
+that are used "in place". "Copied" ones are JavaScript's own arrays. Large matrices are timed on two
+threads too.
 """
 
 import argparse
@@ -24,6 +25,7 @@ from systems import Report, Sparse
 
 GENERATED = ["poisson7:100", "poisson27:50", "diffusion7:80", "diffusion27:50", "banded:3e5:5"]
 GENERATED += ["mesh:2e5", "mesh:2e5:1:2e5", "mesh:3e4:3", "random:3e5", "power-law:5e5"]
+WAYS = ["held", "inPlace", "copied"]
 LARGE = 2_000_000  # entries
 
 
@@ -67,8 +69,8 @@ def main() -> None:
     os.environ["OMP_NUM_THREADS"] = "1"
     call = native_seconds(sp.csr_matrix((1, 1)), args.seconds)  # Python's part of each product
     ratios = []
-    print("| Matrix | Entries | Format | Time over native: held | copied "
-          "| Speed-up on two threads: held | copied |\n" + "|---" * 7 + "|")  # fmt: skip
+    print("| Matrix | Entries | Format | Time over native: held | in place | copied "
+          "| Speed-up on two threads: held | in place | copied |\n" + "|---" * 9 + "|")  # fmt: skip
     command = ["node", str(Path(__file__).with_name("wasm_product.mjs"))]
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -84,18 +86,18 @@ def main() -> None:
             job = {"folder": folder, "rows": a.shape[0], "cols": a.shape[1], "threads": 1}
             job["seconds"] = args.seconds
             one = ask(node.stdin, node.stdout, job)
-            row = [one["held"] / native, one["copied"] / native]
+            row = [one[way] / native for way in WAYS]
             if a.nnz >= LARGE:
                 two = ask(node.stdin, node.stdout, {**job, "threads": 2})
-                row += [one["held"] / two["held"], one["copied"] / two["copied"]]
+                row += [one[way] / two[way] for way in WAYS]
             ratios.append(row)
             print(f"| {Path(name).name} | {a.nnz} | {one['format']} |", cells(row), flush=True)
-    columns = [[row[k] for row in ratios if k < len(row)] for k in range(4)]
+    columns = [[row[k] for row in ratios if k < len(row)] for k in range(2 * len(WAYS))]
     print("| Geometric mean | | |", cells([statistics.geometric_mean(c) for c in columns if c]))
 
 
 def cells(row: list[float]) -> str:
-    return " ".join([f"{ratio:.2f} |" for ratio in row] + ["|"] * (4 - len(row)))
+    return " ".join([f"{ratio:.2f} |" for ratio in row] + ["|"] * (2 * len(WAYS) - len(row)))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-/** sprax for browsers and Node. Indices count from 0. Every array that comes back is a copy. */
+/** sprax for browsers and Node. Indices count from 0. Every result is a copy. */
 
 /** Starts an instance, with a heap and threads of its own. */
 export default function load(options?: LoadOptions): Promise<Sprax>;
@@ -28,6 +28,11 @@ export interface Sprax {
   matrix(arrays: MatrixArrays, options?: Options): Promise<Matrix>;
   /** A generated matrix, such as "poisson27:100". */
   gallery(spec: string, options?: Options): Promise<Matrix>;
+  /** Zeros that lie in the heap, which `multiply` uses in place as x or `out`. Leave them alone
+   * until that call ends. Only the garbage collector frees them, so make few and reuse them. */
+  array(length: number, precision?: "double"): Promise<Float64Array>;
+  array(length: number, precision: "single"): Promise<Float32Array>;
+  array(length: number, precision: Shape["precision"]): Promise<Values>;
   /** Copies a vector into the heap, where products need not copy it again. */
   hold(x: Vector): Promise<HeldVector>;
 
@@ -168,7 +173,7 @@ export interface Verdict {
   /** The reason in words and, after a failure, a next step. */
   message: string;
   iterations: number;
-  /** Relative, and recomputed from A, b and x. */
+  /** Relative, and recomputed from A, b and x. If A is not square, of the normal equations. */
   residual: number;
   projected: number;
   factorised: boolean;

@@ -1,5 +1,5 @@
 /** The module's face: handles and promises, over a link to the engine. See sprax.d.mts. */
-import { NotConvergedError, SpraxError } from "./lib/errors.mjs";
+import { checkOptions, NotConvergedError, SpraxError } from "./lib/errors.mjs";
 import { LocalLink, WorkerLink } from "./lib/link.mjs";
 
 export { NotConvergedError, SpraxError };
@@ -14,6 +14,25 @@ const collected = new FinalizationRegistry((release) => release());
 const releaser = (link, id, life) => () => {
   if (life === link.life) link.call("free", [id]).catch(() => {}); // it may end meanwhile
 };
+
+/** The instance whose heap each array of `sprax.array` lies in, by the array's buffer.
+ * @type {WeakMap<ArrayBufferLike, Link>} */
+const heaps = new WeakMap();
+
+/** @param {unknown} array @param {Link} link */
+const isInHeap = (array, link) => ArrayBuffer.isView(array) && heaps.get(array.buffer) === link;
+
+/** Each has a buffer object of its own, which its subarrays keep alive. So its room is never
+ * reused while any view can write to it.
+ * @param {Link} link @param {number} length @param {"single" | "double"} precision */
+async function newArray(link, length, precision) {
+  const { id, array } = await link.call("array", [length, precision]);
+  if (id) {
+    heaps.set(array.buffer, link);
+    collected.register(array.buffer, releaser(link, id, link.life));
+  }
+  return /** @type {any} */ (array);
+}
 
 class Handle {
   #id;
@@ -87,20 +106,26 @@ class Matrix extends Handle {
   }
 
   /** @param {Vector} x @param {Parameters<PublicMatrix["multiply"]>[1]} options */
-  async multiply(x, { transpose = false, out } = {}) {
-    const y = await this.#link.call("multiply", [this.#id, x, transpose, out]);
-    if (out && y !== out) out.set(y); // a worker fills its own copy
+  async multiply(x, options = {}) {
+    const { transpose = false, out } = checkOptions(options, ["transpose", "out"]);
+    const inHeap = { x: isInHeap(x, this.#link), out: isInHeap(out, this.#link) };
+    const y = await this.#link.call("multiply", [this.#id, x, transpose, out, inHeap]);
+    if (out && y !== out && !inHeap.out) out.set(y); // a worker fills its own copy
     return out ?? y;
   }
 
-  /** @param {PublicHeldVector} x @param {PublicHeldVector} y */
-  async multiplyHeld(x, y, { transpose = false } = {}) {
+  /** @param {PublicHeldVector} x @param {PublicHeldVector} y
+   * @param {Parameters<PublicMatrix["multiplyHeld"]>[2]} options */
+  async multiplyHeld(x, y, options = {}) {
+    const { transpose = false } = checkOptions(options, ["transpose"]);
     const [from, to] = [HeldVector.idOf(x, this.#link), HeldVector.idOf(y, this.#link)];
     return this.#link.call("multiplyHeld", [this.#id, from, to, transpose]);
   }
 
   /** @param {Parameters<PublicMatrix["tune"]>[0]} options */
-  async tune({ products = 1000, trialSeconds = 0, signal } = {}) {
+  async tune(options = {}) {
+    const { products = 1000, trialSeconds = 0, signal } =
+      checkOptions(options, ["products", "trialSeconds", "signal"]);
     return this.#link.call("tune", [this.#id, products, trialSeconds], { signal });
   }
 
@@ -110,7 +135,8 @@ class Matrix extends Handle {
   }
 
   /** @param {Parameters<PublicMatrix["explain"]>[0]} options */
-  async explain({ text = true, signal } = {}) {
+  async explain(options = {}) {
+    const { text = true, signal } = checkOptions(options, ["text", "signal"]);
     return this.#link.call("explain", [this.#id, text], { signal });
   }
 
@@ -160,7 +186,9 @@ function nameOf(file) {
 }
 
 /** @type {typeof import("./sprax.mjs").default} */
-const load = async ({ worker = typeof window === "object", ...limits } = {}) => {
+const load = async (given = {}) => {
+  const { worker = typeof window === "object", ...limits } =
+    checkOptions(given, ["threads", "worker", "memoryLimit"]);
   /** @type {Link} */
   const link = worker ? new WorkerLink(limits) : await LocalLink.start(limits);
   const about = await link.call("about", []).catch((error) => {
@@ -180,6 +208,8 @@ const load = async ({ worker = typeof window === "object", ...limits } = {}) => 
       new Matrix(link, await link.call("matrix", [arrays, settings], { signal })),
     gallery: async (spec, { signal, ...settings } = {}) =>
       new Matrix(link, await link.call("gallery", [spec, settings], { signal })),
+    array: async (/** @type {number} */ length, /** @type {any} */ precision = "double") =>
+      newArray(link, length, precision),
     hold: async (x) => new HeldVector(link, (await link.call("hold", [x])).id),
     solve: async (a, b, options = {}) => solve(link, idOf(a), b, options),
     solver: async (a, { signal, ...settings } = {}) =>

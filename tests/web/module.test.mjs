@@ -16,6 +16,10 @@ const [X, B] = [[1, 2, 3], [2, 5, 12]];
 const bytes = (text) => new TextEncoder().encode(text);
 const wave = (n) => Float64Array.from({ length: n }, (_, i) => Math.sin(i + 1));
 
+const printedBy = (program, ...flags) => execFileSync(
+  process.execPath, [...flags, "--input-type=module", "-e", program],
+  { encoding: "utf8", timeout: 120_000 });
+
 function near(found, wanted, tolerance = 1e-9) {
   assert.equal(found.length, wanted.length);
   const k = wanted.findIndex((value, i) => !(Math.abs(found[i] - value) <= tolerance));
@@ -139,6 +143,46 @@ for (const worker of [false, true]) {
       near(await y.values(), B, 0);
       await fails(a.multiplyHeld(x, x), "input", /./);
       await fails(a.multiplyHeld(x, await sprax.hold([1])), "input", /./);
+    });
+
+    it("multiplies in place in the heap, whatever the overlap or growth", async () => {
+      const a = await sprax.matrix(T);
+      const room = await sprax.array(7);
+      near(room, new Float64Array(7), 0);
+      (await sprax.array(4e6)).fill(1);
+      const [x, out] = [room.subarray(1, 4), room.subarray(4)];
+      x.set(X);
+      assert.equal(await a.multiply(x, { out }), out);
+      near(room, [0, ...X, ...B], 0);
+      near(await a.multiply(x, { transpose: true }), [0, 0, 16], 0);
+      await a.multiply(x, { out: room.subarray(2, 5) });
+      near(room, [0, 1, ...B, 5, 12], 0);
+      const single = await sprax.array(3, "single");
+      single.set(X);
+      near(await a.multiply(single, { out: single }), B, 0);
+      await fails(a.multiply(X, { out: room }), "input", /out has room/);
+      await fails(sprax.array(-1), "input", /length/);
+      await fails(sprax.array(2 ** 30), "memory", /./);
+    });
+
+    it("passes over no mistake in silence", async () => {
+      const a = await sprax.matrix(T);
+      await assert.rejects(a.multiply(X, new Float64Array(3)), TypeError);
+      await fails(a.multiply(X, { transposed: true }), "input", /transposed/);
+      await fails(a.tune({ product: 1 }), "input", /'product'/);
+      await fails(load({ worker, thread: 1 }), "input", /'thread'/);
+      for (const odd of [null, undefined, "", [5]])
+        await assert.rejects(sprax.solve(a, [2, odd, 12]), /b\[1\] is not a number/);
+      await assert.rejects(sprax.solve(a, B, { signal: new AbortController() }), /AbortSignal/);
+      await fails(sprax.writeVector(X, "x.mtx.gz"), "unsupported", /uncompressed/);
+    });
+
+    it("reads the bytes as they were at the call", async () => {
+      for (const file of [bytes(T_FILE), gzipSync(T_FILE)]) {
+        const reading = sprax.read(file);
+        file.fill(0);
+        near(await (await reading).multiply(X), B, 0);
+      }
     });
 
     it("does not pass off a failure as a solution", async () => {
@@ -276,6 +320,29 @@ describe("the WebAssembly core", () => {
     sprax.close();
   });
 
+  it("keeps the heaps of two instances apart", async () => {
+    const [one, other] = [await load({ threads: 1 }), await load({ threads: 1 })];
+    const a = await one.matrix(T);
+    const [x, out] = [await other.array(3), await other.array(3)];
+    x.set(X);
+    near(await a.multiply(x, { out }), B, 0);
+    await assert.rejects(other.solve(a), TypeError);
+    for (const sprax of [one, other]) sprax.close();
+  });
+
+  it("frees an array of the heap once no view of it is left", () => {
+    const program = `import load from "${MODULE}";
+      const sprax = await load({ threads: 1, memoryLimit: 64 << 20 });
+      const kept = (await sprax.array(1e6)).subarray(5).fill(7);
+      for (let round = 0; round < 12; round++) {
+        await sprax.array(1e6);
+        gc();
+        await new Promise((resolve) => setTimeout(resolve, 1));
+      }
+      console.log(kept.every((value) => value === 7));`;
+    assert.equal(printedBy(program, "--expose-gc"), "true\n");
+  });
+
   it("uses addresses past 2 GiB", async () => {
     // It goes behind the public calls, to take the lower addresses without touching them.
     const { Core } = await import("../../build/web/lib/core.mjs");
@@ -299,7 +366,6 @@ describe("the WebAssembly core", () => {
         console.log((await sprax.solve(await sprax.gallery("poisson7:20"))).converged);
       }
       console.log(Object.keys(globalThis).length - before, process.listenerCount("uncaughtException"));`;
-    assert.equal(execFileSync(process.execPath, ["--input-type=module", "-e", program],
-                              { encoding: "utf8", timeout: 120_000 }), "true\ntrue\n0 0\n");
+    assert.equal(printedBy(program), "true\ntrue\n0 0\n");
   });
 });

@@ -61,6 +61,41 @@ def test_a_dropped_system_is_solved(page):
     assert_solves(a, solution(page), b)
 
 
+@either_way
+def test_the_right_hand_side_may_come_at_any_time(page):
+    def system(n):
+        a = sp.diags_array([-1.0, 4.0, -2.0], offsets=[-1, 0, 1], shape=(n, n))
+        return a, np.random.default_rng(n).normal(size=(n, 1))
+
+    def check(a, b, name):
+        expect(page.locator("#solve .status")).to_contain_text(f"b is {name}")
+        assert_solves(a, solution(page), b)
+
+    a, b = system(30)
+    drop(page, {"load.txt": "".join(f"{v}\r\n" for v in b[:, 0]).encode()})
+    expect(page.locator("#open .status")).to_contain_text("Drop a matrix with 30 rows")
+    drop(page, {"b1_ss.mtx": market(a)})
+    check(a, b, "load.txt")
+    drop(page, {"later.mtx": market(2 * b)[:-100]})
+    expect(page.locator("#open .problem")).to_contain_text("later.mtx")
+    drop(page, {"later.mtx": market(2 * b)})
+    check(a, 2 * b, "later.mtx")
+
+    a, b = system(200)
+    drop(page, {"smaller.mtx.gz": gzip.compress(market(a)), "larger.mtx": market(b)})
+    check(a, b, "larger.mtx")
+    drop(page, {"wrong.mtx": market(a)}, "#rhs-drop")
+    expect(page.locator("#solve .problem")).to_contain_text("wrong.mtx: is a sparse matrix")
+
+
+def test_least_squares_names_its_residual(page):
+    a = np.array([[1.0, 0], [0, 1], [1, 1]])
+    drop(page, {"tall.mtx": market(sp.coo_array(a)), "b.mtx": market(np.ones((3, 1)))})
+    expect(page.locator("#solve .status")).to_contain_text("b is b.mtx")
+    assert abs(solution(page) - 2 / 3).max() < 1e-8
+    expect(page.locator("#solve .status")).to_contain_text("residual of the normal equations")
+
+
 def test_a_collection_archive_brings_its_own_complex_right_hand_side(page):
     a = sp.diags_array([1.0, 4 + 1j, -2j], offsets=[-7, 0, 1], shape=(60, 60))
     b = np.exp(1j * np.arange(60.0)).reshape(-1, 1)

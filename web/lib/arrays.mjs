@@ -1,5 +1,6 @@
 /** The caller's arrays as the library's vectors and matrices, and back. */
 import { checkInteger, SpraxError } from "./errors.mjs";
+import { canShareMemory } from "./node.mjs";
 
 /**
  * @typedef {import("./core.mjs").Core} Core
@@ -27,8 +28,13 @@ export const valuesType = (type) => (type.precision === "double" ? Float64Array 
 /** @param {Layout} layout */
 export const realsIn = ({ rows, columns, complex }) => rows * columns * (complex ? 2 : 1);
 
+/** @param {unknown} value */
+const isNumber = (value) => typeof value === "number" || typeof value === "bigint";
+
 /** @template T @param {string} name @param {T} array */
 function checkArray(name, array) {
+  const odd = Array.isArray(array) ? array.findIndex((v) => !isNumber(v)) : -1;
+  if (odd >= 0) throw new TypeError(`${name}[${odd}] is not a number`); // null would pass for 0
   if (Array.isArray(array) || (ArrayBuffer.isView(array) && "length" in array))
     return /** @type {NonNullable<T>} */ (array);
   throw new TypeError(`${name} must be a typed array or an array of numbers`);
@@ -43,11 +49,12 @@ function partsOf(name, vector) {
   return { values: checkArray(name, values), columns, complex };
 }
 
-/** Its values come unset.
- * @param {Core} core @param {Layout} layout @returns {HeapVector} */
-export function newVector(core, layout) {
+/** Its values come unset, unless it lies over an array of the heap.
+ * @param {Core} core @param {Layout} layout @param {Values | null} over @returns {HeapVector} */
+export function newVector(core, layout, over = null) {
   const { precision, complex, rows, columns } = layout;
-  const address = core.allocate(realsIn(layout) * valuesType(layout).BYTES_PER_ELEMENT);
+  const address =
+    over?.byteOffset ?? core.allocate(realsIn(layout) * valuesType(layout).BYTES_PER_ELEMENT);
   const handle = core.temporary("vector", (slot) => core.c._sprax_vector_from_array(
     typeCode(layout), BigInt(rows), BigInt(columns), address, BORROW, slot));
   return { precision, complex, rows, columns, handle, address };
@@ -56,6 +63,15 @@ export function newVector(core, layout) {
 /** @param {Core} core @param {HeapVector} vector */
 export const viewOf = (core, vector) =>
   core.view(valuesType(vector), vector.address, realsIn(vector));
+
+/** Whether an array of the heap can stand for such a vector.
+ * @param {unknown} array @param {Layout} layout @returns {array is Values} */
+export const canBe = (array, layout) =>
+  array instanceof valuesType(layout) && array.length === realsIn(layout);
+
+/** @param {ArrayBufferView} a @param {ArrayBufferView} b both of one heap */
+export const overlap = (a, b) =>
+  a.byteOffset < b.byteOffset + b.byteLength && b.byteOffset < a.byteOffset + a.byteLength;
 
 /** A copy with that many rows, which is complex if it or `type` is.
  * @param {Core} core @param {string} name @param {Vector} vector @param {number} rows
@@ -96,6 +112,24 @@ export function vectorOut(core, handle) {
   core.defer(() => c._sprax_vector_release(handle, READ));
   const values = core.copyOut(valuesType(layout), address, realsIn(layout));
   return { values, rows: layout.rows, columns: layout.columns, complex: layout.complex };
+}
+
+/** Zeros in the heap, seen through a buffer object of their own, and the vector that owns them.
+ * Where memory cannot be shared there are no threads to gain by it, and the array is a plain one.
+ * @param {Core} core @param {number} length @param {"single" | "double"} precision */
+export function newArray(core, length, precision) {
+  if (precision !== "single" && precision !== "double")
+    throw new SpraxError("input", `precision must be single or double, not ${precision}`);
+  const type = { precision, complex: false };
+  const Type = valuesType(type);
+  if (checkInteger("length", length, 0, INT32_MAX) === 0 || !canShareMemory)
+    return { handle: 0, array: new Type(length) };
+  const { c } = core;
+  const [handle] =
+    core.outputs((slot) => c._sprax_vector_create(typeCode(type), BigInt(length), 1n, slot));
+  const [address] = core.outputs((slot) => c._sprax_vector_access(handle, 0, READ, slot));
+  c._sprax_vector_release(handle, READ);
+  return { handle, array: new Type(structuredClone(core.memory.buffer), address, length) };
 }
 
 /** Narrowing must not wrap an index, or round it, into a valid one.

@@ -1,6 +1,6 @@
 /** The WebAssembly instance, and the passing of data to and from C. */
 import { checkInteger, orOutOfMemory, SpraxError } from "./errors.mjs";
-import { node } from "./node.mjs";
+import { canShareMemory, node } from "./node.mjs";
 import instantiate from "./wasm.mjs";
 
 /**
@@ -75,7 +75,7 @@ export class Core {
     const memory = orOutOfMemory(
       () => new WebAssembly.Memory({ initial: FIRST_PAGES, maximum, shared: true }));
     const c = await instantiate({
-      threads: node || globalThis.crossOriginIsolated ? threads : 1,
+      threads: canShareMemory ? threads : 1,
       memoryLimit: maximum * PAGE,
       wasmMemory: memory,
       wasmBinary: node?.fs.readFileSync(new URL("wasm.wasm", import.meta.url)),

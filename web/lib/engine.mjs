@@ -1,6 +1,7 @@
 /** The library's calls, on plain data that can pass between threads. Handles go by number. */
 import {
-  loneVectorIn, matrixIn, newVector, realsIn, typeOf, valuesType, vectorIn, vectorOut, viewOf,
+  canBe, loneVectorIn, matrixIn, newArray, newVector, overlap, realsIn, typeOf, valuesType,
+  vectorIn, vectorOut, viewOf,
 } from "./arrays.mjs";
 import { Core } from "./core.mjs";
 import { checkInteger, orOutOfMemory, SpraxError } from "./errors.mjs";
@@ -9,6 +10,7 @@ import { readAsFile, unpack, writtenBytes } from "./files.mjs";
 /**
  * @typedef {import("../sprax.mjs").Shape} Shape
  * @typedef {import("../sprax.mjs").Vector} Vector
+ * @typedef {import("../sprax.mjs").Values} Values
  * @typedef {Record<string, unknown>} Settings
  * @typedef {{matrix: number, rhs: number, shape: Shape, users: number}} System
  * @typedef {{b?: Vector | null, guess?: Vector, transpose: boolean, settings: Settings}} Request
@@ -52,8 +54,10 @@ export class Engine {
    * @param {string} name @param {any[]} args @param {import("./core.mjs").Hooks} hooks
    * @returns {Promise<any>} */
   async run(name, args, hooks) {
-    if (name === "read" || name === "readVector")
-      args[0] = await unpack(args[0], args[1], this.#c.memoryLimit, hooks.isCancelled);
+    if (name === "read" || name === "readVector") {
+      const bytes = unpack(args[0], args[1], this.#c.memoryLimit, hooks.isCancelled);
+      args[0] = bytes instanceof Promise ? await bytes : bytes; // the caller may reuse its own
+    }
     if (this.#ended) throw this.#ended;
     this.#c.host = hooks;
     try {
@@ -154,29 +158,40 @@ export class Engine {
   }
 
   /** @param {System} system @param {import("./arrays.mjs").HeapVector} x
-   * @param {boolean} transpose */
-  #product({ matrix, shape }, x, transpose) {
+   * @param {boolean} transpose @param {Values} [room] an array of the heap, used if it suits */
+  #product({ matrix, shape }, x, transpose, room) {
     const { precision, complex, columns } = x;
-    const rows = transpose ? shape.cols : shape.rows;
-    const y = newVector(this.#core, { precision, complex, columns, rows });
+    const layout = { precision, complex, columns, rows: transpose ? shape.cols : shape.rows };
+    const suits = canBe(room, layout) && !overlap(room, viewOf(this.#core, x));
+    const y = newVector(this.#core, layout, suits ? room : null);
     this.#core.check(this.#c._web_multiply(matrix, transpose ? 1 : 0, x.handle, y.handle));
     return y;
   }
 
   /** @param {number} id @param {Vector} x @param {boolean} transpose
-   * @param {import("../sprax.mjs").Values} [out] */
-  multiply(id, x, transpose, out) {
+   * @param {Values | undefined} out @param {{x: boolean, out: boolean}} inHeap */
+  multiply(id, x, transpose, out, inHeap) {
     const { system } = this.#find(id);
-    const { shape } = system;
-    const input = vectorIn(this.#core, "x", x, transpose ? shape.rows : shape.cols, shape);
-    const y = this.#product(system, input, transpose);
+    const { precision, complex, rows, cols } = system.shape;
+    const layout = { precision, complex, columns: 1, rows: transpose ? rows : cols };
+    const input = inHeap.x && canBe(x, layout)
+      ? newVector(this.#core, layout, x)
+      : vectorIn(this.#core, "x", x, layout.rows, layout);
+    const y = this.#product(system, input, transpose, inHeap.out ? out : undefined);
     if (!out) return this.#core.copyOut(valuesType(y), y.address, realsIn(y));
     if (!(out instanceof Float64Array || out instanceof Float32Array))
       throw new TypeError("out must be a Float64Array or a Float32Array");
     if (out.length !== realsIn(y))
       throw new SpraxError("input", `out has room for ${out.length} values, not ${realsIn(y)}`);
-    out.set(viewOf(this.#core, y));
+    if (!inHeap.out || out.byteOffset !== y.address) out.set(viewOf(this.#core, y));
     return out;
+  }
+
+  /** @param {number} length @param {"single" | "double"} precision */
+  array(length, precision) {
+    const { handle, array } = newArray(this.#core, length, precision);
+    if (handle) this.#vectors.set(++this.#made, handle);
+    return { id: handle && this.#made, array };
   }
 
   /** @param {Vector} x */

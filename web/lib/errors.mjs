@@ -29,6 +29,17 @@ export function orOutOfMemory(allocate) {
   }
 }
 
+/** An option that was passed over in silence would give another result than was asked for.
+ * @template {object} T @param {T} options @param {(keyof T & string)[]} names */
+export function checkOptions(options, names) {
+  if (typeof options !== "object" || !options || Symbol.iterator in options)
+    throw new TypeError(`the options must be an object, such as { ${names.join(", ")} }`);
+  for (const name in options)
+    if (!names.includes(name))
+      throw new SpraxError("input", `unknown option '${name}': expected ${names.join(", ")}`);
+  return options;
+}
+
 /** @param {string} name @param {unknown} value @param {number} least @param {number} most */
 export function checkInteger(name, value, least, most) {
   if (typeof value === "number" && Number.isInteger(value) && value >= least && value <= most)

@@ -32,13 +32,15 @@ async function gunzip(packed, name, limit, stop) {
   return bytes;
 }
 
-/** @param {unknown} file @param {string} name @param {number} memoryLimit
- * @param {() => boolean} stop */
-export async function unpack(file, name, memoryLimit, stop) {
+/** An array is not touched again once this returns, unless it is what is returned.
+ * @param {unknown} file @param {string} name @param {number} memoryLimit
+ * @param {() => boolean} stop @returns {Uint8Array | Promise<Uint8Array>} */
+export function unpack(file, name, memoryLimit, stop) {
   const limit = Math.min(memoryLimit, MOST_BYTES);
   if (file instanceof Blob && file.size > limit) throw tooLarge(name);
-  const data = file instanceof Blob ? await file.arrayBuffer() : file;
-  const bytes = data instanceof ArrayBuffer ? new Uint8Array(data) : data;
+  if (file instanceof Blob)
+    return file.arrayBuffer().then((data) => unpack(data, name, memoryLimit, stop));
+  const bytes = file instanceof ArrayBuffer ? new Uint8Array(file) : file;
   if (!(bytes instanceof Uint8Array))
     throw new TypeError("a file must be a Uint8Array, an ArrayBuffer or a Blob");
   const isGzip = bytes[0] === 0x1f && bytes[1] === 0x8b;
@@ -75,6 +77,8 @@ export function readAsFile(core, bytes, name, read) {
 
 /** @param {Core} core @param {string} name @param {(path: number) => number} write */
 export function writtenBytes(core, name, write) {
+  if (/\.gz$/i.test(name))
+    throw new SpraxError("unsupported", `${name}: files are written uncompressed: leave out .gz`);
   const path = pathFor(name);
   core.check(write(core.string(path)));
   core.defer(() => core.c.FS.unlink(path));

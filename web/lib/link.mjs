@@ -1,6 +1,6 @@
 /** The two ways to reach the engine: on this thread, or in a worker. */
 import { SpraxError } from "./errors.mjs";
-import { node } from "./node.mjs";
+import { canShareMemory, node } from "./node.mjs";
 
 /**
  * @typedef {import("./engine.mjs").Engine} Engine
@@ -16,6 +16,15 @@ import { node } from "./node.mjs";
  */
 
 const closed = () => new SpraxError("closed", "this instance of sprax has been closed");
+
+/** @param {Watch} watch */
+function checkWatch({ signal, onProgress }) {
+  if (signal && typeof signal.addEventListener !== "function")
+    throw new TypeError("signal must be an AbortSignal, such as an AbortController's signal");
+  if (onProgress && typeof onProgress !== "function")
+    throw new TypeError("onProgress must be a function");
+  if (signal?.aborted) throw signal.reason;
+}
 
 /** @implements {Link} */
 export class LocalLink {
@@ -40,7 +49,7 @@ export class LocalLink {
   async call(name, args, { signal, onProgress } = {}) {
     if (this.#busy) await null; // called from onProgress: the solve ends first
     if (!this.#engine) throw closed();
-    if (signal?.aborted) throw signal.reason;
+    checkWatch({ signal, onProgress });
     /** @type {unknown[]} */
     const thrown = [];
     const hooks = {
@@ -121,11 +130,10 @@ export class WorkerLink {
   call(name, args, watch = {}) {
     return new Promise((resolve, reject) => {
       if (this.#closed) throw closed();
-      if (watch.signal?.aborted) throw watch.signal.reason;
+      checkWatch(watch);
       if (!this.#worker) this.#start();
       const id = ++this.#calls;
-      const canShare = typeof SharedArrayBuffer === "function";
-      const flag = canShare ? new Int32Array(new SharedArrayBuffer(4)) : null;
+      const flag = canShareMemory ? new Int32Array(new SharedArrayBuffer(4)) : null;
       const onAbort = () => this.#cancel(id, watch.signal?.reason);
       this.#worker.postMessage({ id, name, args, flag, watched: Boolean(watch.onProgress) });
       this.#pending.set(id, { resolve, reject, flag, watch, onAbort });

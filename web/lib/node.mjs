@@ -1,4 +1,4 @@
-/** Node's own modules, or null in a browser. */
+/** Where this runs: `node` has Node's own modules, and is null in a browser. */
 
 /** @param {string} name @returns {Promise<any>} */
 const builtIn = (name) => import(/* webpackIgnore: true */ /* @vite-ignore */ `node:${name}`);
@@ -6,3 +6,5 @@ const builtIn = (name) => import(/* webpackIgnore: true */ /* @vite-ignore */ `n
 export const node = /** @type {any} */ (globalThis).process?.versions?.node
   ? { fs: await builtIn("fs"), os: await builtIn("os"), threads: await builtIn("worker_threads") }
   : null;
+
+export const canShareMemory = Boolean(node || globalThis.crossOriginIsolated);

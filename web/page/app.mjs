@@ -2,13 +2,14 @@
 import load from "../sprax.mjs";
 import { ConvergencePlot } from "./charts.mjs";
 import { count, counted, duration, find, make } from "./dom.mjs";
-import { commentsOf, lineOf } from "./excerpts.mjs";
+import { commentsOf } from "./excerpts.mjs";
+import { matrixFirst, readEither, readMatrix, readRightHandSide } from "./inputs.mjs";
 import { cancel, Task } from "./task.mjs";
 import { routeName, showMatrix, showPattern, showPlan, showRace, showRoutes } from "./views.mjs";
 
 /**
  * @typedef {import("../sprax.mjs").Matrix} Matrix
- * @typedef {{name: string, file?: Blob, spec?: string, url?: string}} Source
+ * @typedef {{name: string, file?: File, spec?: string, url?: string}} Source
  */
 
 const PATTERN_CELLS = 150;
@@ -28,28 +29,21 @@ const starting = load().catch(() => load({ memoryLimit: 2 ** 30 }));
 
 /**
  * @type {{source?: Source, matrix?: Matrix, density?: import("../sprax.mjs").Density,
- *   b?: import("../sprax.mjs").Columns, result?: import("../sprax.mjs").Result}}
+ *   result?: import("../sprax.mjs").Result}}
  */
 let state = {};
 
-/** Adds the line at fault to a reader's error.
- * @template T @param {Blob} file @param {Promise<T>} reading @returns {Promise<T>} */
-async function quoting(file, reading) {
-  return reading.catch(async (error) => {
-    if (error.line) error.excerpt = await lineOf(file, error.line);
-    throw error;
-  });
-}
+/** The last that was loaded. It serves each matrix that it fits, so it may come before its own.
+ * @type {import("./inputs.mjs").RightHandSide | undefined} */
+let rightHandSide;
 
 /** Where the page is not isolated, cancelling loses the matrix, so it is read again.
  * @param {AbortSignal} signal */
 async function currentMatrix(signal) {
   if (state.matrix && !state.matrix.freed) return state.matrix;
   const sprax = await starting;
-  const { name, file, spec = "" } = /** @type {Source} */ (state.source);
-  state.matrix = await (file
-    ? quoting(file, sprax.read(file, { name, signal }))
-    : sprax.gallery(spec, { signal }));
+  const { file, spec = "" } = /** @type {Source} */ (state.source);
+  state.matrix = await (file ? readMatrix(sprax, file, signal) : sprax.gallery(spec, { signal }));
   return state.matrix;
 }
 
@@ -61,38 +55,58 @@ function clearSolution() {
   showRoutes([]);
 }
 
-/** @param {Matrix} a @param {string} [fileName] of the right-hand side that was loaded */
-function listRightHandSides(a, fileName) {
+/** @param {Matrix} a */
+function listRightHandSides(a) {
+  const b = rightHandSide?.rows === a.rows ? rightHandSide : null;
   find("#rhs").replaceChildren(
-    ...fileName === undefined ? [] : [new Option(fileName, "loaded")],
+    ...b ? [new Option(b.name, "loaded")] : [],
     new Option(a.hasRhs ? "The file's own" : "A times ones", "default"),
     new Option("All ones", "ones"));
+  clearSolution();
+  solving.say(b ? `b is ${b.name}, with ${counted(b.columns, "column")}.` : "");
 }
 
-/** @param {Source} source @param {File} [rhs] */
-function open(source, rhs) {
-  opening.run(`Opening ${source.name}`, "The matrix could not be opened", async (signal) => {
+/** @param {Source} source @param {Matrix} [matrix] if it has been read */
+function turnTo(source, matrix) {
+  state.matrix?.free();
+  state = { source, matrix };
+}
+
+/** @param {AbortSignal} signal */
+async function showCurrent(signal) {
+  const { name, file } = /** @type {Source} */ (state.source);
+  const a = await currentMatrix(signal);
+  await a.tune({ signal });
+  const { features, plan } = await a.explain({ text: false, signal });
+  state.density = await a.density(PATTERN_CELLS);
+  showMatrix(name, a, features, file ? await commentsOf(file) : "");
+  signal.throwIfAborted();
+  for (const button of find("#samples").children)
+    button.setAttribute("aria-pressed", String(button.value === name));
+  showPlan(plan);
+  listRightHandSides(a);
+  racing.say(showRace(null));
+  opening.say("");
+  find("#workspace").hidden = false;
+  showPattern(state.density);
+  return a;
+}
+
+/** @param {string} name @param {(signal: AbortSignal) => Promise<void>} work */
+function open(name, work) {
+  opening.run(`Opening ${name}`, "The input could not be opened", (signal) => {
     find("#workspace").hidden = true;
-    for (const button of find("#samples").children)
-      button.setAttribute("aria-pressed", String(button.value === source.name));
-    state.matrix?.free();
-    state = { source };
-    if (source.url) source.file = await (await fetch(source.url, { signal })).blob();
-    const a = await currentMatrix(signal);
-    await a.tune({ signal });
-    const { features, plan } = await a.explain({ text: false, signal });
-    state.density = await a.density(PATTERN_CELLS);
-    showMatrix(source.name, a, features, source.file ? await commentsOf(source.file) : "");
-    signal.throwIfAborted();
-    showPlan(plan);
-    listRightHandSides(a);
-    clearSolution();
-    racing.say(showRace(null));
-    solving.say("");
-    opening.say("");
-    find("#workspace").hidden = false;
-    showPattern(state.density);
-    if (rhs) openRightHandSide(rhs);
+    for (const button of find("#samples").children) button.setAttribute("aria-pressed", "false");
+    return work(signal);
+  });
+}
+
+/** @param {Source} sample */
+function openSample({ name, spec, url }) {
+  open(name, async (signal) => {
+    const file = url ? new File([await (await fetch(url, { signal })).blob()], url) : undefined;
+    turnTo({ name, spec, file });
+    await showCurrent(signal);
   });
 }
 
@@ -100,23 +114,44 @@ function open(source, rhs) {
 function openRightHandSide(file) {
   solving.run(`Reading ${file.name}`, "The right-hand side could not be used", async (signal) => {
     const a = await currentMatrix(signal);
-    const b = await quoting(file, (await starting).readVector(file, { signal }));
+    const b = await readRightHandSide(await starting, file, signal);
     if (b.rows !== a.rows)
       throw new Error(`${file.name}: has ${counted(b.rows, "row")}, not ${count(a.rows)}`);
-    state.b = b;
-    listRightHandSides(a, file.name);
-    clearSolution();
-    solving.say(`b is ${file.name}, with ${counted(b.columns, "column")}.`);
+    rightHandSide = b;
+    listRightHandSides(a);
   });
 }
 
-/** Of two files, the one named like a right-hand side is that, or else the smaller.
- * @param {File[]} files */
+/** A right-hand side leaves the matrix as it is. It may have cancelled the reading of that
+ * matrix, so a file that is cancelled stays the source, to be read again.
+ * @param {File} file @param {AbortSignal} signal */
+async function take(file, signal) {
+  const before = state;
+  const source = { name: file.name, file };
+  state = { source };
+  const { matrix, b } = await readEither(await starting, file, signal).catch((error) => {
+    if (signal.aborted) before.matrix?.free();
+    else state = before;
+    throw error;
+  });
+  state = before;
+  if (matrix) turnTo(source, matrix);
+  rightHandSide = b ?? rightHandSide;
+  return b;
+}
+
+/** @param {File[]} files a matrix, a right-hand side, or both */
 function openFiles(files) {
-  const isNamedB = (/** @type {File} */ file) => Number(/(^|[_.-])(b|rhs)\d*[_.]/i.test(file.name));
-  const [matrix, rhs, extra] = files.sort((f, g) => isNamedB(f) - isNamedB(g) || g.size - f.size);
+  const [first, second, extra] = matrixFirst(files);
   if (extra) opening.fail("Too many files", "Drop one matrix, and at most one right-hand side.");
-  else if (matrix) open({ name: matrix.name, file: matrix }, rhs);
+  else if (first) open(first.name, async (signal) => {
+    const b = await take(first, signal);
+    if (b && second) await take(second, signal);
+    const a = state.source && await showCurrent(signal);
+    if (b && b.rows !== a?.rows)
+      opening.say(`${b.name} is a right-hand side. Drop a matrix with ${counted(b.rows, "row")}.`);
+    if (!b && second) openRightHandSide(second);
+  });
 }
 
 /** @param {import("../sprax.mjs").Result} result */
@@ -127,7 +162,9 @@ function showResult(result) {
   showRoutes(result.explanation.routes);
   find("#progress").textContent = "";
   find("#download").disabled = false;
-  const figures = `residual ${Number(result.residual).toExponential(1)} after ${
+  const isSquare = state.matrix?.rows === state.matrix?.cols;
+  const measure = isSquare ? "residual" : "residual of the normal equations";
+  const figures = `${measure} ${Number(result.residual).toExponential(1)} after ${
     counted(result.iterations, "iteration")}, in ${duration(result.seconds)}`;
   if (result.converged) solving.say(`Converged: ${figures}.`, "good");
   else solving.say(`Not converged: ${figures}; ${result.message}.`, "bad");
@@ -142,7 +179,7 @@ function solve() {
     const progress = find("#progress");
     let column = 0;
     let worded = -Infinity; // when: a small system iterates faster than text can be set
-    showResult(await (await starting).solve(a, choice === "loaded" ? state.b : ones, {
+    showResult(await (await starting).solve(a, choice === "loaded" ? rightHandSide : ones, {
       rtol: find("#rtol").value.trim(),
       method: find("#method").value,
       preconditioner: find("#preconditioner").value,
@@ -214,11 +251,11 @@ function acceptDrops() {
 function connect() {
   find("#samples").append(...SAMPLES.map((sample) => Object.assign(
     make("button", make("strong", sample.name), make("span", sample.note)),
-    { value: sample.name, onclick: () => open(sample) })));
+    { value: sample.name, onclick: () => openSample(sample) })));
   addEventListener("submit", (event) => event.preventDefault());
   find("#generate").addEventListener("submit", () => {
     const spec = find("#spec").value.trim().replace(/^gallery:/, "");
-    open({ name: spec, spec });
+    openSample({ name: spec, spec });
   });
   find("#solve-form").addEventListener("submit", solve);
   find("#race .start").addEventListener("click", race);
@@ -246,5 +283,5 @@ function introduce({ version, threads, methods, preconditioners }) {
 }
 
 connect();
-open(SAMPLES[0]);
+openSample(SAMPLES[0]);
 starting.then(introduce, () => { find("#engine").textContent = "This browser cannot run sprax"; });

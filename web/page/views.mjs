@@ -67,7 +67,7 @@ export function showRace(run) {
     return names?.length ? `${words}: ${names.join(", ")}. ` : "";
   };
   drawBars(find("#timings"), run?.chosen ?? "", timed.map(({ format, seconds = 0, gflops = 0 }) =>
-    ({ format, seconds, cells: [gflops.toFixed(2), duration(seconds)] })));
+    ({ format, seconds, cells: [rounded(gflops), duration(seconds)] })));
   find("#refused").textContent =
     list("wrong", "Gave a wrong product") + list("refused", "Cannot hold this matrix");
   if (!run) return "";
