@@ -90,11 +90,12 @@ test-gpu-bench: test-build
 	fi
 
 # A Node that is not Debian's brings its own npm, and does not look for Debian's modules.
+# ESLint's usual format needs a package that Debian only recommends.
 test-web: export NODE_PATH = /usr/share/nodejs
 test-web: web test-venv
 	@command -v npm >/dev/null || tools/install-packages npm
 	tsc --project web
-	eslint --ext .mjs web bench tests/web
+	eslint --format unix --ext .mjs web bench tests/web
 	node --test tests/web/module.test.mjs
 	$(VENV)/python -m pytest --quiet tests/web
 
