@@ -38,7 +38,6 @@ int64_t spx_block_length(int64_t n, int ranks)
 sprax_status spx_distribution_start(const sprax_comm *comm, spx_distribution_kind kind,
                                     int64_t count, sprax_distribution **d)
 {
-    if (!d) return spx_fail_null("d");
     if (count < 0) return sprax_fail(SPRAX_ERROR_INPUT, "the number of indices is negative");
     if (count > SPRAX_MAX_DIMENSION)
         return sprax_fail(SPRAX_ERROR_UNSUPPORTED,
@@ -64,10 +63,11 @@ sprax_status spx_distribution_start(const sprax_comm *comm, spx_distribution_kin
 }
 
 sprax_status spx_distribution_finish(const sprax_comm *comm, sprax_status status,
-                                     sprax_distribution **d)
+                                     sprax_distribution *made, sprax_distribution **d)
 {
-    status = spx_collective_end(comm, status);
-    if (status != SPRAX_OK) sprax_distribution_destroy(d);
+    status = spx_collective_end(comm, d ? status : spx_fail_null("d"));
+    if (status != SPRAX_OK) sprax_distribution_destroy(&made);
+    if (d) *d = made;
     return status;
 }
 
@@ -103,12 +103,14 @@ static sprax_status by_rule(const sprax_comm *comm, spx_distribution_kind kind, 
     if (d) *d = NULL;
     if (!comm) return spx_fail_null("comm");
     spx_collective_begin(comm);
+    sprax_distribution *made = NULL;
     sprax_status status = kind == SPX_GENERAL_BLOCK ? SPRAX_OK : check_rule(comm, n, chunk);
     if (status == SPRAX_OK && kind == SPX_BLOCK) chunk = spx_block_length(n, comm->size);
     if (status == SPRAX_OK)
-        status = kind == SPX_BLOCK || kind == SPX_CYCLIC ? deal(comm, n, chunk, d)
-                                                         : spx_distribution_start(comm, kind, n, d);
-    return spx_distribution_finish(comm, status, d);
+        status = kind == SPX_BLOCK || kind == SPX_CYCLIC
+                     ? deal(comm, n, chunk, &made)
+                     : spx_distribution_start(comm, kind, n, &made);
+    return spx_distribution_finish(comm, status, made, d);
 }
 
 sprax_status sprax_distribution_block(const sprax_comm *comm, int64_t n, sprax_distribution **d)

@@ -26,7 +26,7 @@ sprax_status spx_exchange_create(const sprax_distribution *owners, int64_t count
                                  const int64_t *places, spx_exchange **plan);
 /* The same plan with no buffers yet. It is not collective. */
 sprax_status spx_exchange_copy(const spx_exchange *plan, spx_exchange **copy);
-void spx_exchange_destroy(spx_exchange **plan);
+void spx_exchange_destroy(spx_exchange **handle);
 
 /* Forward, owners' items become ghosts. Backward, the ghosts' values go to their owners. */
 typedef enum { SPX_FORWARD, SPX_BACKWARD } spx_direction;

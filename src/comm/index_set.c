@@ -170,7 +170,9 @@ sprax_status sprax_distribution_indexed(const sprax_comm *comm, int64_t count,
     if (d) *d = NULL;
     if (!comm) return spx_fail_null("comm");
     spx_collective_begin(comm);
-    return spx_distribution_finish(comm, from_list(comm, count, indices, d), d);
+    sprax_distribution *made = NULL;
+    const sprax_status status = from_list(comm, count, indices, &made);
+    return spx_distribution_finish(comm, status, made, d);
 }
 
 static sprax_status by_owner(const sprax_distribution *from, const int *owner,
@@ -207,5 +209,7 @@ sprax_status sprax_distribution_by_owner(const sprax_distribution *from, const i
     if (d) *d = NULL;
     if (!from) return spx_fail_null("from");
     spx_collective_begin(from->comm);
-    return spx_distribution_finish(from->comm, by_owner(from, owner, d), d);
+    sprax_distribution *made = NULL;
+    const sprax_status status = by_owner(from, owner, &made);
+    return spx_distribution_finish(from->comm, status, made, d);
 }

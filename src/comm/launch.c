@@ -81,7 +81,7 @@ static sprax_status join_world(const sprax_options *options, sprax_comm **comm)
     family = spx_mpi_family(options);
     if (!family) family = spx_library_exists(open_mpi) ? open_mpi : mpich;
     SPX_TRY(open_adapter(family, NULL, options, comm));
-    if ((*comm)->size > 1 || launched <= 1) return SPRAX_OK;
+    if (sprax_comm_size(*comm) > 1 || launched <= 1) return SPRAX_OK;
     sprax_comm_destroy(comm);
     return sprax_fail(SPRAX_ERROR_RANKS,
                       "%ld processes were launched, but to %s each is alone: use that MPI's own "

@@ -34,7 +34,7 @@ sprax_status spx_source_open(const char *path, spx_source *source);
 spx_source spx_source_from(const char *name, spx_pull pull, void *origin, int64_t size);
 
 const char *spx_source_name(const char *path);
-sprax_status spx_pull_descriptor(void *source, char *to, size_t room, size_t *got);
+sprax_status spx_pull_descriptor(void *origin, char *to, size_t room, size_t *got);
 
 /* For a source with a path: where its next byte lies in the file, and making it deliver just the
  * bytes from `begin` to `end`. */

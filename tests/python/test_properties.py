@@ -35,7 +35,11 @@ def test_every_format_holds_the_same_matrix(a, format, dtype):
 @given(matrices(square=True), st.sampled_from(METHODS), st.integers(-100, 100))
 def test_no_method_claims_an_answer_that_it_has_not_got(a, method, exponent):
     b = random_values(a.shape[:1], float) * 10.0**exponent
-    result = sprax.solve(a, b, method=method, max_iterations=200, check=False)
+    try:
+        result = sprax.solve(a, b, method=method, max_iterations=200, check=False)
+    except np.linalg.LinAlgError:  # these two divide by the diagonal
+        assert method in ("jacobi", "sor") and not a.diagonal().all()
+        return
     assert np.isfinite(result.x).all()
     assert not result.converged or residual(a, result.x, b) <= 1.01e-8
 

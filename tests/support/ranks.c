@@ -21,7 +21,7 @@ int run_rank_tests(const rank_test *tests, int count, const char *only)
     int found = 0;
     setenv("CMOCKA_TEST_ABORT", "1", true);
     assert_ok(sprax_comm_world(NULL, &world));
-    const char *counts = getenv("TEST_RANKS") ? getenv("TEST_RANKS") : "1,2,3,5";
+    const char *named = getenv("TEST_RANKS"), *counts = named ? named : "1,2,3,5";
     for (const rank_test *test = tests; test < tests + count; test++) {
         if (!strstr(test->name, only)) continue;
         found++;

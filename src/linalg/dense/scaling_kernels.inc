@@ -12,7 +12,7 @@ static void row_maxima(const sprax_dense_info *a, double *r)
     for (int64_t j = 0; j < a->cols; j++) {
         const scalar *column = (const scalar *)a->values + j * a->stride;
         for (int64_t i = 0; i < a->rows; i++) {
-            const double size = column[i] == column[i] ? size_of(column[i]) : INFINITY;
+            const double size = isnan(rough_magnitude(column[i])) ? INFINITY : size_of(column[i]);
             r[i] = size > r[i] ? size : r[i];
         }
     }
