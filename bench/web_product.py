@@ -67,6 +67,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=0.1, help="for each timing")
     args = parser.parse_args()
     os.environ["OMP_NUM_THREADS"] = "1"
+    os.environ.pop("OMP_PROC_BIND", None)  # Node would inherit this thread's one processor
     call = native_seconds(sp.csr_matrix((1, 1)), args.seconds)  # Python's part of each product
     ratios = []
     print("| Matrix | Entries | Format | Time over native: held | in place | copied "

@@ -27,6 +27,13 @@ def test_it_is_under_a_megabyte_compressed(project):
     assert sum(len(gzip.compress(path.read_bytes())) for path in files) < 1_000_000
 
 
+def test_typescript_finds_its_declarations(project):
+    usage = (ROOT / "tests/web/usage.mts").read_text().replace("../../web/sprax.mjs", "sprax")
+    (project / "usage.mts").write_text(usage)
+    flags = ["--noEmit", "--strict", "--skipDefaultLibCheck", "--target", "es2022"]
+    subprocess.run(["tsc", *flags, "--module", "node16", "usage.mts"], cwd=project, check=True)
+
+
 def test_the_manuals_programs_run(project):
     programs = re.findall(r"```js\n(.*?)```", (ROOT / "docs/browser.md").read_text(), re.DOTALL)
     program = project / "program.mjs"

@@ -88,6 +88,28 @@ def test_the_right_hand_side_may_come_at_any_time(page):
     expect(page.locator("#solve .problem")).to_contain_text("wrong.mtx: is a sparse matrix")
 
 
+@either_way
+def test_a_right_hand_side_may_interrupt_its_matrix(page):
+    n = 200_000
+    page.evaluate(
+        """async (n) => {
+          const drop = (name, text) => {
+            const dataTransfer = new DataTransfer();
+            dataTransfer.items.add(new File([text], name));
+            dispatchEvent(new DragEvent("drop", { dataTransfer }));
+          };
+          const entries = Array.from({ length: n }, (_, i) => `${i + 1} ${i + 1} 4\\n`).join("");
+          const banner = "%%MatrixMarket matrix coordinate real general";
+          drop("A.mtx", `${banner}\\n${n} ${n} ${n}\\n${entries}`);
+          await new Promise((resolve) => setTimeout(resolve));
+          drop("load.txt", "2\\n".repeat(n));
+        }""",
+        n,
+    )
+    expect(page.locator("#solve .status")).to_contain_text("b is load.txt")
+    assert abs(solution(page) - 0.5).max() < 1e-8
+
+
 def test_least_squares_names_its_residual(page):
     a = np.array([[1.0, 0], [0, 1], [1, 1]])
     drop(page, {"tall.mtx": market(sp.coo_array(a)), "b.mtx": market(np.ones((3, 1)))})

@@ -5,7 +5,8 @@ const sprax = await load({ threads: 2 });
 const a = await sprax.read(new Uint8Array(), { name: "A.mtx" });
 try {
   const result = await sprax.solve(a, new Float64Array(a.rows), { rtol: 1e-10, restart: 50 });
-  await a.multiply(result.x);
+  const out: Float64Array = await sprax.array(a.rows);
+  await a.multiply(result.x, { out });
 } catch (error) {
   if (error instanceof NotConvergedError) error.result.residual.toExponential();
   else if (error instanceof SpraxError && error.code === "memory") a.free();
