@@ -135,7 +135,8 @@ static sprax_status make(const sprax_matrix *a, sprax_transpose op, scraps *work
     SPX_TRY(by_columns ? fill_by_columns(a, op, work, *b) : fill_by_rows(a, work, *b));
     if (a->device && !(*b)->link && a->rows.local > 0 && a->cols.local > 0)
         SPX_TRY(spx_border_link(a, *b));
-    return spx_comm_check(spx_matrix_comm(a)); /* so all ranks have it, or none */
+    (*b)->bundles = !(*b)->link;
+    return spx_comm_all(spx_matrix_comm(a), &(*b)->bundles); /* so all ranks have it, or none */
 }
 
 sprax_status spx_matrix_border(const sprax_matrix *a, sprax_transpose op, spx_border **border)

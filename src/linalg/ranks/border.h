@@ -20,6 +20,7 @@ typedef struct spx_border {
     void *column;        /* one of several that travel together; made by the first such product */
     const void *arrived; /* in the last product */
     bool outdated;       /* by new values */
+    bool bundles;        /* columns may travel together, since no rank sends from a device */
     bool alone;          /* for a timing: nothing is sent or awaited */
 
     struct spx_device_link *link; /* NULL where this rank multiplies on the host */

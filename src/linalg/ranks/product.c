@@ -120,7 +120,8 @@ static sprax_status multiply_bundle(product *p, int64_t columns, const void *x, 
 static sprax_status multiply_columns(product *p, const sprax_vector *x, const void *from,
                                      const sprax_vector *y, void *to)
 {
-    const int64_t step = p->border->alone ? 1 : SPRAX_BUNDLE; /* as few may have arrived */
+    /* Alone, as few as one may have arrived. */
+    const int64_t step = p->border->bundles && !p->border->alone ? SPRAX_BUNDLE : 1;
     for (int64_t j = 0; j < x->columns; j += step) {
         if (j > 0) SPX_TRY(spx_poll_interrupt());
         SPX_TRY(multiply_bundle(p, spx_min(step, x->columns - j),
