@@ -159,9 +159,10 @@ RANK_TEST(every_rank_hears_of_a_singular_matrix)
     }
 }
 
+/* With no ties for the pivot, which a grid of several rows would break in its own way. */
 static double wilkinson(int64_t i, int64_t j)
 {
-    return i == j || j == 159 ? 1 : -(j < i);
+    return i == j || j == 159 ? 1 : -0.999 * (j < i);
 }
 
 RANK_TEST(growth_is_not_taken_for_singularity)
