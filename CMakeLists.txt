@@ -14,6 +14,7 @@ option(SPRAX_REQUIRE_ALL "Fail where an optional dependency is missing" OFF)
 option(SPRAX_WERROR "Treat warnings as errors" OFF)
 option(SPRAX_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(SPRAX_SANITIZE_THREADS "Build with ThreadSanitizer, and portable kernels only" OFF)
+option(SPRAX_WITH_AVX "Build the AVX2 and AVX-512 kernels, on x86-64" ON)
 option(SPRAX_WASM_SIMD "Use WebAssembly's vector instructions, under Emscripten" ON)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -80,7 +80,7 @@ test-python: test-build test-venv
 # Each way of installing, and the builds for other machines.
 test-install: test-venv
 	@tools/install-packages install
-	$(VENV)/python -m pytest --quiet -m rebuilds tests/install
+	$(VENV)/python -m pytest --quiet --numprocesses $(JOBS) -m rebuilds tests/install
 
 # The GPU benchmark has a build of its own, for machines without CMake.
 test-gpu-bench: test-build

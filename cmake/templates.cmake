@@ -3,7 +3,7 @@
 # In the order of sprax_type and spx_isa.
 set(SPRAX_TYPES s d e c z w)
 set(SPRAX_ISAS portable)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT SPRAX_SANITIZE_THREADS)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND SPRAX_WITH_AVX)
   list(APPEND SPRAX_ISAS avx2 avx512)
 endif()
 set(SPRAX_FLAGS_portable "")

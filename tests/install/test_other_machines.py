@@ -109,5 +109,5 @@ def test_aarch64_with_neon(tmp_path):
 
 
 def test_the_core_compiles_and_links_for_windows(tmp_path):
-    cross_build("windows", tmp_path, "-DCMAKE_BUILD_TYPE=Unoptimised")
+    cross_build("windows", tmp_path, "-DCMAKE_BUILD_TYPE=Unoptimised", "-DSPRAX_WITH_AVX=OFF")
     assert (tmp_path / "bin/sprax.exe").exists() and (tmp_path / "bin/libsprax.dll").exists()

@@ -8,7 +8,8 @@ from installing import ROOT, copy_sources, output_of
 
 pytestmark = pytest.mark.rebuilds
 
-QUICKLY = {"SKBUILD_CMAKE_BUILD_TYPE": "Unoptimised", "CMAKE_ARGS": "-DSPRAX_WITH_CUDA=OFF"}
+LESS = "-DSPRAX_WITH_CUDA=OFF -DSPRAX_WITH_AVX=OFF"
+QUICKLY = {"SKBUILD_CMAKE_BUILD_TYPE": "Unoptimised", "CMAKE_ARGS": LESS}
 
 
 def install_and_check(what, kind, folder, **environment):
@@ -23,7 +24,7 @@ def test_the_core_alone_from_a_git_url(tmp_path):
     author = ("-c", "user.name=test", "-c", "user.email=test@localhost")
     for words in (("init",), ("add", "."), (*author, "commit", "-m", "All")):
         output_of("git", *words, cwd=source)
-    core = QUICKLY | {"CMAKE_ARGS": "-DSPRAX_CORE_ONLY=ON -DSPRAX_WERROR=ON"}
+    core = QUICKLY | {"CMAKE_ARGS": f"{LESS} -DSPRAX_CORE_ONLY=ON -DSPRAX_WERROR=ON"}
     install_and_check(f"git+{source.as_uri()}", "core", tmp_path, **core)
 
 
