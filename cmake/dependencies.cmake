@@ -66,3 +66,6 @@ sprax_use_library(PAPI libpapi-dev papi.h papi)
 list(JOIN built_with ", " built_with)
 set_source_files_properties(base/version.c PROPERTIES COMPILE_DEFINITIONS
                             "SPX_BUILT_WITH=\"${built_with}\"")
+if(NOT SPRAX_WITH_AVX)
+  set_source_files_properties(base/cpu.c PROPERTIES COMPILE_DEFINITIONS SPX_WITHOUT_AVX)
+endif()

@@ -14,7 +14,7 @@
 
 spx_isa spx_best_isa(void)
 {
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(SPX_WITHOUT_AVX)
     /* The same lists as the compiler flags in cmake/templates.cmake; FMA implies F16C. */
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
         !__builtin_cpu_supports("bmi2"))
