@@ -1,4 +1,9 @@
+import signal
+
 import pytest
+
+# A shell starts background jobs with Ctrl-C ignored, which the command would inherit and respect.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -75,7 +75,7 @@ def test_embedded_and_static_with_clang_and_no_root_or_network(home):
     launch = (ROOT / "tools/mpiexec-local", "--mpich", "-n", 2, prefix / "bin/sprax")
     assert json.loads(output_of(*launch, "solve", "gallery:poisson5:30", "--json"))["ranks"] == 2
     assert_found_by_cmake(prefix, home / "found")
-    assert_found_by_pkg_config(prefix, home)
+    assert_found_by_pkg_config(prefix, home / "found")
 
 
 def test_aarch64_with_neon(tmp_path):

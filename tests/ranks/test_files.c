@@ -27,7 +27,8 @@ static void assert_same_vector(const sprax_vector *x, const sprax_vector *whole)
 }
 
 /* Returns the status that both readers gave. */
-static sprax_status assert_read_alike(const sprax_comm *comm, const char *path, const char *settings)
+static sprax_status assert_read_alike(const sprax_comm *comm, const char *path,
+                                      const char *settings)
 {
     sprax_options *options = options_of("%s", settings);
     sprax_matrix *whole = NULL, *a = NULL;
@@ -62,22 +63,29 @@ static void assert_same_bytes(const char *name, const char *other_name)
 
 RANK_TEST(every_format_is_written_and_read_alike)
 {
-    static const char *const endings[] = {"mtx", "npz", "petsc", "npy", "mtx.gz", "petsc.gz", "npy.gz"};
+    static const char *const endings[] = {"mtx",    "npz",      "petsc", "npy",
+                                          "mtx.gz", "petsc.gz", "npy.gz"};
     meet_in_folder(comm);
     for (int e = 0; e < COUNT(endings); e++) {
         char alone[32], together[32];
         snprintf(alone, sizeof alone, "alone.%s", endings[e]);
         snprintf(together, sizeof together, "together.%s", endings[e]);
         sprax_matrix *whole = NULL;
-        assert_ok(sprax_gallery(e == 3 ? "random:2:5" : e == 5 ? "random:900:70" : "random:41:37", NULL, &whole));
+        assert_ok(sprax_gallery(e == 3   ? "random:2:5"
+                                : e == 5 ? "random:900:70"
+                                         : "random:41:37",
+                                NULL, &whole));
         sprax_matrix *a = share_of(comm, whole, e % KINDS, (e + 1) % TEST_DISTRIBUTIONS);
-        sprax_vector *all = random_vector(e % 2 ? SPRAX_COMPLEX_DOUBLE : SPRAX_DOUBLE, sprax_matrix_rows(a), 1 + e % 3, 5);
+        sprax_vector *all = random_vector(e % 2 ? SPRAX_COMPLEX_DOUBLE : SPRAX_DOUBLE,
+                                          sprax_matrix_rows(a), 1 + e % 3, 5);
         sprax_vector *x = NULL;
         assert_ok(sprax_vector_redistribute(all, sprax_matrix_row_distribution(a), &x));
         for (int dense = 0; dense < 2; dense++) {
-            assert_ok(dense ? sprax_vector_write(x, together, NULL) : sprax_matrix_write(a, together, NULL));
+            assert_ok(dense ? sprax_vector_write(x, together, NULL)
+                            : sprax_matrix_write(a, together, NULL));
             if (comm->rank == 0) {
-                assert_ok(dense ? sprax_vector_write(all, alone, NULL) : sprax_matrix_write(whole, alone, NULL));
+                assert_ok(dense ? sprax_vector_write(all, alone, NULL)
+                                : sprax_matrix_write(whole, alone, NULL));
                 assert_same_bytes(alone, together);
             }
             assert_ok(assert_read_alike(comm, together, e % 2 ? "distribution=cyclic" : ""));
@@ -95,8 +103,11 @@ static const struct {
     const char *name, *text;
     bool is_sound;
 } texts[] = {
-    {"a.mtx", BANNER("coordinate real general") "3 4 5\n3 1 1e17\n1 4 2\n% c\n\n3 1 1\n3 1 -1e17\n2 2 5", true},
-    {"a.mtx", BANNER("coordinate complex hermitian") "4 4 3\r\n4 1 1 2\r\n2 3 3 4\r\n4 4 5 0\r\n", true},
+    {"a.mtx",
+     BANNER("coordinate real general") "3 4 5\n3 1 1e17\n1 4 2\n% c\n\n3 1 1\n3 1 -1e17\n2 2 5",
+     true},
+    {"a.mtx", BANNER("coordinate complex hermitian") "4 4 3\r\n4 1 1 2\r\n2 3 3 4\r\n4 4 5 0\r\n",
+     true},
     {"a.mtx", BANNER("array real skew-symmetric") "4 4\n1\n0\n3\n4\n5\n6\n", true},
     {"a.mtx", BANNER("coordinate pattern general") "0 0 0\n", true},
     {"a.txt", "# Nodes: 5\n4 0\n1 2\n3 3\n0 4\n", true},
@@ -141,9 +152,11 @@ RANK_TEST(texts_are_accepted_and_refused_alike)
 
 RANK_TEST(generated_rows_are_those_of_one_process)
 {
-    static const char *const specs[] = {"diffusion27:4", "matrow:2", "random:30:9", "power-law:200", "mesh:40:2:8", "nas-cg:S"};
+    static const char *const specs[] = {"diffusion27:4", "matrow:2",    "random:30:9",
+                                        "power-law:200", "mesh:40:2:8", "nas-cg:S"};
     for (int s = 0; s < COUNT(specs); s++) {
-        sprax_options *options = options_of("%s", s % 2 ? "distribution=block-cyclic distribution_chunk=3" : "precision=single");
+        sprax_options *options = options_of(
+            "%s", s % 2 ? "distribution=block-cyclic distribution_chunk=3" : "precision=single");
         sprax_matrix *whole = NULL, *a = NULL;
         assert_ok(sprax_gallery(specs[s], options, &whole));
         assert_ok(sprax_gallery_shared(comm, specs[s], options, &a));
@@ -188,6 +201,7 @@ RANK_TEST(any_allocation_may_fail)
     fail_allocations_on_one_rank(comm, 7, write_and_read, "a.npz");
 }
 
-RUN_RANK_TESTS(ON_RANKS(every_format_is_written_and_read_alike), ON_RANKS(texts_are_accepted_and_refused_alike),
-               ON_RANKS(generated_rows_are_those_of_one_process), ON_RANKS(generated_columns_pass_32_bits),
-               ON_RANKS(any_allocation_may_fail))
+RUN_RANK_TESTS(ON_RANKS(every_format_is_written_and_read_alike),
+               ON_RANKS(texts_are_accepted_and_refused_alike),
+               ON_RANKS(generated_rows_are_those_of_one_process),
+               ON_RANKS(generated_columns_pass_32_bits), ON_RANKS(any_allocation_may_fail))

@@ -6,7 +6,8 @@ static int node_size(sprax_matrix *a)
 {
     int size = 0;
     bool by_field = true;
-    assert_ok(spx_block_size_of(&(sprax_problem){a, .options = spx_options_default()}, &size, &by_field));
+    assert_ok(
+        spx_block_size_of(&(sprax_problem){a, .options = spx_options_default()}, &size, &by_field));
     assert_false(by_field);
     sprax_matrix_destroy(&a);
     return size;
