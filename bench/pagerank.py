@@ -30,7 +30,8 @@ def with_igraph(a: Sparse) -> Run:
 
     links = a.tocoo()
     graph = igraph.Graph(a.shape[0], np.column_stack([links.row, links.col]), directed=True)
-    return lambda: np.array(graph.pagerank(damping=DAMPING, weights=links.data))
+    graph.es["weight"] = links.data.tolist()
+    return lambda: np.array(graph.pagerank(damping=DAMPING, weights="weight"))
 
 
 def with_graphblas(a: Sparse) -> Run:

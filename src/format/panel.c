@@ -7,11 +7,17 @@ typedef struct {
     const spx_tiles *m;
     spx_panel *panel;
     size_t size;
-    /* A counting sort on the column's place, less its last `shift` bits. */
+    /* A counting sort on the column's place, less its last `shift` bits past the first `hubs`. */
+    int64_t hubs;
     int shift;
     uint32_t *next;
     const int32_t *place; /* of the column of each of the panel's entries */
 } builder;
+
+static inline int64_t bucket_of(const builder *b, int64_t place)
+{
+    return spx_min(place, b->hubs) + (spx_max(place - b->hubs, 0) >> b->shift);
+}
 
 static bool place_rows(const builder *b)
 {
@@ -49,11 +55,11 @@ static int64_t count_entries(const builder *b, int64_t buckets)
     const spx_panel *p = b->panel;
     for (int64_t i = p->begin; i < p->end; i++)
         for (int64_t k = a->start[i]; k < a->start[i + 1]; k++)
-            if (a->col[k] != i) b->next[(b->place[k - a->start[p->begin]] >> b->shift) + 1]++;
+            if (a->col[k] != i) b->next[bucket_of(b, b->place[k - a->start[p->begin]]) + 1]++;
     for (int64_t bucket = 0; bucket < buckets; bucket++) b->next[bucket + 1] += b->next[bucket];
     for (int64_t t = 0; t <= b->m->tiles; t++)
         p->start[t] =
-            a->start[p->begin] + b->next[spx_min(t << (SPX_TILE_COLUMN_BITS - b->shift), buckets)];
+            a->start[p->begin] + b->next[spx_min(bucket_of(b, t << SPX_TILE_COLUMN_BITS), buckets)];
     return a->start[p->end] - p->start[b->m->tiles];
 }
 
@@ -72,7 +78,7 @@ static void write_entries(const builder *b)
                 continue;
             }
             const uint32_t place = (uint32_t)b->place[k - a->start[p->begin]];
-            const int64_t e = p->start[0] + b->next[place >> b->shift]++;
+            const int64_t e = p->start[0] + b->next[bucket_of(b, place)]++;
             to.word[e] = place << SPX_TILE_ROW_BITS | slot;
             if (to.value) spx_bits_store(b->size, spx_bits_load(b->size, a->value, k), to.value, e);
             if (to.code)
@@ -84,16 +90,18 @@ static void write_entries(const builder *b)
 
 bool spx_panel_build(const spx_tile_source *source, const spx_tiles *m, spx_panel *panel)
 {
-    builder b = {source, m, panel, sprax_type_size(m->type), 0, NULL, NULL};
+    builder b = {source, m, panel, sprax_type_size(m->type), .hubs = 0};
     panel->slots = panel->end - panel->begin;
     if (m->slot && !place_rows(&b)) return false;
 
     /* Hub columns want a bucket each, or a row's entries would follow, and wait for, each other.
-     * Otherwise a bucket a cache line of x is enough. */
+     * For the rest, a bucket for some cache lines of x is enough, and keeps the counts in cache. */
     const int64_t entries = source->a->start[panel->end] - source->a->start[panel->begin];
-    const int64_t most_buckets = source->column_place && !m->entries.value ? 3 * entries : entries;
+    const int64_t tile = INT64_C(1) << SPX_TILE_COLUMN_BITS;
+    if (source->column_place && !m->entries.value && 3 * entries >= tile) b.hubs = tile;
+    const int64_t most_buckets = b.hubs ? entries / 8 : entries;
     while (m->width >> b.shift > most_buckets && b.shift < SPX_TILE_COLUMN_BITS) b.shift++;
-    const int64_t buckets = (m->width >> b.shift) + 1;
+    const int64_t buckets = bucket_of(&b, m->width) + 1;
     b.next = spx_alloc_zeroed(buckets + 1, sizeof *b.next);
     panel->start = spx_alloc(m->tiles + 1, sizeof *panel->start);
     const int32_t *col = source->a->col + source->a->start[panel->begin];

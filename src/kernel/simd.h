@@ -15,8 +15,8 @@
 #ifdef __SANITIZE_ADDRESS__
 #define ALWAYS_INLINE static inline
 #define UNROLLED
-#elif defined(                                                                                     \
-    __clang__) /* Given a count, it would unroll before inlining shows the loop's length. */
+#elif defined(__clang__)
+/* Given a count, Clang would unroll before inlining shows the loop's length. */
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("clang loop unroll(full)")
 #else
