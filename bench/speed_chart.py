@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 BARS = [
     ("Automatic solve, large\nbeside PETSc and hypre", "solves", "sprax"),
     ("The same on two MPI ranks", "solves", "ranks"),
-    ("The same at a tenth of the size", "small_solves", "sprax"),
+    ("On threads, at a tenth of the size", "small_solves", "sprax"),
     ("Automatic solve, small real matrices\nbeside PARDISO and SciPy", "real_solves", "sprax"),
     ("1000 CG iterations on two ranks\nbeside PETSc", "cg", "ranks"),
     ("Product, large\nbeside MKL", "products", "sprax"),
