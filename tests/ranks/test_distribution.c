@@ -1,4 +1,4 @@
-#include "support/ranks.h"
+#include "ranks/shares.h"
 
 #include "comm/exchange.h"
 
@@ -25,14 +25,6 @@ static void check_consistency(const sprax_comm *comm, const sprax_distribution *
     assert_int_equal(owned, 0);
     assert_ok(spx_distribution_indices(d, n, places, places));
     assert_memory_equal(places, all, (size_t)n * sizeof *all);
-}
-
-static sprax_distribution *any_distribution(const sprax_comm *comm, int kind, int64_t n)
-{
-    sprax_distribution *d = NULL;
-    if (kind < TEST_DISTRIBUTIONS) return test_distribution(comm, kind, n);
-    assert_ok(sprax_distribution_replicated(comm, n, &d));
-    return d;
 }
 
 RANK_TEST(indices_places_and_owners_agree)
