@@ -102,6 +102,9 @@ class Parts:
         yield self._own("saddle_points.py", "staggered", "--unknowns", "1000000")
         yield self._own("saddle_points.py", "contact", "--unknowns", "250000")
 
+    def features(self) -> Iterator[Command]:
+        yield self._own("time_features.py")
+
     def calls(self) -> Iterator[Command]:
         yield self._own("overhead.py")
 
