@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/scalar.h"
+#include "base/search.h"
 #include "base/status.h"
 
 #include <inttypes.h>
@@ -159,12 +160,7 @@ const char *sprax_distribution_kind(const sprax_distribution *d)
 
 int spx_place_owner(const sprax_distribution *d, int64_t place)
 {
-    int low = 0, high = d->comm->size; /* first[low] <= place < first[high] */
-    while (high - low > 1) {
-        const int middle = (low + high) / 2;
-        *(d->first[middle] <= place ? &low : &high) = middle;
-    }
-    return low;
+    return (int)spx_range_holding(d->first, d->comm->size, place);
 }
 
 static int64_t place_by_rule(const sprax_distribution *d, int64_t index)

@@ -1,5 +1,6 @@
 #include "format/estimates.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 #include "format/census.h"
 #include "format/dia.h"
@@ -25,19 +26,14 @@ static sampler sampler_start(const sprax_csr *a, int64_t height, int64_t sample,
                      .budget = 2 * sample};
 }
 
-static uint32_t scramble(int64_t key)
-{
-    const uint64_t mixed = (uint64_t)key * UINT64_C(0x9e3779b97f4a7c15);
-    return (uint32_t)((mixed ^ mixed >> 32) * UINT64_C(0xbf58476d1ce4e5b9) >> 32);
-}
-
 /* Passes over a group that would break the budget, unless it is the first. */
 static bool sampler_next(sampler *s)
 {
     while (s->taken < s->strata) {
         const int64_t low = s->groups * s->taken / s->strata,
                       high = s->groups * (s->taken + 1) / s->strata;
-        s->begin = (low + scramble(++s->taken) % (high - low)) * s->height;
+        s->begin =
+            (low + (int64_t)(spx_random_bits(0, ++s->taken) >> 1) % (high - low)) * s->height;
         s->end = spx_min(s->begin + s->height, s->a->rows);
         const int64_t entries = s->a->start[s->end] - s->a->start[s->begin];
         if (s->entries > 0 && s->entries + entries > s->budget) continue;
@@ -63,7 +59,7 @@ typedef struct {
 /* The key's note, which the caller must make non-zero if it is new. NULL if there is no room. */
 static int64_t *note_of(key_set *set, uint32_t key)
 {
-    uint32_t slot = scramble(key) % SET_SLOTS;
+    uint32_t slot = (uint32_t)(spx_scramble((uint64_t)key) % SET_SLOTS);
     for (; set->note[slot]; slot = (slot + 1) % SET_SLOTS)
         if (set->key[slot] == key) return &set->note[slot];
     if (set->count == SET_ROOM) return NULL;

@@ -1,5 +1,6 @@
 #include "format/runs.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 
 #include <string.h>
@@ -28,9 +29,9 @@ uint32_t spx_row_hash(const sprax_csr *a, size_t value_size, int64_t i)
         for (size_t byte = 0; byte < value_size; byte += sizeof(uint32_t)) {
             uint32_t word;
             memcpy(&word, (const char *)a->value + (size_t)k * value_size + byte, sizeof word);
-            mixed = mixed * UINT64_C(0xbf58476d1ce4e5b9) + word;
+            mixed = mixed * SPX_GOLDEN_STEP + word;
         }
-        hash = (hash ^ hash >> 32 ^ mixed) * UINT64_C(0x9e3779b97f4a7c15);
+        hash = spx_hash_add(hash, mixed);
     }
     return (uint32_t)(hash >> 32);
 }

@@ -3,6 +3,8 @@
 #ifndef SPX_FORMAT_VALUE_TABLE_H
 #define SPX_FORMAT_VALUE_TABLE_H
 
+#include "base/hash.h"
+
 #include <sprax/core.h>
 #include <string.h>
 
@@ -50,8 +52,8 @@ typedef struct {
 /* The value's code. A new value is entered, or gets -1 if the table is full. */
 static inline int spx_value_code(spx_value_table *table, spx_bits value)
 {
-    const uint64_t mixed = value.word[0] + value.word[1] * UINT64_C(0xbf58476d1ce4e5b9);
-    uint64_t s = (mixed ^ mixed >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SPX_TABLE_SLOT_BITS);
+    const uint64_t mixed = value.word[0] + value.word[1] * SPX_GOLDEN_STEP;
+    uint64_t s = spx_hash_add(mixed, 0) >> (64 - SPX_TABLE_SLOT_BITS);
     for (; table->slot[s]; s = (s + 1) % (1 << SPX_TABLE_SLOT_BITS))
         if (spx_bits_equal(table->value[table->slot[s] - 1], value)) return table->slot[s] - 1;
     if (table->count == SPX_TABLE_ROOM) return -1;

@@ -3,6 +3,7 @@
 #ifndef SPX_GALLERY_GENERATOR_H
 #define SPX_GALLERY_GENERATOR_H
 
+#include "base/hash.h"
 #include "gallery/gallery.h"
 
 /* Takes a row's entries, in any order; repeated ones add up. While counting, `value` is NULL. */
@@ -33,23 +34,6 @@ sprax_status spx_gallery_check_size(const spx_generated *a, double rows, double 
 
 /* Builds this rank's rows, in double precision. Check its size first. */
 sprax_status spx_gallery_build(const spx_row_recipe *recipe, spx_generated *made);
-
-/* Random bits for item `index` of a stream: the SplitMix64 output function (Steele, Lea and Flood
- * 2014) as a counter-based generator. The result can seed another stream. */
-static inline uint64_t spx_random_bits(uint64_t seed, int64_t index)
-{
-    uint64_t z =
-        seed * UINT64_C(0xd1342543de82ef95) + ((uint64_t)index + 1) * UINT64_C(0x9e3779b97f4a7c15);
-    z = (z ^ (z >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
-    z = (z ^ (z >> 27)) * UINT64_C(0x94d049bb133111eb);
-    return z ^ (z >> 31);
-}
-
-/* Uniform in (0, 1): never zero, so no generated entry vanishes. */
-static inline double spx_random_fraction(uint64_t seed, int64_t index)
-{
-    return ((double)(spx_random_bits(seed, index) >> 12) + 0.5) * 0x1p-52;
-}
 
 /* The stream of an unordered pair. */
 static inline uint64_t spx_random_pair(uint64_t seed, int64_t i, int64_t j)

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/scalar.h"
+#include "base/search.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "io/number.h"
@@ -32,20 +33,10 @@ static char *print_value(const printer *p, int64_t index, char *text)
     return spx_print_real(real, spx_element(real, value, 1), text);
 }
 
-static int64_t row_of(const sprax_csr *a, int64_t entry)
-{
-    int64_t low = 0, high = a->rows;
-    while (high - low > 1) {
-        const int64_t middle = low + (high - low) / 2;
-        *(a->start[middle] <= entry ? &low : &high) = middle;
-    }
-    return low;
-}
-
 static char *print_entries(const printer *p, int64_t begin, int64_t end, char *text)
 {
     const sprax_csr *a = p->writing->sparse;
-    for (int64_t k = begin, i = row_of(a, begin); k < end; k++) {
+    for (int64_t k = begin, i = spx_range_holding(a->start, a->rows, begin); k < end; k++) {
         while (a->start[i + 1] <= k) i++;
         text = spx_print_integer((uint32_t)(i + p->row_shift), text);
         *text++ = ' ';

@@ -1,4 +1,5 @@
 #include "runtime/replay.h"
+#include "base/hash.h"
 #include "base/memory.h"
 #include "base/status.h"
 
@@ -60,7 +61,7 @@ static uint64_t hash_of(const void *data, size_t bytes)
     for (size_t i = 0; i + sizeof hash <= bytes; i += sizeof hash) {
         uint64_t word = 0;
         memcpy(&word, (const char *)data + i, sizeof word);
-        hash = (hash ^ (hash >> 32) ^ word) * 0x9E3779B97F4A7C15U; /* Fibonacci hashing */
+        hash = spx_hash_add(hash, word);
     }
     return hash;
 }

@@ -6,6 +6,7 @@
  * ELL index without defining it: we apply the same rule in the order of a column-major ELL loop. */
 #include "tune/features.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/scalar.h"
@@ -56,7 +57,7 @@ static bool places_start(int64_t keys, const sprax_csr *a, places *p)
 static int64_t place_of(const places *p, int64_t key)
 {
     if (!p->key) return key;
-    int64_t place = (int64_t)(((uint64_t)key * 0x9e3779b97f4a7c15 >> 24) % (uint64_t)p->size);
+    int64_t place = (int64_t)((spx_hash_add(0, (uint64_t)key) >> 24) % (uint64_t)p->size);
     while (p->key[place] && p->key[place] != key + 1) place = (place + 1) % p->size;
     p->key[place] = key + 1;
     return place;

@@ -1,5 +1,6 @@
 #include "tune/saved_plan.h"
 
+#include "base/hash.h"
 #include "base/json.h"
 #include "base/status.h"
 #include "format/storage.h"
@@ -11,13 +12,11 @@
 static const char KIND[] = "sprax_plan";
 enum { VERSION = 1, DIGEST_ROOM = 17 };
 
-/* FNV-1a, on whole indices instead of bytes. */
 static void digest_pattern(const sprax_csr *a, char digest[DIGEST_ROOM])
 {
-    const uint64_t prime = 0x100000001b3;
-    uint64_t hash = 0xcbf29ce484222325;
-    for (int64_t i = 0; i < a->rows; i++) hash = (hash ^ (uint64_t)a->start[i]) * prime;
-    for (int64_t k = 0; k < spx_csr_entries(a); k++) hash = (hash ^ (uint64_t)a->col[k]) * prime;
+    uint64_t hash = 1;
+    for (int64_t i = 0; i < a->rows; i++) hash = spx_hash_add(hash, (uint64_t)a->start[i]);
+    for (int64_t k = 0; k < spx_csr_entries(a); k++) hash = spx_hash_add(hash, (uint64_t)a->col[k]);
     spx_format(digest, DIGEST_ROOM, "%016" PRIx64, hash);
 }
 

@@ -1,7 +1,9 @@
 #include "tune/survey.h"
 
+#include "base/hash.h"
 #include "base/parallel.h"
 #include "base/scalar.h"
+#include "base/search.h"
 #include "format/formats.h"
 #include "format/storage.h"
 #include "tune/features.h"
@@ -48,18 +50,10 @@ static int64_t window_start(int64_t n, int64_t length, int64_t w, int64_t count)
     return n / count * w + (int64_t)(room * fmod(golden * (double)(w + 1), 1));
 }
 
-/* Sixteen bits, by Knuth's multiplicative hashing. */
+/* Sixteen bits. */
 static uint32_t scramble(uint32_t key)
 {
-    return key * 2654435761U >> 16;
-}
-
-static int64_t row_of_entry(const sprax_csr *a, int64_t k)
-{
-    int64_t low = 0;
-    for (int64_t n = a->rows; n > 1; n -= n / 2)
-        if (a->start[low + n / 2] <= k) low += n / 2;
-    return low;
+    return (uint32_t)(spx_hash_add(0, key) >> 48);
 }
 
 static void survey_balance(const sprax_csr *a, const int64_t *boundary, spx_pattern_survey *s)
@@ -125,8 +119,8 @@ static void read_window(const sprax_csr *a, const int64_t *boundary, int64_t fir
 {
     const int shift = __builtin_ctzll(SPX_LINE_BYTES / sprax_type_size(a->type));
     const int64_t counted = first + (end - first) / 4;
-    for (int64_t i = row_of_entry(a, first), k = first; k < end; i++) {
-        if (a->start[i + 1] == k) i = row_of_entry(a, k);
+    for (int64_t i = spx_range_holding(a->start, a->rows, first), k = first; k < end; i++) {
+        if (a->start[i + 1] == k) i = spx_range_holding(a->start, a->rows, k);
         while (boundary[1] <= i) boundary++;
         const int64_t last = spx_min(end, a->start[i + 1]);
         if (a->col[a->start[i]] >> shift == 0 ||
@@ -209,7 +203,8 @@ static void survey_reordering(const sprax_csr *a, spx_pattern_survey *s)
     if (a->rows != a->cols || s->locality.misses[0] + s->locality.crossing < worthwhile) return;
     const int64_t entries = spx_csr_entries(a);
     for (int64_t w = 0; w < 2 && s->reordered_band == 0; w++)
-        s->reordered_band = probe_band(a, row_of_entry(a, window_start(entries, 1, w, 2)));
+        s->reordered_band =
+            probe_band(a, spx_range_holding(a->start, a->rows, window_start(entries, 1, w, 2)));
     s->reordered.crossing =
         fmin(s->locality.crossing, 0.5 * (s->parts - 1) * s->reordered_band / (double)a->rows);
 }
@@ -235,7 +230,8 @@ bool spx_seems_symmetric(const sprax_csr *a, int64_t sample)
     bool equal = a->rows == a->cols, conjugate = equal;
     for (int64_t w = 0; w < count && (equal || conjugate); w++) {
         const int64_t k = window_start(entries, 1, w, count);
-        const int64_t at = spx_csr_find(a, a->col[k], (int32_t)row_of_entry(a, k));
+        const int64_t at =
+            spx_csr_find(a, a->col[k], (int32_t)spx_range_holding(a->start, a->rows, k));
         if (at < 0) return false;
         const sprax_scalar value = spx_scalar_load(a->type, a->value, k);
         const sprax_scalar mirror = spx_scalar_load(a->type, a->value, at);

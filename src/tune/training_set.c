@@ -1,6 +1,7 @@
 /* The generated matrices that calibration times. Kinds take turns and sizes follow a golden-ratio
  * sequence, so wherever the time runs out, all kinds and sizes are covered evenly. */
 #include "base/clock.h"
+#include "base/hash.h"
 #include "base/memory.h"
 #include "base/options.h"
 #include "base/scalar.h"
@@ -101,8 +102,7 @@ void spx_training_spec(int i, double entries, char *spec)
 /* Which refinement adds a node. Each about doubles the mesh. */
 static int refinement_of(int64_t node)
 {
-    const uint64_t mixed = (uint64_t)node * 0x9e3779b97f4a7c15;
-    const uint64_t random = (mixed ^ mixed >> 32) * 0xbf58476d1ce4e5b9;
+    const uint64_t random = spx_scramble((uint64_t)node);
     return (int)spx_max(0, REFINEMENTS - 1 - __builtin_clzll(random | 1));
 }
 

@@ -1,5 +1,6 @@
 #include "support/support.h"
 
+#include "base/hash.h"
 #include "base/scalar.h"
 
 #include <errno.h>
@@ -43,13 +44,11 @@ sprax_options *options_of(const char *format, ...)
     return options;
 }
 
-/* SplitMix64. */
 double random_uniform(uint64_t *seed)
 {
-    uint64_t z = *seed += UINT64_C(0x9e3779b97f4a7c15);
-    z = (z ^ z >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    z = (z ^ z >> 27) * UINT64_C(0x94d049bb133111eb);
-    return ldexp((double)((z ^ z >> 31) >> 11), -52) - 1;
+    const uint64_t bits = spx_scramble(*seed);
+    *seed += SPX_GOLDEN_STEP;
+    return ldexp((double)(bits >> 11), -52) - 1;
 }
 
 static sprax_scalar random_scalar(sprax_type type, uint64_t *seed)

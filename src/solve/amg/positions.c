@@ -4,6 +4,7 @@
  * The quotient x^T M x / x^T L x, strain over gradient, verifies the result: where it stays large,
  * A is no solid's stiffness matrix. */
 #include "solve/amg/positions.h"
+#include "base/hash.h"
 #include "base/status.h"
 #include "solve/amg/strain.h"
 #include "solve/preconditioner.h"
@@ -23,16 +24,13 @@ typedef struct {
     sprax_vector *field[FIELDS];
 } recovery;
 
-/* Uniform in [-1, 1), by Knuth's congruential generator. */
 static sprax_status fill_noise(sprax_vector *x)
 {
     spx_accesses open = {0};
     double *value = spx_open(&open, x, SPRAX_WRITE_ONLY);
-    uint64_t state = 1 + (uint64_t)spx_extent_first(x->rows);
-    for (int64_t i = 0; value && i < spx_vector_length(x); i++) {
-        state = state * 6364136223846793005U + 1442695040888963407U;
-        value[i] = (double)(state >> 11) * 0x1p-52 - 1;
-    }
+    const uint64_t seed = (uint64_t)spx_extent_first(x->rows);
+    for (int64_t i = 0; value && i < spx_vector_length(x); i++)
+        value[i] = 2 * spx_random_fraction(seed, i) - 1;
     return spx_close(&open);
 }
 

@@ -1,5 +1,6 @@
 #include "solve/precond/power.h"
 
+#include "base/hash.h"
 #include "base/scalar.h"
 #include "base/scope.h"
 #include "base/status.h"
@@ -12,11 +13,9 @@ sprax_status spx_fill_with_noise(sprax_vector *x)
 {
     spx_accesses open = {0};
     void *values = spx_open(&open, x, SPRAX_WRITE_ONLY);
-    uint64_t state = 1 + (uint64_t)spx_extent_first(x->rows);
-    for (int64_t i = 0; open.status == SPRAX_OK && i < x->rows.local; i++) {
-        state = state * 6364136223846793005U + 1442695040888963407U; /* Knuth's MMIX generator */
-        spx_scalar_store(x->type, (double)(state >> 40) * 0x1p-24, values, i);
-    }
+    const int64_t first = spx_extent_first(x->rows);
+    for (int64_t i = 0; open.status == SPRAX_OK && i < x->rows.local; i++)
+        spx_scalar_store(x->type, spx_random_fraction(0, first + i), values, i);
     return spx_close(&open);
 }
 

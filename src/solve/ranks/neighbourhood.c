@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "base/scalar.h"
 #include "base/scope.h"
+#include "base/search.h"
 #include "base/status.h"
 
 #include <inttypes.h>
@@ -24,25 +25,12 @@ static bool is_own(const builder *b, int64_t place)
     return local >= 0 && local < b->a->rows.local;
 }
 
-static int64_t ghosts_before(const builder *b, int64_t place)
-{
-    int64_t low = 0, high = b->count;
-    while (low < high) {
-        const int64_t middle = low + (high - low) / 2;
-        if (b->ghost[middle] < place)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 /* -1 outside the neighbourhood. */
 static int32_t index_of(const builder *b, int64_t place)
 {
     const spx_neighbourhood *near = b->near;
     if (is_own(b, place)) return (int32_t)(near->first + place - spx_extent_first(b->a->rows));
-    const int64_t k = ghosts_before(b, place);
+    const int64_t k = spx_count_below(b->ghost, b->count, place);
     if (k == b->count || b->ghost[k] != place) return -1;
     return (int32_t)(k < near->first ? k : k + near->own);
 }
@@ -161,7 +149,7 @@ static sprax_status build(builder *b, int layers, spx_rim rim, sprax_csr *csr)
     for (int layer = 1; layer < layers; layer++) SPX_TRY(add_layer(b));
     SPX_TRY(fetch_rim(b, rim));
     near->rows += b->count;
-    near->first = ghosts_before(b, spx_extent_first(b->a->rows));
+    near->first = spx_count_below(b->ghost, b->count, spx_extent_first(b->a->rows));
     if (near->rows > SPRAX_MAX_DIMENSION)
         return sprax_fail(SPRAX_ERROR_UNSUPPORTED,
                           "a subdomain of %" PRId64 " rows is too large: use more ranks",

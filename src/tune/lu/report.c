@@ -4,6 +4,7 @@
 #include "base/scope.h"
 #include "base/status.h"
 #include "tune/lu/model.h"
+#include "tune/stopwatch.h"
 #include "tune/words.h"
 
 #include <math.h>
@@ -178,16 +179,9 @@ static void add_run(report *r, const spx_lu_run *run, const sprax_lu_prediction 
     SAY(r, "\n");
 }
 
-static int ascending(const void *a, const void *b)
-{
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 static void add_median(report *r, spx_lu_kind kind, int64_t count, double *errors)
 {
-    qsort(errors, (size_t)count, sizeof *errors, ascending);
-    const double median = count ? (errors[count / 2] + errors[(count - 1) / 2]) / 2 : NAN;
+    const double median = count ? spx_median(errors, (int)count) : NAN;
     if (r->json)
         spx_json_number(&r->text, spx_lu_kind_names[kind], median);
     else if (count)
