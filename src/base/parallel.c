@@ -11,14 +11,6 @@
 /* Starting and joining a team takes about as long as this many light steps. */
 enum { LEAST_WORK_A_PART = 6000 };
 
-typedef struct {
-    int parts;
-    int64_t n;
-    const int64_t *start; /* NULL for even shares */
-    spx_loop_body body;
-    void *data;
-} loop;
-
 static bool forked; /* threads do not survive a fork, and libgomp would wait for them */
 
 static void note_fork(void)
@@ -71,13 +63,13 @@ int64_t spx_row_boundary(int64_t rows, const int64_t *start, int index, int part
     return low;
 }
 
-static int64_t boundary(const loop *job, int index)
+static int64_t boundary(const spx_loop *job, int index)
 {
     return job->start ? spx_row_boundary(job->n, job->start, index, job->parts)
                       : spx_even_boundary(job->n, index, job->parts);
 }
 
-static void run_part(const loop *job, int index)
+static void run_part(const spx_loop *job, int index)
 {
     job->body(job->data,
               (spx_part){index, job->parts, boundary(job, index), boundary(job, index + 1)});
@@ -118,46 +110,43 @@ static void settle(double gain, double now)
     account.stalled = 0;
 }
 
-static double run_share(const void *data, int member, int members)
+void spx_loop_run_share(const spx_loop *loop, int member, int members)
 {
-    const loop job = *(const loop *)data;
-    const double begun = spx_seconds();
     account.inside = true;
-    for (int index = member; index < job.parts; index += members) run_part(&job, index);
+    for (int index = member; index < loop->parts; index += members) run_part(loop, index);
     account.inside = false;
-    return spx_seconds() - begun;
 }
 
-static bool run_on_team(loop job)
+static bool run_on_team(const spx_loop *job)
 {
     if (account.inside || forked) return false;
-    const int threads = (int)spx_min(job.parts, spx_threads());
+    const int threads = (int)spx_min(job->parts, spx_threads());
     const double begun = spx_seconds();
     if (threads == 1 || begun < account.alone_until) return false;
 
-    const double worked = spx_team_run(threads, run_share, &job);
+    const double worked = spx_team_run(threads, job);
     const double ended = spx_seconds();
     settle(worked - (ended - begun), ended);
     return true;
 }
 
-static void run(loop job)
+static void run(const spx_loop *job)
 {
-    if (job.parts == 1)
-        job.body(job.data, (spx_part){0, 1, 0, job.n});
+    if (job->parts == 1)
+        job->body(job->data, (spx_part){0, 1, 0, job->n});
     else if (!run_on_team(job))
-        for (int index = 0; index < job.parts; index++) run_part(&job, index);
+        for (int index = 0; index < job->parts; index++) run_part(job, index);
 }
 
 void spx_parallel_for(int parts, int64_t n, spx_loop_body body, void *data)
 {
-    run((loop){parts, n, NULL, body, data});
+    run(&(spx_loop){parts, n, NULL, body, data});
 }
 
 void spx_parallel_rows(int parts, int64_t rows, const int64_t *start, spx_loop_body body,
                        void *data)
 {
-    run((loop){parts, rows, start, body, data});
+    run(&(spx_loop){parts, rows, start, body, data});
 }
 
 typedef struct {

@@ -1,163 +1,82 @@
-/* The pool's threads start at first need and then stay. Each waits at its own post, spinning for a
- * moment and then asleep. Work that its thread has not taken up by the time the caller is free, the
- * caller does itself: so a thread that is slow to wake, or that never starts, holds nothing up. */
+/* Loops run on our own pool, which starts and joins in a third of the time that libgomp takes with
+ * its two system calls. But two pools fight: idle OpenMP threads spin for milliseconds, on the
+ * cores that ours need. So where the program or a library keeps using OpenMP, which shows in our
+ * threads coming late, loops move to its threads for a while. They also serve callers who find the
+ * pool in use, or who are inside a parallel region. */
 #include "base/team.h"
 #include "base/clock.h"
 #include "base/granted.h"
-#include "base/parallel.h"
 
-#include <pthread.h>
-#include <stdatomic.h>
+#include <math.h>
 
-/* A millisecond or two, as in libgomp: longer than the gaps between a program's products. */
-enum { SPINS = 1 << 22 };
-
-/* ThreadSanitizer finds a race only between parts that different threads have run. */
-#ifdef __SANITIZE_THREAD__
-static const bool hands_over = true;
-#else
-static const bool hands_over = false;
-#endif
-
-enum { FREE, OFFERED, TAKEN };
-
-typedef struct {
-    _Alignas(64) atomic_int state;
-    atomic_int sleepers;
-    pthread_cond_t changed;
-    spx_team_task task;
-    const void *data;
-    int member, members;
-    double result;
-} post;
-
-static pthread_mutex_t in_use = PTHREAD_MUTEX_INITIALIZER, bedroom = PTHREAD_MUTEX_INITIALIZER;
-static post posts[SPX_MAX_THREADS]; /* by member */
-static int staffed = 1;
-
-static void await(post *p, int state)
-{
-    for (int spin = 0; spin < SPINS && !hands_over; spin++)
-        if (p->state == state) return;
-    pthread_mutex_lock(&bedroom);
-    p->sleepers++;
-    while (p->state != state) pthread_cond_wait(&p->changed, &bedroom);
-    p->sleepers--;
-    pthread_mutex_unlock(&bedroom);
-}
-
-static void announce(post *p, int state)
-{
-    p->state = state;
-    if (p->sleepers == 0) return;
-    pthread_mutex_lock(&bedroom);
-    pthread_cond_broadcast(&p->changed);
-    pthread_mutex_unlock(&bedroom);
-}
-
-static void work_if_offered(post *p)
-{
-    int expected = OFFERED;
-    if (!atomic_compare_exchange_strong(&p->state, &expected, TAKEN)) return;
-    p->result = p->task(p->data, p->member, p->members);
-    announce(p, FREE);
-}
-
-static void *serve(void *own)
-{
-    for (;;) {
-        await(own, OFFERED);
-        work_if_offered(own);
-    }
-    return NULL;
-}
-
-/* Returns how many of the members have a thread, the caller included. */
-static int hire(int members)
-{
-    for (; staffed < members; staffed++) {
-        post *p = &posts[staffed];
-        pthread_t thread;
-        if (pthread_cond_init(&p->changed, NULL) != 0) return staffed;
-        if (pthread_create(&thread, NULL, serve, p) != 0) {
-            pthread_cond_destroy(&p->changed);
-            return staffed;
-        }
-        pthread_detach(thread);
-    }
-    return members;
-}
-
-/* The pool serves one caller at a time. Any other works alone. */
-double spx_pool_run(int members, spx_team_task task, const void *data)
-{
-    const bool has_pool = pthread_mutex_trylock(&in_use) == 0;
-    const int hired = has_pool ? hire(members) : 1;
-    for (int member = 1; member < hired; member++) {
-        post *p = &posts[member];
-        p->task = task, p->data = data, p->member = member, p->members = members;
-        announce(p, OFFERED);
-    }
-    double sum = task(data, 0, members);
-    for (int member = hired; member < members; member++) sum += task(data, member, members);
-    for (int member = 1; member < hired && !hands_over; member++) work_if_offered(&posts[member]);
-    for (int member = 1; member < hired; member++) {
-        await(&posts[member], FREE);
-        sum += posts[member].result;
-    }
-    if (has_pool) pthread_mutex_unlock(&in_use);
-    return sum;
-}
-
-static void *pass_gate(void *gate)
-{
-    pthread_mutex_lock(gate);
-    pthread_mutex_unlock(gate);
-    return NULL;
-}
-
-/* How many of that many further threads can exist at once. */
-static int startable(int wanted)
-{
-    pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
-    pthread_t trial[2 * SPX_MAX_THREADS];
-    int started = 0;
-    pthread_mutex_lock(&gate);
-    while (started < wanted && pthread_create(&trial[started], NULL, pass_gate, &gate) == 0)
-        started++;
-    pthread_mutex_unlock(&gate);
-    for (int i = 0; i < started; i++) pthread_join(trial[i], NULL);
-    pthread_mutex_destroy(&gate);
-    return started;
-}
-
-/* It takes half of what can be started: that leaves room for data, and for trial threads that the
- * system still counts. libgomp lets threads go when a team shrinks, and their room may be taken. */
 int spx_team_affordable(int threads)
 {
     static _Thread_local struct {
-        int last, helpers; /* the size last asked for; the further threads known to start */
-        double refused_until;
+        int last; /* the size last asked for */
+        spx_thread_room room;
     } own;
     const int wanted = threads - 1;
-    if (wanted < own.helpers && threads != own.last && spx_address_space_is_capped())
-        own.helpers = wanted;
+    /* libgomp lets threads go when a team shrinks, and their room may be taken. */
+    if (wanted < own.room.threads && threads != own.last && spx_address_space_is_capped())
+        own.room.threads = wanted;
     own.last = threads;
-    if (wanted > own.helpers && spx_seconds() >= own.refused_until) {
-        own.helpers += startable(2 * (wanted - own.helpers)) / 2;
-        if (own.helpers < wanted) own.refused_until = spx_seconds() + 10;
-    }
-    return wanted < own.helpers ? threads : own.helpers + 1;
+    return 1 + spx_thread_room_grow(&own.room, wanted);
 }
 
-double spx_team_run(int members, spx_team_task task, const void *data)
-{
 #ifdef SPX_HAVE_OPENMP
-    double sum = 0;
-#pragma omp parallel for num_threads(spx_team_affordable(members)) schedule(static, 1) reduction(+ : sum)
-    for (int member = 0; member < members; member++) sum += task(data, member, members);
-    return sum;
-#else
-    return spx_pool_run(members, task, data);
-#endif
+
+#include <omp.h>
+
+/* In seconds. The pool is left when lateness, beyond a twentieth of the time that passes, adds up
+ * to more than one spell of libgomp's spinning. No single stall is enough. */
+static const double on_time = 3e-6, longest_stall = 0.005, most_lateness = 0.02, time_away = 4;
+static const double forgiven_share = 0.05;
+
+static _Thread_local struct {
+    double lateness, noted_at, away_until;
+} crowding;
+
+static void note_lateness(double late)
+{
+    if (late <= on_time) return;
+    const double now = spx_seconds();
+    crowding.lateness = fmax(0, crowding.lateness - forgiven_share * (now - crowding.noted_at)) +
+                        fmin(late, longest_stall);
+    crowding.noted_at = now;
+    if (crowding.lateness > most_lateness) crowding.away_until = now + time_away;
 }
+
+static double run_on_openmp(int members, const spx_loop *loop)
+{
+    double worked = 0;
+#pragma omp parallel for num_threads(spx_team_affordable(members)) schedule(static, 1) reduction(+ : worked)
+    for (int member = 0; member < members; member++) {
+        const double begun = spx_seconds();
+        spx_loop_run_share(loop, member, members);
+        worked += spx_seconds() - begun;
+    }
+    return worked;
+}
+
+double spx_team_run(int members, const spx_loop *loop)
+{
+    if (crowding.away_until > 0 && spx_seconds() > crowding.away_until) crowding.away_until = 0;
+    spx_team_times times;
+    if (crowding.away_until > 0 || omp_in_parallel() || !spx_thread_pool_run(members, loop, &times))
+        return run_on_openmp(members, loop);
+    note_lateness(times.late);
+    return times.worked;
+}
+
+#else
+
+double spx_team_run(int members, const spx_loop *loop)
+{
+    spx_team_times times;
+    if (spx_thread_pool_run(members, loop, &times)) return times.worked;
+    const double begun = spx_seconds();
+    spx_loop_run_share(loop, 0, 1);
+    return spx_seconds() - begun;
+}
+
+#endif

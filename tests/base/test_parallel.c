@@ -79,27 +79,26 @@ TEST(a_forked_child_finishes_its_loops)
     sprax_options_destroy(&options);
 }
 
-static double weigh_member(const void *data, int member, int members)
+static void mark_part(void *data, spx_part part)
 {
-    ((int *)data)[member] += members;
-    return 1 << member;
+    ((int *)data)[part.index] += part.count;
 }
 
 /* Pauses let the pool's threads fall asleep. Returns NULL if all went well. */
 static void *use_pool(void *failure)
 {
     for (int round = 0; round < 200; round++) {
-        int visits[8] = {0};
-        const int members = 1 + round % 7;
+        int visits[16] = {0};
+        const int members = 1 + round % 7, parts = members + round % 5;
         if (round % 50 == 49) usleep(5000);
-        if (spx_pool_run(members, weigh_member, visits) != (1 << members) - 1) return failure;
-        for (int m = 0; m < 8; m++)
-            if (visits[m] != (m < members ? members : 0)) return failure;
+        spx_team_run(members, &(spx_loop){parts, parts, NULL, mark_part, visits});
+        for (int p = 0; p < 16; p++)
+            if (visits[p] != (p < parts ? parts : 0)) return failure;
     }
     return NULL;
 }
 
-TEST(the_pool_runs_each_member_once_for_callers_side_by_side)
+TEST(a_team_runs_each_part_once_for_callers_side_by_side)
 {
     pthread_t other;
     void *failure = NULL;
@@ -109,23 +108,29 @@ TEST(the_pool_runs_each_member_once_for_callers_side_by_side)
     assert_null(failure);
 }
 
-static double meet(const void *data, int member, int members)
+typedef struct {
+    atomic_int arrived, met;
+} meeting;
+
+static void meet(void *data, spx_part part)
 {
-    atomic_int *arrived = (atomic_int *)data;
-    (void)member, ++*arrived;
-    for (int patience = 30000; patience > 0 && *arrived < members; patience--) usleep(1000);
-    return *arrived == members;
+    meeting *m = data;
+    m->arrived++;
+    for (int patience = 30000; patience > 0 && m->arrived < part.count; patience--) usleep(1000);
+    m->met += m->arrived == part.count;
 }
 
 TEST(the_pool_wakes_its_threads)
 {
     for (int round = 0; round < 3; round++, usleep(20000)) {
-        atomic_int arrived = 0;
-        assert_near(spx_pool_run(3, meet, &arrived), 3, 0);
+        meeting m = {0};
+        assert_true(
+            spx_thread_pool_run(3, &(spx_loop){3, 3, NULL, meet, &m}, &(spx_team_times){0}));
+        assert_int_equal(m.met, 3);
     }
 }
 
-RUN_TESTS(cmocka_unit_test(the_pool_runs_each_member_once_for_callers_side_by_side),
+RUN_TESTS(cmocka_unit_test(a_team_runs_each_part_once_for_callers_side_by_side),
           cmocka_unit_test(the_pool_wakes_its_threads),
           cmocka_unit_test(parts_cover_the_range_once),
           cmocka_unit_test(rows_are_shared_by_their_entries),
