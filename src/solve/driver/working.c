@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "base/status.h"
+#include "format/ordering.h"
 #include "linalg/ranks/nodes.h"
 #include "linalg/ranks/partition.h"
 
@@ -42,6 +43,9 @@ static sprax_status seek_order(const spx_given *system, const sprax_matrix *a, i
     bool found = working->order != NULL;
     SPX_TRY(spx_comm_any(a->rows.comm, &found));
     if (!found || working->order) return SPRAX_OK;
+    /* This rank copies its rows anyway, and the others would wait for its slower products. */
+    if (working->move && !spx_matrix_pinned_format(system->a))
+        return spx_order_rcm(spx_local_csr(a), (int)node_size, &working->order);
     working->order = spx_alloc(a->rows.local, sizeof *working->order);
     for (int32_t i = 0; working->order && i < a->rows.local; i++) working->order[i] = i;
     return working->order ? SPRAX_OK : SPRAX_ERROR_MEMORY;
