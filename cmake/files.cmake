@@ -19,6 +19,9 @@ if(SPRAX_HAVE_FAST_FLOAT)
 endif()
 
 sprax_use_library(zlib zlib1g-dev zlib.h z)
+if(SPRAX_HAVE_ZLIB)
+  sprax_use_library(libdeflate libdeflate-dev libdeflate.h deflate)
+endif()
 sprax_use_library(libarchive libarchive-dev archive.h archive)
 
 # matio is not linked: src/io/matio_loader.c loads it, by the name that the linker would record.

@@ -1,16 +1,16 @@
 /* Reads tar and zip archives: a SuiteSparse Collection bundle (NAME/NAME.mtx or .rb, with
  * NAME_b.mtx), an .npz, or any other with one matrix in it.
  *
- * The members stream past once, so the best so far is read in case it stays the best, and a fault
- * in it counts only if it does. */
+ * The members may stream past only once, so the best so far is read in case it stays the best, and
+ * a fault in it counts only if it does. */
 #include "base/memory.h"
 #include "base/options.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "io/choice.h"
 #include "io/npy.h"
-#include "io/packing.h"
 #include "io/words.h"
+#include "io/zip.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -145,8 +145,14 @@ sprax_status spx_read_archive(spx_source *source, spx_reading *reading)
     bundle b = {.source = source,
                 .reading = reading,
                 .selected = spx_option_text(reading->options, SPX_OPTION_SELECT)};
-    sprax_status status = spx_each_member(source, take_member, &b);
+    spx_zip zip;
+    bool by_directory = false;
+    sprax_status status = spx_zip_open(source, &zip, &by_directory);
+    if (status == SPRAX_OK)
+        status = by_directory ? spx_zip_each(&zip, take_member, &b)
+                              : spx_each_member(source, take_member, &b);
     if (status == SPRAX_OK) status = settle(&b);
+    spx_zip_close(&zip);
     spx_npz_free(&b.npz);
     spx_dense_free(&b.rhs);
     return status;

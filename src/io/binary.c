@@ -19,15 +19,14 @@ spx_encoding spx_integer_encoding(int size)
     return (spx_encoding){'i', size, SPX_HOST_IS_BIG_ENDIAN};
 }
 
-bool spx_same_encoding(spx_encoding a, spx_encoding b)
+static bool same_encoding(spx_encoding a, spx_encoding b)
 {
     return a.kind == b.kind && a.size == b.size && a.big_endian == b.big_endian;
 }
 
 bool spx_encoding_is_known(spx_encoding e)
 {
-    if (e.kind == 'f' && e.size > 8)
-        return spx_same_encoding(e, spx_encoding_of(SPRAX_LONG_DOUBLE));
+    if (e.kind == 'f' && e.size > 8) return same_encoding(e, spx_encoding_of(SPRAX_LONG_DOUBLE));
     if (e.kind != 'f' && e.kind != 'i' && e.kind != 'u') return false;
     return e.size == 2 || e.size == 4 || e.size == 8 || (e.size == 1 && e.kind != 'f');
 }
@@ -50,7 +49,7 @@ static inline uint64_t load_bits(spx_encoding e, const void *array, int64_t k)
 }
 
 /* For sizes 4 and 8. */
-static void store_bits(spx_encoding e, uint64_t bits, void *to)
+static inline void store_bits(spx_encoding e, uint64_t bits, void *to)
 {
     const bool swap = e.big_endian != SPX_HOST_IS_BIG_ENDIAN;
     if (e.size == 8)
@@ -64,15 +63,6 @@ int64_t spx_decode_integer(spx_encoding encoding, const void *array, int64_t k)
     const uint64_t bits = load_bits(encoding, array, k), sign = 1ULL << (8 * encoding.size - 1);
     if (encoding.kind == 'u') return bits > INT64_MAX ? INT64_MAX : (int64_t)bits;
     return (int64_t)((bits ^ sign) - sign);
-}
-
-sprax_status spx_decode_integers(spx_encoding encoding, const void *array, int64_t count,
-                                 int64_t **integers)
-{
-    int64_t *to = *integers = spx_alloc(count, sizeof *to);
-    if (!to) return SPRAX_ERROR_MEMORY;
-    for (int64_t k = 0; k < count; k++) to[k] = spx_decode_integer(encoding, array, k);
-    return SPRAX_OK;
 }
 
 /* IEEE binary16. */
@@ -114,11 +104,10 @@ typedef struct {
     int stride;
 } decoding;
 
-static void decode_part(void *data, spx_part part)
+static inline void decode_range(const decoding d, spx_encoding encoding, spx_part part)
 {
-    const decoding d = *(const decoding *)data;
     for (int64_t k = part.begin; k < part.end; k++) {
-        const long double value = load_real(d.encoding, d.array, k);
+        const long double value = load_real(encoding, d.array, k);
         if (d.real == SPRAX_DOUBLE)
             ((double *)d.to)[k * d.stride] = (double)value;
         else if (d.real == SPRAX_FLOAT)
@@ -128,11 +117,86 @@ static void decode_part(void *data, spx_part part)
     }
 }
 
+/* A constant encoding spares the usual ones the way through long double. */
+__attribute__((flatten)) static void decode_part(void *data, spx_part part)
+{
+    const decoding *d = data;
+    const spx_encoding e = d->encoding;
+    if (e.kind == 'f' && e.size == 8)
+        decode_range(*d, (spx_encoding){'f', 8, e.big_endian}, part);
+    else if (e.kind == 'f' && e.size == 4)
+        decode_range(*d, (spx_encoding){'f', 4, e.big_endian}, part);
+    else
+        decode_range(*d, e, part);
+}
+
 void spx_decode_reals(spx_encoding encoding, const void *array, int64_t count, sprax_type real,
                       void *to, int stride)
 {
     spx_parallel_for(spx_parts_for(count), count, decode_part,
                      &(decoding){encoding, array, real, to, stride});
+}
+
+static bool differ_in_order_alone(spx_encoding a, spx_encoding b)
+{
+    return a.kind == b.kind && a.size == b.size && a.big_endian != b.big_endian &&
+           (a.size == 4 || a.size == 8);
+}
+
+static void reverse_bytes(int size, const void *from, int64_t count, char *to)
+{
+    if (size == 8)
+        for (int64_t k = 0; k < count; k++)
+            store_bits((spx_encoding){'u', 8, true},
+                       load_bits((spx_encoding){'u', 8, false}, from, k), to + 8 * k);
+    else
+        for (int64_t k = 0; k < count; k++)
+            store_bits((spx_encoding){'u', 4, true},
+                       load_bits((spx_encoding){'u', 4, false}, from, k), to + 4 * k);
+}
+
+static void reverse_part(void *data, spx_part part)
+{
+    const decoding *d = data;
+    char *first = (char *)d->to + part.begin * d->encoding.size;
+    reverse_bytes(d->encoding.size, first, part.end - part.begin, first);
+}
+
+static void widen_part(void *data, spx_part part)
+{
+    const decoding d = *(const decoding *)data;
+    for (int64_t k = part.begin; k < part.end; k++)
+        ((int64_t *)d.to)[k] = spx_decode_integer(d.encoding, d.array, k);
+}
+
+static sprax_status convert(decoding d, spx_encoding wanted, int64_t count, void **array)
+{
+    if (same_encoding(d.encoding, wanted)) return SPRAX_OK;
+    const bool in_place = differ_in_order_alone(d.encoding, wanted);
+    if (!in_place && !spx_memory_fits((double)count * wanted.size)) return spx_fail_memory();
+    d.array = *array;
+    d.to = in_place ? *array : spx_alloc(count, (size_t)wanted.size);
+    if (!d.to) return SPRAX_ERROR_MEMORY;
+    const spx_loop_body decode = wanted.kind == 'f' ? decode_part : widen_part;
+    spx_parallel_for(spx_parts_for(count), count, in_place ? reverse_part : decode, &d);
+    if (!in_place) spx_free(*array);
+    *array = d.to;
+    return SPRAX_OK;
+}
+
+sprax_status spx_convert_integers(spx_encoding encoding, int64_t count, void **array,
+                                  sprax_index_type *type)
+{
+    const bool narrow = encoding.kind == 'i' && encoding.size == 4;
+    *type = narrow ? SPRAX_INT32 : SPRAX_INT64;
+    return convert((decoding){.encoding = encoding}, spx_integer_encoding(narrow ? 4 : 8), count,
+                   array);
+}
+
+sprax_status spx_convert_reals(spx_encoding encoding, int64_t count, sprax_type real, void **array)
+{
+    return convert((decoding){.encoding = encoding, .real = real, .stride = 1},
+                   spx_encoding_of(real), count, array);
 }
 
 static void encode(spx_encoding held, const void *array, int64_t k, spx_encoding encoding, char *to)
@@ -143,8 +207,6 @@ static void encode(spx_encoding held, const void *array, int64_t k, spx_encoding
         memcpy(to, (const char *)array + k * held.size, LONG_DOUBLE_BYTES);
     } else if (held.kind != 'f') {
         store_bits(encoding, (uint64_t)spx_decode_integer(held, array, k), to);
-    } else if (held.size == encoding.size) {
-        store_bits(encoding, load_bits(held, array, k), to);
     } else {
         const double value = (double)load_real(held, array, k);
         store_bits(encoding, load_bits(spx_encoding_of(SPRAX_DOUBLE), &value, 0), to);
@@ -154,14 +216,17 @@ static void encode(spx_encoding held, const void *array, int64_t k, spx_encoding
 sprax_status spx_put_encoded(const spx_sink *sink, spx_encoding held, const void *array,
                              int64_t count, spx_encoding encoding)
 {
-    if (spx_same_encoding(held, encoding) && held.size <= 8)
+    if (same_encoding(held, encoding) && held.size <= 8)
         return spx_put(sink, array, (size_t)count * (size_t)held.size);
-    char block[1 << 15];
+    char block[1 << 16];
     const int64_t run = (int64_t)sizeof block / encoding.size;
     for (int64_t first = 0; first < count; first += run) {
         const int64_t length = spx_min(run, count - first);
-        for (int64_t k = 0; k < length; k++)
-            encode(held, array, first + k, encoding, block + k * encoding.size);
+        if (differ_in_order_alone(held, encoding))
+            reverse_bytes(held.size, (const char *)array + first * held.size, length, block);
+        else
+            for (int64_t k = 0; k < length; k++)
+                encode(held, array, first + k, encoding, block + k * encoding.size);
         SPX_TRY(spx_put(sink, block, (size_t)(length * encoding.size)));
     }
     return SPRAX_OK;

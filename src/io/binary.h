@@ -4,6 +4,8 @@
 
 #include "io/output.h"
 
+#include <sprax/matrix.h>
+
 #define SPX_HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 
 typedef struct {
@@ -16,15 +18,15 @@ typedef struct {
 spx_encoding spx_encoding_of(sprax_type type);
 spx_encoding spx_integer_encoding(int size);
 
-bool spx_same_encoding(spx_encoding a, spx_encoding b);
 bool spx_encoding_is_known(spx_encoding encoding);
 
 /* Element k of an array of integers. */
 int64_t spx_decode_integer(spx_encoding encoding, const void *array, int64_t k);
 
-/* The same for all of them, into a new array of int64_t. */
-sprax_status spx_decode_integers(spx_encoding encoding, const void *array, int64_t count,
-                                 int64_t **integers);
+/* These turn an array, which may move, into this machine's 32 or 64-bit integers or into `real`. */
+sprax_status spx_convert_integers(spx_encoding encoding, int64_t count, void **array,
+                                  sprax_index_type *type);
+sprax_status spx_convert_reals(spx_encoding encoding, int64_t count, sprax_type real, void **array);
 
 /* Rounds `count` numbers to the type `real`, and stores them `stride` elements apart. */
 void spx_decode_reals(spx_encoding encoding, const void *array, int64_t count, sprax_type real,

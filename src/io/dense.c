@@ -1,8 +1,10 @@
 /* Between dense columns and CSR. */
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "base/scalar.h"
 #include "base/scope.h"
 #include "base/status.h"
+#include "comm/spans.h"
 #include "io/reading.h"
 
 #include <string.h>
@@ -22,51 +24,101 @@ void spx_dense_free(spx_dense *dense)
     *dense = (spx_dense){0};
 }
 
+/* Passes that go across the columns take this many rows at a time, which then stay in cache. */
+enum { BAND = 64 };
+
+typedef struct {
+    spx_dense dense;
+    const void *by_rows;
+    sprax_csr a;
+} conversion;
+
+static void turn_rows(void *data, spx_part part)
+{
+    const conversion c = *(const conversion *)data;
+    const size_t size = sprax_type_size(c.dense.type);
+    for (int64_t first = part.begin; first < part.end; first += BAND)
+        for (int64_t j = 0; j < c.dense.columns; j++)
+            for (int64_t i = first; i < spx_min(first + BAND, part.end); i++)
+                spx_copy_item(size, c.by_rows, i * c.dense.columns + j, c.dense.value,
+                              j * c.dense.rows + i);
+}
+
+static void for_rows(spx_loop_body body, conversion *c)
+{
+    spx_parallel_for(spx_parts_for(c->dense.rows * c->dense.columns), c->dense.rows, body, c);
+}
+
 sprax_status spx_dense_from_rows(spx_dense *dense)
 {
-    const int64_t rows = dense->rows, columns = dense->columns;
-    if (rows <= 1 || columns <= 1) return SPRAX_OK;
-    const size_t size = sprax_type_size(dense->type);
-    char *to = spx_alloc(rows * columns, size);
-    if (!to) return SPRAX_ERROR_MEMORY;
-    const char *from = dense->value;
-    for (int64_t i = 0; i < rows; i++)
-        for (int64_t j = 0; j < columns; j++)
-            memcpy(to + (j * rows + i) * size, from + (i * columns + j) * size, size);
+    if (dense->rows <= 1 || dense->columns <= 1) return SPRAX_OK;
+    conversion c = {*dense, .by_rows = dense->value};
+    c.dense.value = spx_alloc(dense->rows * dense->columns, sprax_type_size(dense->type));
+    if (!c.dense.value) return SPRAX_ERROR_MEMORY;
+    for_rows(turn_rows, &c);
     spx_free(dense->value);
-    dense->value = to;
+    *dense = c.dense;
     return SPRAX_OK;
 }
 
-static bool is_entry(const spx_dense *dense, int64_t index)
+static inline bool is_entry(const spx_dense *dense, int64_t index)
 {
+    if (dense->type == SPRAX_DOUBLE) return ((const double *)dense->value)[index] != 0;
+    if (dense->type == SPRAX_FLOAT) return ((const float *)dense->value)[index] != 0;
     return spx_scalar_load(dense->type, dense->value, index) != 0;
 }
 
-/* The columns of A are the rows of its transpose, so that is made first. */
+static void count_entries(void *data, spx_part part)
+{
+    const conversion c = *(const conversion *)data;
+    for (int64_t j = 0; j < c.dense.columns; j++)
+        for (int64_t i = part.begin; i < part.end; i++)
+            c.a.start[i + 1] += is_entry(&c.dense, j * c.dense.rows + i);
+}
+
+static void list_entries(void *data, spx_part part)
+{
+    const conversion c = *(const conversion *)data;
+    const size_t size = sprax_type_size(c.dense.type);
+    for (int64_t first = part.begin; first < part.end; first += BAND) {
+        const int64_t rows = spx_min(BAND, part.end - first);
+        int64_t next[BAND];
+        memcpy(next, c.a.start + first, (size_t)rows * sizeof *next);
+        for (int64_t j = 0; j < c.dense.columns; j++)
+            for (int64_t i = 0, k = j * c.dense.rows + first; i < rows; i++, k++) {
+                if (!is_entry(&c.dense, k)) continue;
+                c.a.col[next[i]] = (int32_t)j;
+                spx_copy_item(size, c.dense.value, k, c.a.value, next[i]++);
+            }
+    }
+}
+
+static sprax_status compress(conversion *c)
+{
+    sprax_csr *a = &c->a;
+    if (!spx_memory_fits(spx_sparse_bytes(a->type, a->rows, 0) / 2)) return spx_fail_memory();
+    a->start = spx_alloc_zeroed(a->rows + 1, sizeof *a->start);
+    if (!a->start) return SPRAX_ERROR_MEMORY;
+    if (a->rows > 0) for_rows(count_entries, c);
+    for (int64_t i = 0; i < a->rows; i++) a->start[i + 1] += a->start[i];
+    SPX_TRY(spx_poll_interrupt());
+    const int64_t entries = spx_csr_entries(a);
+    if (!spx_memory_fits(spx_sparse_bytes(a->type, 0, (double)entries) / 2))
+        return spx_fail_memory();
+    a->col = spx_alloc(entries, sizeof *a->col);
+    a->value = spx_alloc(entries, sprax_type_size(a->type));
+    if (!a->col || !a->value) return SPRAX_ERROR_MEMORY;
+    for_rows(list_entries, c);
+    return SPRAX_OK;
+}
+
 sprax_status spx_dense_to_csr(const spx_dense *dense, sprax_csr *a)
 {
-    const int64_t rows = dense->rows, length = rows * dense->columns;
-    const size_t size = sprax_type_size(dense->type);
-    int64_t entries = 0;
-    for (int64_t k = 0; k < length; k++) entries += is_entry(dense, k);
-
-    sprax_csr t = {0};
-    if (!spx_memory_fits(spx_sparse_bytes(dense->type, rows + dense->columns, (double)entries)))
-        return spx_fail_memory();
-    sprax_status status = spx_csr_allocate(dense->type, dense->columns, rows, entries, &t);
-    for (int64_t j = 0, next = 0; j < dense->columns && status == SPRAX_OK; j++) {
-        for (int64_t i = 0; i < rows; i++) {
-            if (!is_entry(dense, j * rows + i)) continue;
-            t.col[next] = (int32_t)i;
-            memcpy((char *)t.value + next++ * size, (char *)dense->value + (j * rows + i) * size,
-                   size);
-        }
-        t.start[j + 1] = next;
-        if (rows > 0) status = spx_poll_interrupt();
-    }
-    if (status == SPRAX_OK) status = spx_csr_transpose(&t, false, a);
-    spx_csr_free(&t);
+    conversion c = {*dense,
+                    .a = {.type = dense->type, .rows = dense->rows, .cols = dense->columns}};
+    const sprax_status status = compress(&c);
+    if (status != SPRAX_OK) spx_csr_free(&c.a);
+    *a = c.a;
     return status;
 }
 

@@ -6,6 +6,8 @@
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "base/status.h"
+#include "io/binary.h"
+#include "io/inflate.h"
 
 #include <limits.h>
 #include <zlib.h>
@@ -49,7 +51,7 @@ static sprax_status pull_inflated(void *origin, char *to, size_t room, size_t *g
     return SPRAX_OK;
 }
 
-sprax_status spx_inflate(spx_source *source, spx_consumer consume, void *data)
+static sprax_status stream(spx_source *source, spx_consumer consume, void *data)
 {
     enum { EITHER_HEADER = 32 };
     inflater z = {.packed = source};
@@ -60,6 +62,33 @@ sprax_status spx_inflate(spx_source *source, spx_consumer consume, void *data)
     spx_source_close(&plain);
     inflateEnd(&z.stream);
     return status;
+}
+
+/* A gzip file ends with its length. Of several joined, that is only the last one's. */
+static sprax_status try_whole(const spx_source *source, spx_deflated *whole, bool *is_done)
+{
+    char length[4];
+    *whole = (spx_deflated){SPX_GZIP, spx_source_offset(source),
+                            .packed_bytes = spx_source_left(source)};
+    if (whole->packed_bytes < (int64_t)sizeof length) return SPRAX_OK;
+    SPX_TRY(spx_source_read_at(source, source->limit - 4, 4, length));
+    whole->bytes = spx_decode_integer((spx_encoding){'u', 4, false}, length, 0);
+    if (whole->bytes < whole->packed_bytes / 2) return SPRAX_OK;
+    return spx_inflate_whole(source, 1, whole, is_done);
+}
+
+sprax_status spx_inflate(spx_source *source, spx_consumer consume, void *data)
+{
+    spx_deflated whole = {0};
+    bool is_done = false;
+    sprax_status status = source->can_seek ? try_whole(source, &whole, &is_done) : SPRAX_OK;
+    if (status == SPRAX_OK && is_done) {
+        spx_source plain = spx_source_unpacked(source, whole.plain, whole.bytes);
+        status = consume(&plain, data);
+        spx_source_close(&plain);
+    }
+    spx_free(whole.plain);
+    return status != SPRAX_OK || is_done ? status : stream(source, consume, data);
 }
 
 #else

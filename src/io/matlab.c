@@ -210,7 +210,7 @@ static sprax_status read_alone(spx_source *source, spx_reading *reading)
 sprax_status spx_read_matlab(spx_source *source, spx_reading *reading)
 {
     const sprax_comm *comm = source->comm;
-    if (comm->rank == 0 || !source->path) SPX_TRY(spx_source_fill_all(source));
+    if (comm->rank == 0 || !source->can_seek) SPX_TRY(spx_source_fill_all(source));
     source->comm = sprax_comm_self();
     const sprax_status status = comm->rank == 0 ? read_alone(source, reading) : SPRAX_OK;
     source->comm = comm;

@@ -110,6 +110,7 @@ static sprax_status read_data(spx_source *source, spx_npy *array)
     }
     array->stored = array->encoding;
     SPX_TRY(spx_store_fill(source, bytes, &array->store));
+    array->store.file.name = "an array"; /* a member's name does not last */
     return array->store.bytes == bytes ? SPRAX_OK : spx_refuse_early_end(source);
 }
 
@@ -120,9 +121,7 @@ sprax_status spx_npy_hold(spx_npy *array, spx_share wanted)
     array->held = wanted;
     const int64_t size = element_bytes(array);
     spx_free(array->data);
-    array->data = spx_alloc(wanted.count, (size_t)size);
-    if (!array->data) return SPRAX_ERROR_MEMORY;
-    return spx_store_copy(&array->store, wanted.first * size, wanted.count * size, array->data);
+    return spx_store_take(&array->store, wanted.first * size, wanted.count * size, &array->data);
 }
 
 void spx_npy_free(spx_npy *array)
@@ -156,15 +155,9 @@ sprax_status spx_npy_convert(const spx_source *source, const spx_reading *readin
 {
     if (array->encoding.kind == 'S') return spx_refuse(source, 0, "holds text in place of numbers");
     *type = spx_reading_type(reading, array->is_complex);
-    if (spx_same_encoding(array->encoding, spx_encoding_of(*type))) return SPRAX_OK;
-    const int64_t count = array->held.count;
-    SPX_TRY(spx_check_memory(source->name, (double)count * (double)sprax_type_size(*type)));
-    void *values = spx_alloc(count, sprax_type_size(*type));
-    if (!values) return SPRAX_ERROR_MEMORY;
-    spx_decode_reals(array->encoding, array->data, count * (array->is_complex ? 2 : 1),
-                     reading->real, values, 1);
-    spx_free(array->data);
-    array->data = values;
+    const int64_t count = array->held.count * (array->is_complex ? 2 : 1);
+    SPX_TRY(
+        spx_blame(source, spx_convert_reals(array->encoding, count, reading->real, &array->data)));
     array->encoding = spx_encoding_of(*type);
     return SPRAX_OK;
 }

@@ -78,15 +78,8 @@ static sprax_status use_indices(layout *l, int which, int64_t count, spx_share w
 {
     SPX_TRY(hold_integers(l, which, count, wanted));
     spx_npy *array = &l->part[which];
-    const bool narrow = spx_same_encoding(array->encoding, spx_integer_encoding(4));
-    if (!narrow && !spx_same_encoding(array->encoding, spx_integer_encoding(8))) {
-        int64_t *wide = NULL;
-        SPX_TRY(spx_decode_integers(array->encoding, array->data, array->held.count, &wide));
-        spx_free(array->data);
-        array->data = wide;
-        array->encoding = spx_integer_encoding(8);
-    }
-    *type = narrow ? SPRAX_INT32 : SPRAX_INT64;
+    SPX_TRY(spx_convert_integers(array->encoding, array->held.count, &array->data, type));
+    array->encoding = spx_integer_encoding(*type == SPRAX_INT32 ? 4 : 8);
     *indices =
         (const char *)array->data + (wanted.first - array->held.first) * array->encoding.size;
     return SPRAX_OK;
@@ -265,7 +258,7 @@ static sprax_status assemble(layout *l, spx_reading *reading)
     SPX_TRY(spx_check_size(l->source, 0, a->rows, a->cols));
 
     SPX_TRY(lay_out(l));
-    SPX_TRY(spx_reading_assemble(l->source, a, reading));
+    SPX_TRY(spx_reading_adopt(l->source, a, &l->part[INDICES].data, &l->part[DATA].data, reading));
     if (!l->is_flat) return SPRAX_OK;
     SPX_TRY(spx_csr_to_dense(&reading->sparse, l->source->name, &reading->dense));
     spx_csr_free(&reading->sparse);

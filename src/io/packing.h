@@ -20,6 +20,10 @@ sprax_status spx_decompress(spx_source *source, spx_consumer consume, void *data
  */
 sprax_status spx_each_member(spx_source *source, spx_consumer consume, void *data);
 
+/* Names a member as that does, hands it to `consume`, and closes it. */
+sprax_status spx_visit_member(const spx_source *archive, spx_span path, spx_source member,
+                              spx_consumer consume, void *data);
+
 /* tar.c: the same for tar alone, with no library. */
 sprax_status spx_each_tar_member(spx_source *source, spx_consumer consume, void *data);
 

@@ -37,8 +37,10 @@ typedef struct {
     spx_reading *reading;
     spx_encoding integer;
     spx_store file;
-    int64_t at; /* the bytes taken */
-    int64_t *start, *col;
+    int64_t at;          /* the bytes taken */
+    bool is_real_double; /* an earlier object has shown that */
+    int64_t *start;
+    void *col;
     spx_dense values;
 } input;
 
@@ -102,10 +104,12 @@ static sprax_status refuse_complex_single(input *in, int64_t count)
     const int64_t sample = spx_min(count, 4096);
     const void *values = NULL;
     SPX_TRY(spx_store_view(&in->file, in->at, 8 * sample, &values));
-    if (!spx_looks_complex_single(values, sample)) return SPRAX_OK;
-    return spx_refuse(in->source, 0,
-                      "the values look like complex single precision, but the file does not say: "
-                      "set petsc_scalar to complex-single or real-double");
+    in->is_real_double = in->is_real_double || !spx_may_be_complex_single(values, sample);
+    if (in->is_real_double) return SPRAX_OK;
+    return spx_refuse(
+        in->source, 0,
+        "the values may be complex single precision or real double, and the file does not say: "
+        "set petsc_scalar to complex-single or real-double");
 }
 
 static sprax_status find_scalar(input *in, int64_t count, const scalar **found)
@@ -134,12 +138,12 @@ static sprax_status take_values(input *in, const scalar *s, int64_t count, spx_s
                                 spx_dense *values)
 {
     const int width = s->size * s->parts;
-    const void *bytes = NULL;
-    SPX_TRY(spx_dense_zeros(in->source->name, spx_reading_type(in->reading, s->parts == 2),
-                            wanted.count, 1, values));
-    SPX_TRY(spx_store_view(&in->file, in->at + wanted.first * width, wanted.count * width, &bytes));
-    spx_decode_reals((spx_encoding){'f', s->size, true}, bytes, wanted.count * s->parts,
-                     in->reading->real, values->value, 1);
+    *values = (spx_dense){spx_reading_type(in->reading, s->parts == 2), wanted.count, 1, NULL};
+    SPX_TRY(spx_check_memory(in->source->name, (double)wanted.count * width));
+    SPX_TRY(spx_store_take(&in->file, in->at + wanted.first * width, wanted.count * width,
+                           &values->value));
+    SPX_TRY(spx_convert_reals((spx_encoding){'f', s->size, true}, wanted.count * s->parts,
+                              in->reading->real, &values->value));
     in->at += count * width;
     return SPRAX_OK;
 }
@@ -191,19 +195,20 @@ static sprax_status take_sparse(input *in, int64_t rows, int64_t cols, int64_t e
 {
     int64_t lengths_at = 0, columns_at = 0;
     const scalar *s = scalars;
-    const void *col = NULL;
+    const int size = in->integer.size;
+    sprax_index_type col_type = SPRAX_INT32;
     spx_share own = {0};
     SPX_TRY(skip_integers(in, rows, &lengths_at));
     SPX_TRY(skip_integers(in, entries, &columns_at));
     SPX_TRY(find_scalar(in, entries, &s));
     SPX_TRY(add_up_lengths(in, lengths_at, rows, entries, &own));
-    SPX_TRY(view_integers(in, columns_at, own, &col));
-    SPX_TRY(spx_decode_integers(in->integer, col, own.count, &in->col));
+    SPX_TRY(spx_store_take(&in->file, columns_at + own.first * size, own.count * size, &in->col));
+    SPX_TRY(spx_convert_integers(in->integer, own.count, &in->col, &col_type));
     SPX_TRY(take_values(in, s, entries, own, &in->values));
-    const sprax_arrays arrays = {SPRAX_CSR, in->values.type, rows,        cols,
-                                 own.count, SPRAX_INT64,     SPRAX_INT64, in->start,
+    const sprax_arrays arrays = {SPRAX_CSR, in->values.type, rows,     cols,
+                                 own.count, SPRAX_INT64,     col_type, in->start,
                                  in->col,   in->values.value};
-    return spx_reading_assemble(in->source, &arrays, in->reading);
+    return spx_reading_adopt(in->source, &arrays, &in->col, &in->values.value, in->reading);
 }
 
 static sprax_status take_matrix(input *in)

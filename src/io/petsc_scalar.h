@@ -4,7 +4,7 @@
 
 #include <sprax/core.h>
 
-/* Whether these big-endian values of 8 bytes are far likelier as pairs of floats. */
-bool spx_looks_complex_single(const void *values, int64_t count);
+/* Whether these big-endian values of 8 bytes make as much sense as pairs of floats. */
+bool spx_may_be_complex_single(const void *values, int64_t count);
 
 #endif

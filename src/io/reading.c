@@ -73,12 +73,19 @@ sprax_status spx_blame(const spx_source *source, sprax_status status)
     return status == SPRAX_OK ? status : spx_fail_within(status, "%s", source->name);
 }
 
+static sprax_status assemble(const spx_source *source, const sprax_arrays *arrays,
+                             sprax_ownership how, spx_assembled *assembled)
+{
+    const double entries = how == SPRAX_BORROW ? 0 : (double)arrays->entries;
+    SPX_TRY(
+        spx_check_memory(source->name, spx_sparse_bytes(arrays->type, arrays->rows, entries) / 2));
+    return spx_blame(source, spx_assemble(arrays, how, assembled));
+}
+
 sprax_status spx_assemble_held(const spx_source *source, const sprax_arrays *arrays, sprax_csr *a)
 {
-    SPX_TRY(spx_check_memory(
-        source->name, spx_sparse_bytes(arrays->type, arrays->rows, (double)arrays->entries) / 2));
     spx_assembled assembled = {0};
-    SPX_TRY(spx_blame(source, spx_assemble(arrays, SPRAX_COPY, &assembled)));
+    SPX_TRY(assemble(source, arrays, SPRAX_COPY, &assembled));
     *a = assembled.csr;
     return SPRAX_OK;
 }
@@ -86,8 +93,23 @@ sprax_status spx_assemble_held(const spx_source *source, const sprax_arrays *arr
 sprax_status spx_reading_assemble(const spx_source *source, const sprax_arrays *arrays,
                                   spx_reading *reading)
 {
-    return source->comm->size > 1 ? spx_assemble_shares(source, arrays, reading)
+    return source->comm->size > 1 ? spx_assemble_shares(source, arrays, &reading->sparse)
                                   : spx_assemble_held(source, arrays, &reading->sparse);
+}
+
+sprax_status spx_reading_adopt(const spx_source *source, const sprax_arrays *arrays, void **col,
+                               void **value, spx_reading *reading)
+{
+    if (arrays->layout != SPRAX_CSR || arrays->col != *col || arrays->value != *value)
+        return spx_reading_assemble(source, arrays, reading);
+    sprax_arrays held = *arrays;
+    spx_assembled assembled = {0};
+    if (source->comm->size > 1) SPX_TRY(spx_check_share(source, &held));
+    SPX_TRY(assemble(source, &held, SPRAX_BORROW, &assembled));
+    reading->sparse = assembled.csr;
+    if (assembled.borrows_col) *col = NULL;
+    if (assembled.borrows_value) *value = NULL;
+    return SPRAX_OK;
 }
 
 sprax_status spx_make_ones(sprax_type type, int64_t count, void **values)

@@ -100,6 +100,11 @@ sprax_status spx_assemble_held(const spx_source *source, const sprax_arrays *arr
 sprax_status spx_reading_assemble(const spx_source *source, const sprax_arrays *arrays,
                                   spx_reading *reading);
 
+/* The same where the columns and values of CSR are the blocks *col and *value. Those that can serve
+ * as they are become the matrix's, and NULL. */
+sprax_status spx_reading_adopt(const spx_source *source, const sprax_arrays *arrays, void **col,
+                               void **value, spx_reading *reading);
+
 /* Sets `count` values to 1. */
 sprax_status spx_make_ones(sprax_type type, int64_t count, void **values);
 

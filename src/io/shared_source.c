@@ -34,7 +34,7 @@ static sprax_status open_everywhere(const char *path, const sprax_comm *comm, sp
 {
     struct stat facts = {0};
     const bool is_file = stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
-    int64_t first[] = {source->path ? source->size : -1, facts.st_mtime};
+    int64_t first[] = {source->can_seek ? source->limit : -1, facts.st_mtime};
     SPX_TRY(spx_comm_broadcast(comm, 0, sizeof first, first));
     *is_seen = is_file && first[0] == facts.st_size && first[1] == facts.st_mtime &&
                (comm->rank == 0 || spx_source_open(path, source) == SPRAX_OK);
@@ -43,7 +43,7 @@ static sprax_status open_everywhere(const char *path, const sprax_comm *comm, sp
 
 sprax_status spx_source_open_shared(const char *path, const sprax_comm *comm, spx_source *source)
 {
-    *source = spx_source_from(spx_source_name(path), NULL, source, -1);
+    *source = spx_source_from(spx_source_name(path), NULL, NULL, -1);
     if (comm->rank == 0) SPX_TRY(spx_source_open(path, source));
     if (comm->size == 1) return SPRAX_OK;
     bool is_seen = false;
@@ -51,6 +51,7 @@ sprax_status spx_source_open_shared(const char *path, const sprax_comm *comm, sp
     source->comm = comm;
     if (is_seen) return SPRAX_OK;
     source->path = NULL;
+    source->can_seek = false;
     source->pull = pull_relayed;
     return spx_comm_broadcast(comm, 0, sizeof source->unread, &source->unread);
 }

@@ -144,20 +144,29 @@ static sprax_status deal_arrays(const spx_source *source, const sprax_arrays *m,
     return status;
 }
 
-sprax_status spx_assemble_shares(const spx_source *source, const sprax_arrays *arrays,
-                                 spx_reading *reading)
+static spx_share lines_held(const spx_source *source, const sprax_arrays *whole)
+{
+    return spx_share_of(source->comm, whole->layout == SPRAX_CSC ? whole->cols : whole->rows);
+}
+
+sprax_status spx_check_share(const spx_source *source, sprax_arrays *arrays)
+{
+    const spx_share lines = lines_held(source, arrays);
+    if (arrays->layout == SPRAX_CSR) arrays->rows = lines.count;
+    if (arrays->layout == SPRAX_CSC) arrays->cols = lines.count;
+    int64_t before = 0, all = 0;
+    SPX_TRY(spx_count_shares(source->comm, arrays->entries, &before, &all));
+    return spx_blame(source, spx_arrays_check_part(arrays, lines.first, before));
+}
+
+sprax_status spx_assemble_shares(const spx_source *source, const sprax_arrays *arrays, sprax_csr *a)
 {
     const int64_t size[] = {arrays->rows, arrays->cols};
-    const spx_share lines = spx_share_of(source->comm, size[arrays->layout == SPRAX_CSC]);
     sprax_arrays held = *arrays;
-    if (held.layout == SPRAX_CSR) held.rows = lines.count;
-    if (held.layout == SPRAX_CSC) held.cols = lines.count;
-    int64_t before = 0, all = 0;
-    SPX_TRY(spx_count_shares(source->comm, held.entries, &before, &all));
-    SPX_TRY(spx_blame(source, spx_arrays_check_part(&held, lines.first, before)));
+    SPX_TRY(spx_check_share(source, &held));
     return held.layout == SPRAX_CSR
-               ? spx_assemble_held(source, &held, &reading->sparse)
-               : deal_arrays(source, &held, lines.first, size, &reading->sparse);
+               ? spx_assemble_held(source, &held, a)
+               : deal_arrays(source, &held, lines_held(source, arrays).first, size, a);
 }
 
 sprax_status spx_transpose_rows(const spx_source *source, const sprax_csr *a, bool conjugate,

@@ -20,9 +20,12 @@ void spx_entries_free(spx_entries *entries);
  * arrive in order of rank, and then as they were held. */
 sprax_status spx_entries_deal(const sprax_comm *comm, int64_t rows, spx_entries *entries);
 
+/* Checks arrays as spx_reading_assemble takes them, and cuts their shape to this rank's block. */
+sprax_status spx_check_share(const spx_source *source, sprax_arrays *arrays);
+
 /* spx_reading_assemble for several ranks. */
 sprax_status spx_assemble_shares(const spx_source *source, const sprax_arrays *arrays,
-                                 spx_reading *reading);
+                                 sprax_csr *a);
 
 /* This rank's rows of the transpose of a square matrix, whose rows are in blocks too. */
 sprax_status spx_transpose_rows(const spx_source *source, const sprax_csr *a, bool conjugate,

@@ -53,13 +53,22 @@ static sprax_status pull_regular_file(void *origin, char *to, size_t room, size_
     spx_source *source = origin;
     const int64_t bytes = spx_min((int64_t)room, source->unread);
     const int parts = spx_parts_for(bytes / BYTES_A_STEP);
-    shared_read job = {source, to, parts == 1};
-    if (parts > 1) spx_parallel_for(parts, bytes, read_part, &job);
+    shared_read job = {source, to, false};
+    if (bytes > 0) spx_parallel_for(parts, bytes, read_part, &job);
     *got = (size_t)bytes;
     if (job.fell_short) {
         lseek(source->descriptor, source->position, SEEK_SET);
-        SPX_TRY(spx_pull_descriptor(origin, to, source->is_narrowed ? (size_t)bytes : room, got));
+        SPX_TRY(spx_pull_descriptor(origin, to, (size_t)bytes, got));
     }
+    source->position += (int64_t)*got;
+    return SPRAX_OK;
+}
+
+static sprax_status pull_memory(void *origin, char *to, size_t room, size_t *got)
+{
+    spx_source *source = origin;
+    *got = (size_t)spx_min((int64_t)room, source->unread);
+    spx_parallel_copy(to, source->memory + source->position, *got);
     source->position += (int64_t)*got;
     return SPRAX_OK;
 }
@@ -74,6 +83,16 @@ spx_source spx_source_from(const char *name, spx_pull pull, void *origin, int64_
                         .descriptor = -1};
 }
 
+spx_source spx_source_unpacked(const spx_source *packed, const char *bytes, int64_t count)
+{
+    spx_source source = spx_source_from(packed->name, pull_memory, NULL, count);
+    source.comm = packed->comm;
+    source.can_seek = true;
+    source.memory = bytes;
+    source.limit = count;
+    return source;
+}
+
 const char *spx_source_name(const char *path)
 {
     return strcmp(path, "-") == 0 ? "standard input" : path;
@@ -82,15 +101,17 @@ const char *spx_source_name(const char *path)
 sprax_status spx_source_open(const char *path, spx_source *source)
 {
     const bool standard = strcmp(path, "-") == 0;
-    *source = spx_source_from(spx_source_name(path), spx_pull_descriptor, source, -1);
+    *source = spx_source_from(spx_source_name(path), spx_pull_descriptor, NULL, -1);
     source->descriptor =
         standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+    source->owns_descriptor = source->descriptor >= 0;
     struct stat facts;
     if (source->descriptor < 0 || fstat(source->descriptor, &facts) != 0)
         return spx_refuse(source, 0, "cannot be opened: %s", strerror(errno));
     if (S_ISDIR(facts.st_mode)) return spx_refuse(source, 0, "is a directory, not a file");
     if (S_ISREG(facts.st_mode) && facts.st_size > 0 && !standard) {
-        source->unread = source->size = facts.st_size;
+        source->unread = source->limit = facts.st_size;
+        source->can_seek = true;
         source->path = path;
         source->pull = pull_regular_file;
     }
@@ -107,8 +128,24 @@ void spx_source_narrow(spx_source *source, int64_t begin, int64_t end)
     source->at = source->end;
     source->position = begin;
     source->unread = end - begin;
-    source->is_narrowed = true;
     source->ended = false;
+}
+
+spx_source spx_source_slice(const spx_source *source, int64_t begin, int64_t end)
+{
+    spx_source slice = spx_source_unpacked(source, source->memory, end);
+    slice.pull = source->pull;
+    slice.descriptor = source->descriptor;
+    slice.lines_end_in_return = source->lines_end_in_return;
+    spx_source_narrow(&slice, begin, end);
+    return slice;
+}
+
+sprax_status spx_source_read_at(const spx_source *source, int64_t offset, int64_t bytes, void *to)
+{
+    if (offset < 0 || bytes > source->limit - offset) return spx_refuse_early_end(source);
+    spx_source slice = spx_source_slice(source, offset, offset + bytes);
+    return spx_source_read(&slice, to, (size_t)bytes);
 }
 
 spx_source spx_source_preview(const spx_source *source)
@@ -123,7 +160,7 @@ spx_source spx_source_preview(const spx_source *source)
 
 void spx_source_close(spx_source *source)
 {
-    if (source->descriptor >= 0) close(source->descriptor);
+    if (source->owns_descriptor) close(source->descriptor);
     spx_free(source->buffer);
     *source = spx_source_from(source->name, NULL, NULL, 0);
 }
@@ -137,7 +174,8 @@ static void returns_to_line_feeds(char *at, const char *end)
 static sprax_status pull(spx_source *source, char *to, size_t room, size_t *got)
 {
     SPX_TRY(spx_poll_interrupt());
-    SPX_TRY(source->pull(source->origin, to, room < MOST_PULL ? room : MOST_PULL, got));
+    void *origin = source->origin ? source->origin : source;
+    SPX_TRY(source->pull(origin, to, room < MOST_PULL ? room : MOST_PULL, got));
     if (source->lines_end_in_return) returns_to_line_feeds(to, to + *got);
     if (source->unread >= 0) source->unread = spx_max(source->unread - (int64_t)*got, -1);
     source->ended = *got == 0;
@@ -185,8 +223,7 @@ static sprax_status double_window(spx_source *source)
 
 sprax_status spx_source_fill_all(spx_source *source)
 {
-    if (source->path && source->unread >= 0)
-        SPX_TRY(spx_source_fill(source, (size_t)spx_source_left(source) + 1));
+    if (source->can_seek) SPX_TRY(spx_source_fill(source, (size_t)spx_source_left(source) + 1));
     while (!source->ended) SPX_TRY(double_window(source));
     return SPRAX_OK;
 }
@@ -226,6 +263,7 @@ sprax_status spx_source_read(spx_source *source, void *to, size_t bytes)
 
 sprax_status spx_source_drain(spx_source *source)
 {
+    if (source->can_seek) return SPRAX_OK;
     for (source->at = source->end; !source->ended; source->at = source->end)
         SPX_TRY(spx_source_fill(source, 1));
     return SPRAX_OK;

@@ -15,7 +15,7 @@ typedef struct {
     const char *name; /* for messages */
     const char *path; /* where it can be opened again from the start, or NULL */
     spx_pull pull;
-    void *origin;
+    void *origin;   /* NULL for the source itself */
     int64_t unread; /* the bytes not yet pulled; -1 where unknown */
     bool ended;     /* all of them have been */
     char *at, *end; /* the window: pulled, and not yet consumed */
@@ -24,22 +24,35 @@ typedef struct {
     char *buffer;
     size_t room;
     const sprax_comm *comm; /* the ranks that read it together: see shares.h */
-    int descriptor;         /* the rest where the origin is the source itself */
-    int64_t position, size;
-    bool is_narrowed;
+    int descriptor;         /* or -1 */
+    bool owns_descriptor;
+
+    /* A regular file, a block of memory, or a slice of either. */
+    bool can_seek;
+    const char *memory;
+    int64_t position, limit; /* of the next byte to pull, and of the end */
 } spx_source;
 
-/* The path "-" is standard input. Close the source even after a failure, and do not move it. */
+/* The path "-" is standard input. Close the source even after a failure. */
 sprax_status spx_source_open(const char *path, spx_source *source);
 spx_source spx_source_from(const char *name, spx_pull pull, void *origin, int64_t size);
+
+/* What takes the place of `packed`, once it is unpacked into memory. */
+spx_source spx_source_unpacked(const spx_source *packed, const char *bytes, int64_t count);
 
 const char *spx_source_name(const char *path);
 sprax_status spx_pull_descriptor(void *origin, char *to, size_t room, size_t *got);
 
-/* For a source with a path: where its next byte lies in the file, and making it deliver just the
- * bytes from `begin` to `end`. */
+/* These are for a source that can seek, and count bytes from the start of the whole file. */
+
 int64_t spx_source_offset(const spx_source *source);
+
+/* Makes it deliver just the bytes from `begin` to `end`. */
 void spx_source_narrow(spx_source *source, int64_t begin, int64_t end);
+
+/* A source of those bytes, which works for as long as the file is open or the memory is there. */
+spx_source spx_source_slice(const spx_source *source, int64_t begin, int64_t end);
+sprax_status spx_source_read_at(const spx_source *source, int64_t offset, int64_t bytes, void *to);
 
 /* A source of the bytes that another has in its window. It consumes none of them. */
 spx_source spx_source_preview(const spx_source *source);
@@ -62,7 +75,7 @@ bool spx_source_starts_with(const spx_source *source, const void *magic, size_t 
 /* Consumes exactly that many bytes. */
 sprax_status spx_source_read(spx_source *source, void *to, size_t bytes);
 
-/* Consumes the rest, so that a checksum at the end of a stream is seen. */
+/* Consumes the rest of a stream, so that a checksum at its end is seen. */
 sprax_status spx_source_drain(spx_source *source);
 
 /* Passes over a byte-order mark, and notes how the lines in the window end. */
@@ -85,7 +98,7 @@ sprax_status spx_refuse_early_end(const spx_source *source);
 
 /* shared_source.c */
 
-/* Collective. The ranks must then consume it by the same calls, unless it has a path. */
+/* Collective. The ranks must then consume it by the same calls, unless it can seek. */
 sprax_status spx_source_open_shared(const char *path, const sprax_comm *comm, spx_source *source);
 
 /* spx_collective_end, but a fault of the file is told as one process would tell it. */

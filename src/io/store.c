@@ -1,6 +1,7 @@
 #include "io/store.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "base/scalar.h"
 #include "base/status.h"
 #include "comm/exchange.h"
@@ -43,16 +44,16 @@ static sprax_status keep_pages(spx_source *source, int64_t most, spx_store *stor
 sprax_status spx_store_fill(spx_source *source, int64_t most, spx_store *store)
 {
     *store = (spx_store){0};
-    if (source->comm->size > 1 && !source->path) return keep_pages(source, most, store);
-    if (source->comm->size == 1) SPX_TRY(spx_source_fill_all(source));
+    if (source->comm->size > 1 && !source->can_seek) return keep_pages(source, most, store);
+    if (!source->can_seek) SPX_TRY(spx_source_fill_all(source));
     store->bytes = spx_min(most, spx_source_left(source));
-    if (source->comm->size == 1) {
+    if (source->can_seek) {
+        const int64_t begin = spx_source_offset(source);
+        store->file = spx_source_slice(source, begin, begin + store->bytes);
+        spx_source_narrow(source, begin + store->bytes, source->limit);
+    } else {
         store->window = source->at;
         source->at += store->bytes;
-    } else {
-        store->file = source;
-        store->origin = spx_source_offset(source);
-        spx_source_narrow(source, store->origin + store->bytes, source->size);
     }
     return SPRAX_OK;
 }
@@ -103,21 +104,24 @@ static sprax_status copy_pages(const spx_store *store, int64_t offset, int64_t b
 sprax_status spx_store_copy(const spx_store *store, int64_t offset, int64_t bytes, void *to)
 {
     if (store->owners) return copy_pages(store, offset, bytes, to);
-    if (store->window) memcpy(to, store->window + offset, (size_t)bytes);
-    if (!store->file) return SPRAX_OK;
-    spx_source_narrow(store->file, store->origin + offset, store->origin + offset + bytes);
-    return spx_source_read(store->file, to, (size_t)bytes);
+    if (store->file.can_seek)
+        return spx_source_read_at(&store->file, store->file.position + offset, bytes, to);
+    if (store->window) spx_parallel_copy(to, store->window + offset, (size_t)bytes);
+    return SPRAX_OK;
+}
+
+sprax_status spx_store_take(const spx_store *store, int64_t offset, int64_t bytes, void **array)
+{
+    *array = spx_alloc(bytes, 1);
+    return *array ? spx_store_copy(store, offset, bytes, *array) : SPRAX_ERROR_MEMORY;
 }
 
 sprax_status spx_store_view(spx_store *store, int64_t offset, int64_t bytes, const void **viewed)
 {
-    if (store->window) {
-        *viewed = store->window + offset;
-        return SPRAX_OK;
-    }
     spx_free(store->viewed);
-    *viewed = store->viewed = spx_alloc(bytes, 1);
-    return store->viewed ? spx_store_copy(store, offset, bytes, store->viewed) : SPRAX_ERROR_MEMORY;
+    const sprax_status status = spx_store_take(store, offset, bytes, &store->viewed);
+    *viewed = store->viewed;
+    return status;
 }
 
 static sprax_status pull_stored(void *origin, char *to, size_t room, size_t *got)

@@ -1,6 +1,6 @@
-/* A stretch of a source, of which each rank can ask for any range. Ranks read a file where they
- * need it. Of a stream each keeps every so-manyth page, and they ask each other. One process has it
- * all in the source's window. All of this is collective, but for _free. */
+/* A stretch of a source, of which each rank can ask for any range. A file is read where it is
+ * needed. Of a stream each rank keeps every so-manyth page, and they ask each other; one process
+ * has it all in the source's window. All of this is collective, but for _free. */
 #ifndef SPX_IO_STORE_H
 #define SPX_IO_STORE_H
 
@@ -10,11 +10,10 @@
 typedef struct {
     int64_t bytes;
     const char *window;
-    spx_source *file; /* where it can seek; it must then outlive the store */
-    int64_t origin;   /* in the file */
+    spx_source file; /* a slice, where the source can seek */
     sprax_distribution *owners;
     char *pages;
-    char *viewed;
+    void *viewed;
     int64_t pulled; /* by the source that spx_store_source made */
 } spx_store;
 
@@ -24,7 +23,10 @@ void spx_store_free(spx_store *store);
 
 sprax_status spx_store_copy(const spx_store *store, int64_t offset, int64_t bytes, void *to);
 
-/* The same without a copy on one process. The bytes last until the next view. */
+/* The same into a new array. Free it even after a failure. */
+sprax_status spx_store_take(const spx_store *store, int64_t offset, int64_t bytes, void **array);
+
+/* The same into one that lasts until the next view. */
 sprax_status spx_store_view(spx_store *store, int64_t offset, int64_t bytes, const void **viewed);
 
 /* The stored bytes from their start, as a source that stands where `model` stood. Close it. */

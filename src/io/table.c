@@ -323,7 +323,7 @@ sprax_status spx_table_read(spx_source *source, spx_table *table)
 {
     const sprax_comm *comm = source->comm;
     bool is_read = false;
-    if (comm->size > 1 && source->path)
+    if (comm->size > 1 && source->can_seek)
         SPX_TRY(spx_table_read_range(source, table, read_alone, &is_read));
     if (is_read) return SPRAX_OK;
     table->first = comm->rank;

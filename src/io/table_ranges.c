@@ -6,10 +6,10 @@
 static sprax_status find_cut(spx_source *source, int64_t begin, int part, int64_t *cut)
 {
     const int parts = source->comm->size;
-    *cut = part == parts ? source->size : begin + (source->size - begin) / parts * part;
-    if (*cut == begin || *cut == source->size) return SPRAX_OK;
+    *cut = part == parts ? source->limit : begin + (source->limit - begin) / parts * part;
+    if (*cut == begin || *cut == source->limit) return SPRAX_OK;
     spx_span line;
-    spx_source_narrow(source, *cut - 1, source->size);
+    spx_source_narrow(source, *cut - 1, source->limit);
     SPX_TRY(spx_source_line(source, &line));
     *cut = spx_source_offset(source);
     return SPRAX_OK;
@@ -41,7 +41,7 @@ sprax_status spx_table_read_range(spx_source *source, spx_table *table,
     if (*is_sound) return SPRAX_OK;
     spx_table_free(table);
     *table = asked;
-    spx_source_narrow(source, begin, source->size);
+    spx_source_narrow(source, begin, source->limit);
     source->line = line;
     return SPRAX_OK;
 }

@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "base/text.h"
 #include "io/packing.h"
+#include "io/words.h"
 
 #include <string.h>
 
@@ -55,14 +56,14 @@ static sprax_status visit(spx_source *archive, const header *h, int64_t size, sp
                           void *data)
 {
     const bool has_folder = h->folder[0] && !h->magic[5]; /* GNU's magic ends in a space */
-    char name[1024], padding[BLOCK];
-    spx_format(name, sizeof name, "%s/%.*s%s%.*s", archive->name,
-               has_folder ? (int)sizeof h->folder : 0, h->folder, has_folder ? "/" : "",
-               (int)sizeof h->name, h->name);
+    char path[BLOCK], padding[BLOCK];
+    spx_format(path, sizeof path, "%.*s%s%.*s", has_folder ? (int)sizeof h->folder : 0, h->folder,
+               has_folder ? "/" : "", (int)sizeof h->name, h->name);
     member_data m = {archive, size};
-    spx_source member = spx_source_from(name, pull_member, &m, -1);
-    sprax_status status = h->kind == '0' || !h->kind ? consume(&member, data) : SPRAX_OK;
-    if (status == SPRAX_OK) status = spx_source_drain(&member);
+    spx_source member = spx_source_from(archive->name, pull_member, &m, -1);
+    if (h->kind == '0' || !h->kind)
+        SPX_TRY(spx_visit_member(archive, spx_span_of(path), member, consume, data));
+    const sprax_status status = spx_source_drain(&member);
     spx_source_close(&member);
     SPX_TRY(status);
     return spx_source_read(archive, padding, (size_t)(-size & (BLOCK - 1)));

@@ -1,11 +1,12 @@
 /* Reads compressed streams and archives through libarchive. */
 #include "io/packing.h"
 
+#include "base/text.h"
+
 #ifdef SPX_HAVE_LIBARCHIVE
 
 #include "base/memory.h"
 #include "base/status.h"
-#include "base/text.h"
 #include "io/words.h"
 
 #include <archive.h>
@@ -82,14 +83,11 @@ static sprax_status open_unpacker(unpacker *u)
 static sprax_status visit(unpacker *u, struct archive_entry *entry, spx_consumer consume,
                           void *data)
 {
-    char name[1024];
     const char *path = archive_entry_pathname(entry);
-    spx_format(name, sizeof name, "%s/%s", u->packed->name, path ? path : "?");
-    for (char *at = name; *at; at++)
-        if ((unsigned char)*at < ' ') *at = '?';
     const int64_t size = archive_entry_size_is_set(entry) ? archive_entry_size(entry) : -1;
-    spx_source member = spx_source_from(u->is_archive ? name : u->packed->name, pull_member, u,
-                                        size > 0 ? size : -1);
+    spx_source member = spx_source_from(u->packed->name, pull_member, u, size > 0 ? size : -1);
+    if (u->is_archive)
+        return spx_visit_member(u->packed, spx_span_of(path ? path : "?"), member, consume, data);
     member.comm = u->packed->comm;
     const sprax_status status = consume(&member, data);
     spx_source_close(&member);
@@ -134,6 +132,21 @@ static sprax_status unpack(spx_source *source, bool is_archive, spx_consumer con
 sprax_status spx_decompress(spx_source *source, spx_consumer consume, void *data)
 {
     return unpack(source, false, consume, data);
+}
+
+sprax_status spx_visit_member(const spx_source *archive, spx_span path, spx_source member,
+                              spx_consumer consume, void *data)
+{
+    char name[1024];
+    spx_format(name, sizeof name, "%s/%.*s", archive->name, (int)(path.end - path.begin),
+               path.begin);
+    for (char *at = name; *at; at++)
+        if ((unsigned char)*at < ' ') *at = '?';
+    member.name = name;
+    member.comm = archive->comm;
+    const sprax_status status = consume(&member, data);
+    spx_source_close(&member);
+    return status;
 }
 
 sprax_status spx_each_member(spx_source *source, spx_consumer consume, void *data)

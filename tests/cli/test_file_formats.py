@@ -130,20 +130,23 @@ MANY = random_sparse(20, 20)
 
 
 @pytest.mark.parametrize(
-    "a", [Z, stencil(4 + 0.1j), stencil(2 - 0.25j), stencil(np.pi, 1j), MANY / 1000]
+    "a",
+    [Z, stencil(4 + 0.1j), stencil(2 - 0.25j), stencil(np.pi, 1j), MANY / 1000, 40 + MANY.toarray()]
+    + [stencil(4), stencil(2, 4096), stencil(26, 0.1), stencil(np.pi + np.e * 1j), np.eye(3)],
 )
 def test_petsc_complex_single_is_refused_without_the_option(a):
     Path("a").write_bytes(petsc_bytes(a, ">i4", ">c8"))
     assert "petsc_scalar" in refusal("convert", "a", "out.mtx")
     found = converted("a", "--set", "petsc_scalar=complex-single")
-    assert np.array_equal(found, a.toarray().astype(np.complex64))
+    assert np.array_equal(found, sp.csr_array(a).toarray().astype(np.complex64))
     run("convert", "a", "out.mtx", "--set", "petsc_scalar=real-double")
 
 
 @pytest.mark.parametrize(
     "a",
     [stencil(2, scale) for scale in (1, 0.3, 0.01, 1 / 3, np.pi, 1e200)]
-    + [MANY.astype(np.float32), (MANY * 10**4).rint(), (MANY * 10**9).rint()],
+    + [stencil(4, 4.0**k) for k in (0, 3, 5, 6)]
+    + [MANY.astype(np.float32), *((MANY * 10**k).rint() for k in (1, 4, 6, 9))],
 )
 def test_petsc_real_double_is_not_taken_for_complex_single(a):
     Path("a").write_bytes(petsc_bytes(a, ">i4", ">f8"))
