@@ -48,10 +48,10 @@ static const char *element_of(const access *a)
 {
     node *index = child(a->node, 1);
     if (a->own) return format_text("%s[sprax_local]", a->use->name);
-    if (!has_side_effects(index))
-        return format_text("%s[*sprax_slots%d++]", a->use->name, a->number);
-    return format_text("%s[((void)(%s), *sprax_slots%d++)]", a->use->name,
-                       printed(index, WITH_SLOTS), a->number);
+    const char *slot = format_text("sprax_take_slot(&sprax_slots%d, %s, sizeof *%s)", a->number,
+                                   a->use->name, a->use->name);
+    if (!has_side_effects(index)) return format_text("%s[%s]", a->use->name, slot);
+    return format_text("%s[((void)(%s), %s)]", a->use->name, printed(index, WITH_SLOTS), slot);
 }
 
 static const char *through_slot(const access *a)

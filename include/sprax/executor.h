@@ -95,4 +95,13 @@ static inline void sprax_note(sprax_notes *notes, int64_t index)
     *notes->next++ = index;
 }
 
+/* The slots tell which items come next, so the executor asks for them this far ahead. */
+enum { SPRAX_SLOTS_AHEAD = 48 };
+
+static inline int32_t sprax_take_slot(const int32_t **slots, const void *items, size_t item_size)
+{
+    __builtin_prefetch((const char *)items + (size_t)(*slots)[SPRAX_SLOTS_AHEAD] * item_size);
+    return *(*slots)++;
+}
+
 #endif

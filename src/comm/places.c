@@ -3,11 +3,12 @@
 #include "base/scalar.h"
 #include "base/status.h"
 #include "comm/exchange.h"
+#include "comm/marks.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { WORD = 64, DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
+enum { WORD = SPX_MARKS_A_WORD, DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
 
 /* Where the places are dense in their range: marks them in a bitmap, and counts the marks before
  * each. */
@@ -17,10 +18,7 @@ static sprax_status by_bitmap(int64_t *count, int64_t *places, int64_t least, in
     uint64_t *marks = spx_alloc_zeroed(words, sizeof *marks);
     int64_t *before = spx_alloc(words, sizeof *before), distinct = 0;
     if (marks && before) {
-        for (int64_t k = 0; k < *count; k++) {
-            const uint64_t bit = (uint64_t)(places[k] - least);
-            marks[bit / WORD] |= UINT64_C(1) << bit % WORD;
-        }
+        for (int64_t k = 0; k < *count; k++) spx_mark((uint64_t)(places[k] - least), marks);
         for (int64_t w = 0; w < words && slot; w++) {
             before[w] = distinct;
             distinct += __builtin_popcountll(marks[w]);
@@ -30,10 +28,7 @@ static sprax_status by_bitmap(int64_t *count, int64_t *places, int64_t least, in
             const uint64_t lower = marks[bit / WORD] & ((UINT64_C(1) << bit % WORD) - 1);
             slot[k] = (int32_t)(before[bit / WORD] + __builtin_popcountll(lower));
         }
-        *count = 0;
-        for (int64_t w = 0; w < words; w++)
-            for (uint64_t rest = marks[w]; rest; rest &= rest - 1)
-                places[(*count)++] = least + w * WORD + __builtin_ctzll(rest);
+        *count = spx_marks_list(words * WORD, marks, least, places);
     }
     const sprax_status status = marks && before ? SPRAX_OK : SPRAX_ERROR_MEMORY;
     spx_free(marks);

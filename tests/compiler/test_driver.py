@@ -88,7 +88,7 @@ def test_emitted_c_is_short_and_compiles(folder):
     code = run(SPRAX_CC, "--emit-c", "--no-remarks", "kernel.c", cwd=folder).stdout
     assert "#include <sprax/global.h>" in code
     assert '#line 8 "kernel.c"' in code
-    assert "sum += sprax_x_0[*sprax_slots0++];" in code
+    assert "sum += sprax_x_0[sprax_take_slot(&sprax_slots0, " in code
     assert len(code.splitlines()) < 100
     (folder / "emitted.c").write_text(code)
     run(SPRAX_CC, "--no-optimise", "emitted.c", "main.c", cwd=folder)

@@ -5,10 +5,11 @@
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "base/status.h"
+#include "comm/marks.h"
 
 #include <string.h>
 
-enum { LEAST_CAPACITY = 256, WORD = 64 };
+enum { LEAST_CAPACITY = 256 };
 
 sprax_status sprax_notes_grow(sprax_notes *notes)
 {
@@ -43,7 +44,7 @@ static bool suits_marks(const sprax_run *run, const spx_stream *stream)
 {
     const sprax_distribution *d = stream->d;
     return !run->schedule->batched && spx_distribution_is_consecutive(d) &&
-           d->global <= INT32_MAX && d->global / WORD <= run->owned.count;
+           d->global <= INT32_MAX && d->global / SPX_MARKS_A_WORD <= run->owned.count;
 }
 
 /* `owned` is 0 for an update. It has no branch, since nothing predicts which accesses are remote.
@@ -57,17 +58,21 @@ static void to_slots(const int64_t *indices, int64_t count, int64_t first, int64
     }
 }
 
-static sprax_status absorb_marked(const sprax_use *use, const int64_t *indices, int64_t count,
+/* It overwrites the indices. */
+static sprax_status absorb_marked(const sprax_use *use, int64_t *indices, int64_t count,
                                   spx_stream *stream, int32_t *slots)
 {
     const sprax_distribution *d = stream->d;
-    if (!stream->marks) stream->marks = spx_alloc_zeroed(d->global / WORD + 1, sizeof(uint64_t));
+    if (!stream->marks) stream->marks = spx_marks_create(d->global);
     uint64_t *marks = stream->marks;
     if (!marks) return SPRAX_ERROR_MEMORY;
     to_slots(indices, count, d->first[d->comm->rank], spx_is_update(use) ? 0 : d->local, slots);
-    for (int64_t k = 0; k < count; k++)
-        marks[(uint64_t)indices[k] / WORD] |= (uint64_t)(slots[k] < 0)
-                                              << (uint64_t)indices[k] % WORD;
+    int64_t ghosts = 0;
+    for (int64_t k = 0; k < count; k++) {
+        indices[ghosts] = ~slots[k];
+        ghosts += slots[k] < 0;
+    }
+    for (int64_t k = 0; k < ghosts; k++) spx_mark((uint64_t)indices[k], marks);
     return SPRAX_OK;
 }
 
@@ -120,13 +125,19 @@ static sprax_status absorb(sprax_run *run, int access)
     const int64_t block = run->begin / SPX_ITERATION_BLOCK;
     notes->next = notes->begin;
     SPX_TRY(check_indices(stream->d, notes->begin, count));
-    int32_t *slots = reserve(run, trace->slots, sizeof *slots, trace->count, trace->count + count,
-                             &trace->capacity);
+    int32_t *slots = reserve(run, trace->slots, sizeof *slots, trace->count,
+                             trace->count + count + SPRAX_SLOTS_AHEAD, &trace->capacity);
     if (!slots) return SPRAX_ERROR_MEMORY;
     trace->slots = slots;
     slots += trace->count;
-    SPX_TRY(suits_marks(run, stream) ? absorb_marked(use, notes->begin, count, stream, slots)
-                                     : absorb_listed(run, use, notes->begin, count, stream, slots));
+    if (spx_updates_in_place(run, use))
+        SPX_TRY(spx_pending_mark(&spx_array_of(use)->pending, spx_update_of(use), stream->d->global,
+                                 count, notes->begin, slots));
+    else if (suits_marks(run, stream))
+        SPX_TRY(absorb_marked(use, notes->begin, count, stream, slots));
+    else
+        SPX_TRY(absorb_listed(run, use, notes->begin, count, stream, slots));
+    memset(slots + count, 0, SPRAX_SLOTS_AHEAD * sizeof *slots);
     int32_t signs = 0;
     for (int64_t k = 0; k < count; k++) signs |= slots[k];
     s->waits[block] |= signs < 0 && !spx_is_update(use);
@@ -146,19 +157,13 @@ sprax_status spx_inspector_absorb(sprax_run *run)
 /* Lists the marked places. number[n] becomes the ghost that ~n stood for. */
 static sprax_status number_marked(spx_stream *stream, int32_t **number)
 {
-    const int64_t words = stream->marks ? stream->d->global / WORD + 1 : 0;
-    int64_t ghosts = 0;
-    for (int64_t w = 0; w < words; w++) ghosts += __builtin_popcountll(stream->marks[w]);
-    stream->places = spx_alloc(ghosts, sizeof *stream->places);
-    *number = spx_alloc(words * WORD + 1, sizeof **number);
+    const int64_t range = stream->marks ? stream->d->global : 0;
+    stream->places = spx_alloc(spx_marks_count(range, stream->marks), sizeof *stream->places);
+    *number = spx_alloc(range + 1, sizeof **number);
     if (!stream->places || !*number) return SPRAX_ERROR_MEMORY;
+    stream->ghosts = spx_marks_list(range, stream->marks, 0, stream->places);
     (*number)[0] = 0;
-    for (int64_t w = 0; w < words; w++)
-        for (uint64_t rest = stream->marks[w]; rest; rest &= rest - 1) {
-            const int64_t place = w * WORD + __builtin_ctzll(rest);
-            (*number)[place] = (int32_t)stream->ghosts;
-            stream->places[stream->ghosts++] = place;
-        }
+    for (int32_t k = 0; k < stream->ghosts; k++) (*number)[stream->places[k]] = k;
     spx_free(stream->marks);
     stream->marks = NULL;
     return SPRAX_OK;

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/status.h"
+#include "comm/marks.h"
 #include "comm/spans.h"
 
 enum { LEAST_CAPACITY = 64, MOST_CAPACITY = 1 << 30 };
@@ -58,8 +59,36 @@ sprax_status spx_pending_find(spx_pending *p, int64_t index, int32_t *position)
     return SPRAX_OK;
 }
 
-sprax_status spx_pending_deliver(const spx_pending *p, const sprax_distribution *d, void *elements)
+sprax_status spx_pending_mark(spx_pending *p, spx_update update, int64_t global, int64_t count,
+                              const int64_t *indices, int32_t *positions)
 {
+    if (!p->marks) {
+        SPX_TRY(spx_pending_open(p, update));
+        p->capacity = global;
+        if (!(p->values = spx_alloc(global, update.size)) || !(p->marks = spx_marks_create(global)))
+            return SPRAX_ERROR_MEMORY;
+        spx_update_start(update, global, p->values);
+    }
+    for (int64_t k = 0; k < count; k++) {
+        positions[k] = (int32_t)indices[k];
+        spx_mark((uint64_t)indices[k], p->marks);
+    }
+    return SPRAX_OK;
+}
+
+static sprax_status list_marked(spx_pending *p)
+{
+    p->index = spx_alloc(spx_marks_count(p->capacity, p->marks), sizeof *p->index);
+    if (!p->index) return SPRAX_ERROR_MEMORY;
+    p->count = spx_marks_list(p->capacity, p->marks, 0, p->index);
+    for (int64_t k = 0; k < p->count; k++)
+        if (p->index[k] > k) spx_copy_item(p->update.size, p->values, p->index[k], p->values, k);
+    return SPRAX_OK;
+}
+
+sprax_status spx_pending_deliver(spx_pending *p, const sprax_distribution *d, void *elements)
+{
+    if (p->marks) SPX_TRY(list_marked(p));
     int64_t count = p->count, *places = spx_alloc(count, sizeof *places);
     int32_t *slot = spx_alloc(count, sizeof *slot);
     void *sorted = spx_alloc(count, p->update.size), *arrived = NULL;
@@ -89,5 +118,6 @@ void spx_pending_clear(spx_pending *pending)
     spx_free(pending->index);
     spx_free(pending->values);
     spx_free(pending->table);
+    spx_free(pending->marks);
     *pending = (spx_pending){0};
 }

@@ -62,6 +62,11 @@ static inline size_t spx_item_size(const sprax_use *use)
     return use->fields ? use->item_size : spx_array_of(use)->size;
 }
 
+static inline spx_update spx_update_of(const sprax_use *use)
+{
+    return (spx_update){use->kind, use->number, spx_array_of(use)->size};
+}
+
 /* schedule.c */
 sprax_status spx_schedule_create(const sprax_run *run, sprax_site *site, spx_schedule **schedule);
 void spx_schedule_destroy(spx_schedule *schedule);
@@ -99,7 +104,11 @@ sprax_status spx_replicas_fetch(sprax_run *run);
 sprax_status spx_replicas_start(sprax_run *run);
 sprax_status spx_replicas_finish(sprax_run *run);
 
-/* updates.c. Around the executor, or each batch of it. */
+/* updates.c */
+/* Whether batches update the pending values themselves, since the array is short beside the loop.
+ */
+bool spx_updates_in_place(const sprax_run *run, const sprax_use *use);
+/* Around the executor, or each batch of it. */
 sprax_status spx_updates_begin(sprax_run *run);
 sprax_status spx_updates_end(sprax_run *run);
 

@@ -6,9 +6,12 @@
 #include "base/status.h"
 #include "comm/spans.h"
 
-static spx_update update_of(const sprax_use *use)
+bool spx_updates_in_place(const sprax_run *run, const sprax_use *use)
 {
-    return (spx_update){use->kind, use->number, spx_array_of(use)->size};
+    enum { MOST_BYTES_AN_ITERATION = 64 };
+    const spx_global *a = spx_array_of(use);
+    return run->schedule->batched && spx_is_update(use) && a->d->global <= INT32_MAX &&
+           a->d->global * (int64_t)a->size <= MOST_BYTES_AN_ITERATION * run->owned.count;
 }
 
 /* The list of the batch's places becomes that of their positions among the pending updates. */
@@ -16,7 +19,7 @@ static sprax_status borrow(const sprax_use *use, spx_stream *stream)
 {
     spx_pending *pending = &spx_array_of(use)->pending;
     int64_t *list = stream->places;
-    SPX_TRY(spx_pending_open(pending, update_of(use)));
+    SPX_TRY(spx_pending_open(pending, spx_update_of(use)));
     SPX_TRY(spx_stream_reserve(stream, stream->ghosts, pending->update.size));
     SPX_TRY(spx_distribution_indices(stream->d, stream->ghosts, list, list));
     for (int64_t k = 0; k < stream->ghosts; k++) {
@@ -34,13 +37,15 @@ sprax_status spx_updates_begin(sprax_run *run)
         const sprax_use *use = &run->form->use[u];
         spx_stream *stream = &run->schedule->stream[u];
         if (!spx_is_update(use)) continue;
-        if (run->schedule->batched) {
+        if (spx_updates_in_place(run, use)) {
+            run->items[u] = spx_array_of(use)->pending.values;
+        } else if (run->schedule->batched) {
             SPX_TRY(borrow(use, stream));
             run->items[u] = stream->buffer;
         } else {
             SPX_TRY(spx_exchange_outbox(stream->plan, SPX_BACKWARD, spx_item_size(use),
                                         &run->items[u]));
-            spx_update_start(update_of(use), stream->ghosts, run->items[u]);
+            spx_update_start(spx_update_of(use), stream->ghosts, run->items[u]);
         }
     }
     return SPRAX_OK;
@@ -51,7 +56,7 @@ static sprax_status send_to_owners(const sprax_use *use, spx_exchange *plan)
     const void *arrived = NULL;
     SPX_TRY(spx_exchange_start(plan, SPX_BACKWARD, spx_item_size(use), NULL));
     SPX_TRY(spx_exchange_finish(plan, SPX_BACKWARD, spx_item_size(use), &arrived));
-    spx_update_apply(update_of(use), plan->sends, arrived, plan->sent,
+    spx_update_apply(spx_update_of(use), plan->sends, arrived, plan->sent,
                      spx_array_of(use)->head.elements);
     return SPRAX_OK;
 }
