@@ -52,12 +52,18 @@ static sprax_status solve(const cli_call *call, job *j)
     return status;
 }
 
-/* `info` is NULL for a singular matrix. */
+static sprax_reason reason_for_failure(const job *j)
+{
+    return j->dense && sprax_dense_describe(j->dense)->is_unstable ? SPRAX_REASON_BREAKDOWN
+                                                                   : SPRAX_REASON_SINGULAR;
+}
+
+/* `info` is NULL where the factorisation failed. */
 static void report_json(const cli_call *call, const job *j, const sprax_dense_info *info)
 {
     cli_json_open(NULL, '{');
     cli_json_bool("converged", j->result.converged);
-    cli_json_string("reason", sprax_reason_name(info ? j->result.reason : SPRAX_REASON_SINGULAR));
+    cli_json_string("reason", sprax_reason_name(info ? j->result.reason : reason_for_failure(j)));
     cli_json_string("message", info ? j->result.message : sprax_last_error());
     cli_json_integer("ranks", sprax_comm_size(call->comm));
     if (info) {

@@ -29,6 +29,7 @@ typedef struct {
     /* Once it is factorised: the time that took, and an estimate of the condition number after rows
      * and columns are scaled. */
     double seconds, condition;
+    bool is_unstable; /* the factorisation failed by growth, which says nothing of the matrix */
 } sprax_dense_info;
 
 /* It lasts as long as the matrix. */

@@ -26,8 +26,9 @@ static bool inflate_stream(struct libdeflate_decompressor *inflater, const spx_d
 {
     size_t used = 0;
     const enum libdeflate_result result =
-        (s->wrapping == SPX_GZIP ? libdeflate_gzip_decompress_ex
-                                 : libdeflate_deflate_decompress_ex)(
+        (s->wrapping == SPX_GZIP   ? libdeflate_gzip_decompress_ex
+         : s->wrapping == SPX_ZLIB ? libdeflate_zlib_decompress_ex
+                                   : libdeflate_deflate_decompress_ex)(
             inflater, s->packed, (size_t)s->packed_bytes, s->plain, (size_t)s->bytes, &used, NULL);
     return result == LIBDEFLATE_SUCCESS && (int64_t)used == s->packed_bytes;
 }
@@ -44,10 +45,11 @@ static void inflate_streams(void *data, spx_part part)
 
 static sprax_status fetch(const spx_source *source, spx_deflated *s)
 {
-    s->packed = spx_alloc(s->packed_bytes, 1);
+    s->packed = source->memory ? (char *)source->memory + s->offset : spx_alloc(s->packed_bytes, 1);
     s->plain = spx_alloc(s->bytes, 1);
     if (!s->packed || !s->plain) return SPRAX_ERROR_MEMORY;
-    return spx_source_read_at(source, s->offset, s->packed_bytes, s->packed);
+    return source->memory ? SPRAX_OK
+                          : spx_source_read_at(source, s->offset, s->packed_bytes, s->packed);
 }
 
 sprax_status spx_inflate_whole(const spx_source *source, int count, spx_deflated *streams,
@@ -69,7 +71,7 @@ sprax_status spx_inflate_whole(const spx_source *source, int count, spx_deflated
     inflation job = {streams, count, 0, false};
     const int parts = (int)spx_min(count, spx_parts_for((int64_t)bytes / 4));
     if (status == SPRAX_OK) spx_parallel_for(parts, parts, inflate_streams, &job);
-    for (int k = 0; k < count; k++) spx_free(streams[k].packed);
+    for (int k = 0; k < count && !source->memory; k++) spx_free(streams[k].packed);
     SPX_TRY(status);
     *is_done = !job.failed;
     return spx_comm_all(source->comm, is_done);

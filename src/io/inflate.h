@@ -5,7 +5,7 @@
 #include "io/source.h"
 
 typedef struct {
-    enum { SPX_RAW_DEFLATE, SPX_GZIP } wrapping;
+    enum { SPX_RAW_DEFLATE, SPX_GZIP, SPX_ZLIB } wrapping;
     int64_t offset, packed_bytes, bytes; /* the first two in the source */
     char *packed;
     char *plain; /* the result, for spx_free */

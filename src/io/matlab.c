@@ -27,13 +27,27 @@ typedef struct {
     spx_source *source;
     spx_reading *reading;
     const spx_matio *matio;
+    spx_matlab_inflated inflated;
     mat_t *file;
     char name[256];    /* of the chosen variable */
     const char *field; /* of it, if it is a struct */
     matvar_t *variable, *b;
 } input;
 
-/* matio opens files by name only, so what came from a pipe or an archive goes through one. */
+static bool write_copy(const input *in, FILE *copy)
+{
+    const spx_matlab_inflated *inflated = &in->inflated;
+    const int64_t bytes =
+        inflated->count ? SPX_MATLAB_HEADER_BYTES : spx_source_at_hand(in->source);
+    bool copied = fwrite(in->source->at, (size_t)bytes, 1, copy);
+    for (int k = 0; k < inflated->count && copied; k++)
+        copied =
+            fwrite(inflated->variables[k].plain, (size_t)inflated->variables[k].bytes, 1, copy);
+    return copied;
+}
+
+/* matio opens files by name only, so what came from a pipe or an archive goes through one. So does
+ * what has been inflated already, if there is room for it. */
 static sprax_status open_copy(input *in)
 {
     char path[PATH_MAX];
@@ -41,7 +55,7 @@ static sprax_status open_copy(input *in)
     spx_format(path, sizeof path, "%s/sprax-XXXXXX", folder && *folder ? folder : P_tmpdir);
     const int descriptor = mkstemp(path);
     FILE *copy = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
-    bool copied = copy && fwrite(in->source->at, (size_t)spx_source_at_hand(in->source), 1, copy);
+    bool copied = copy && write_copy(in, copy);
     if (copy) copied &= fclose(copy) == 0;
     const int error = errno;
     if (copied) in->file = in->matio->open(path, MAT_ACC_RDONLY);
@@ -175,10 +189,11 @@ static sprax_status take_rhs(const input *in, const matvar_t *b)
 static sprax_status read_variables(input *in)
 {
     in->matio->forget_complaint();
-    if (in->source->path)
-        in->file = in->matio->open(in->source->path, MAT_ACC_RDONLY);
-    else
-        SPX_TRY(open_copy(in));
+    const char *path = in->source->path;
+    const sprax_status copied = !path || in->inflated.count > 0 ? open_copy(in) : SPRAX_OK;
+    spx_matlab_inflated_free(&in->inflated);
+    if (!path) SPX_TRY(copied);
+    if (path && !in->file) in->file = in->matio->open(path, MAT_ACC_RDONLY);
     if (!in->file) return spx_refuse(in->source, 0, "is not a MATLAB file, or is truncated");
     SPX_TRY(choose(in));
 
@@ -196,9 +211,13 @@ static sprax_status read_variables(input *in)
 static sprax_status read_alone(spx_source *source, spx_reading *reading)
 {
     input in = {.source = source, .reading = reading};
-    SPX_TRY(spx_check_matlab(source));
-    SPX_TRY(spx_blame(source, spx_matio_acquire(&in.matio)));
-    const sprax_status status = read_variables(&in);
+    sprax_status status = spx_check_matlab(source, &in.inflated);
+    if (status == SPRAX_OK) status = spx_blame(source, spx_matio_acquire(&in.matio));
+    if (status != SPRAX_OK) {
+        spx_matlab_inflated_free(&in.inflated);
+        return status;
+    }
+    status = read_variables(&in);
     in.matio->free(in.b);
     in.matio->free(in.variable);
     if (in.file) in.matio->close(in.file);

@@ -64,15 +64,16 @@ static sprax_status make_room(graph *g)
     return SPRAX_OK;
 }
 
-static sprax_status add_neighbour(graph *g, int64_t vertex, spx_span word, spx_span *rest)
+static sprax_status add_neighbour(graph *g, int64_t vertex, spx_span *rest)
 {
     const spx_source *source = g->source;
     sprax_csr *a = g->a;
     int64_t neighbour = 0;
-    if (spx_scan_integer(word.begin, word.end, &neighbour) != word.end || neighbour < 1 ||
-        neighbour > a->cols)
+    const char *stop = spx_scan_integer(rest->begin, rest->end, &neighbour);
+    if (!stop || (stop < rest->end && !spx_is_blank(*stop)) || neighbour < 1 || neighbour > a->cols)
         return spx_refuse(source, source->line, "'%s' is not a vertex from 1 to %" PRId64,
-                          spx_quote(word).text, a->cols);
+                          spx_quote(spx_next_word(rest)).text, a->cols);
+    rest->begin = stop;
     if (g->entries == 2 * g->edges)
         return spx_refuse(source, source->line,
                           "there are more than the %" PRId64 " edges declared", g->edges);
@@ -80,9 +81,11 @@ static sprax_status add_neighbour(graph *g, int64_t vertex, spx_span word, spx_s
     g->entries++;
     SPX_TRY(make_room(g));
     a->col[g->kept] = (int32_t)(neighbour - 1);
-    void *value = spx_element(a->type, a->value, g->kept);
+    const int64_t place = g->kept;
     g->kept += spx_share_has(g->own, vertex);
-    const spx_span weight = g->weighted ? spx_next_word(rest) : spx_span_of("1");
+    if (!g->weighted) return SPRAX_OK;
+    void *value = spx_element(a->type, a->value, place);
+    const spx_span weight = spx_next_word(rest);
     if (spx_scan_real(a->type, weight.begin, weight.end, value) == weight.end) return SPRAX_OK;
     return spx_refuse_number(source, source->line, a->type, weight);
 }
@@ -103,8 +106,11 @@ static sprax_status read_vertex(graph *g, int64_t vertex, spx_span line)
     for (int64_t i = 0; i < g->skipped; i++)
         if (spx_is_empty(spx_next_word(&line)))
             return spx_refuse(g->source, g->source->line, "the vertex's size or weight is missing");
-    for (spx_span word = spx_next_word(&line); !spx_is_empty(word); word = spx_next_word(&line))
-        SPX_TRY(add_neighbour(g, vertex, word, &line));
+    while (!spx_is_empty(line))
+        if (spx_is_blank(*line.begin))
+            line.begin++;
+        else
+            SPX_TRY(add_neighbour(g, vertex, &line));
     end_vertex(g, vertex);
     return SPRAX_OK;
 }
@@ -115,11 +121,13 @@ static sprax_status check_undirected(const graph *g, sprax_csr *transposed)
     const sprax_csr *a = g->a;
     SPX_TRY(spx_transpose_rows(g->source, a, false, transposed));
     for (int64_t i = 0; i < a->rows; i++)
-        for (int64_t k = a->start[i]; k < a->start[i + 1]; k++)
-            if (spx_csr_find(transposed, i, a->col[k]) < 0)
+        for (int64_t k = a->start[i], t = transposed->start[i]; k < a->start[i + 1]; k++, t++) {
+            while (t < transposed->start[i + 1] && transposed->col[t] < a->col[k]) t++;
+            if (t == transposed->start[i + 1] || transposed->col[t] != a->col[k])
                 return spx_refuse(g->source, 0,
                                   "vertex %" PRId64 " lists vertex %d, which does not list it",
                                   g->own.first + i + 1, a->col[k] + 1);
+        }
     return SPRAX_OK;
 }
 
@@ -142,6 +150,7 @@ sprax_status spx_read_metis(spx_source *source, spx_reading *reading)
                           "lists %" PRId64 " neighbours, not two for each of the %" PRId64
                           " edges declared: it may be truncated",
                           g.entries, g.edges);
+    if (!g.weighted) SPX_TRY(spx_make_ones(g.a->type, g.kept, &g.a->value));
     SPX_TRY(spx_blame(source, spx_csr_canonicalise(g.a)));
     sprax_csr transposed = {0};
     const sprax_status status = check_undirected(&g, &transposed);

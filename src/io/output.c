@@ -1,5 +1,6 @@
 #include "io/output.h"
 
+#include "base/memory.h"
 #include "base/scope.h"
 #include "base/status.h"
 #include "base/text.h"
@@ -25,6 +26,20 @@ typedef struct {
     struct stat before;
     int descriptor;
 } output;
+
+sprax_status spx_buffer_push(void *target, const void *bytes, size_t count)
+{
+    spx_buffer *b = target;
+    const int64_t needed = b->count + (int64_t)count;
+    if (needed > b->room) {
+        char *moved = spx_resize(b->bytes, 2 * needed, 1);
+        if (!moved) return SPRAX_ERROR_MEMORY;
+        *b = (spx_buffer){moved, b->count, 2 * needed};
+    }
+    memcpy(b->bytes + b->count, bytes, count);
+    b->count = needed;
+    return SPRAX_OK;
+}
 
 /* A path that is wrong is the caller's fault; a disk that is full is not. */
 static sprax_status fail(const output *out, int error, bool opening)
@@ -127,7 +142,6 @@ static sprax_status name_temporary(output *out)
  * when one dies. Not every file system has them. */
 static sprax_status open_temporary(output *out)
 {
-
 #ifdef O_TMPFILE
     char folder[PATH_MAX + 1], open_file[32];
     spx_format(folder, sizeof folder, "%.*s.", folder_length(out->target), out->target);

@@ -20,6 +20,14 @@ static inline sprax_status spx_put(const spx_sink *sink, const void *bytes, size
     return count > 0 ? sink->push(sink->target, bytes, count) : SPRAX_OK;
 }
 
+/* The target of a sink that gathers its bytes by spx_buffer_push. Start from {0}; free `bytes`. */
+typedef struct {
+    char *bytes;
+    int64_t count, room;
+} spx_buffer;
+
+sprax_status spx_buffer_push(void *target, const void *bytes, size_t count);
+
 typedef sprax_status (*spx_producer)(const spx_sink *sink, const void *data);
 
 /* The path "-" is standard output. */

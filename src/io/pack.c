@@ -5,16 +5,12 @@
 #ifdef SPX_HAVE_LIBARCHIVE
 
 #include "base/memory.h"
-#include "base/scope.h"
 #include "base/status.h"
 #include "io/words.h"
 
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
-
-/* xz takes a good part of a second over this much. */
-enum { MOST_PUSH = 1 << 18 };
 
 typedef struct {
     const spx_sink *sink;
@@ -43,9 +39,9 @@ static la_ssize_t drain(struct archive *archive, void *data, const void *bytes, 
 static sprax_status push_member(void *target, const void *bytes, size_t count)
 {
     packer *p = target;
-    for (size_t done = 0; done < count; done += MOST_PUSH) {
-        const size_t length = count - done < MOST_PUSH ? count - done : MOST_PUSH;
-        SPX_TRY(spx_poll_interrupt());
+    enum { RUN = 1 << 18 }; /* so that a zip's checksum leaves the bytes in cache */
+    for (size_t done = 0; done < count; done += RUN) {
+        const size_t length = count - done < RUN ? count - done : RUN;
         SPX_TRY(check(p, archive_write_data(p->archive, (const char *)bytes + done, length) >= 0));
     }
     return SPRAX_OK;
@@ -62,9 +58,7 @@ static bool choose_compressor(struct archive *archive, spx_span extension)
     if (archive_write_set_format_raw(archive) != ARCHIVE_OK) return false;
     if (spx_word_is(extension, "bz2")) return archive_write_add_filter_bzip2(archive) == ARCHIVE_OK;
     if (spx_word_is(extension, "xz")) return archive_write_add_filter_xz(archive) == ARCHIVE_OK;
-    if (spx_word_is(extension, "zst")) return archive_write_add_filter_zstd(archive) == ARCHIVE_OK;
-    return archive_write_add_filter_gzip(archive) == ARCHIVE_OK &&
-           archive_write_set_filter_option(archive, "gzip", "timestamp", NULL) == ARCHIVE_OK;
+    return archive_write_add_filter_zstd(archive) == ARCHIVE_OK;
 }
 
 static sprax_status add_member(packer *p, const spx_member *member)
@@ -108,8 +102,8 @@ static sprax_status pack(const spx_sink *sink, const spx_span *extension, const 
 
 #endif
 
-sprax_status spx_write_compressed(const spx_sink *sink, spx_span extension, spx_producer produce,
-                                  const void *data)
+sprax_status spx_write_stream(const spx_sink *sink, spx_span extension, spx_producer produce,
+                              const void *data)
 {
     return pack(sink, &extension, &(spx_member){"data", -1, produce, data}, 1);
 }

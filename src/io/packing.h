@@ -27,11 +27,15 @@ sprax_status spx_visit_member(const spx_source *archive, spx_span path, spx_sour
 /* tar.c: the same for tar alone, with no library. */
 sprax_status spx_each_tar_member(spx_source *source, spx_consumer consume, void *data);
 
-/* pack.c */
-
-/* Sends what `produce` makes through the compressor that an extension, such as "gz", names. */
+/* compress.c: sends what `produce` makes through the compressor that an extension names. */
 sprax_status spx_write_compressed(const spx_sink *sink, spx_span extension, spx_producer produce,
                                   const void *data);
+
+/* pack.c */
+
+/* The same for "bz2", "xz" and "zst", as one stream and on one thread. */
+sprax_status spx_write_stream(const spx_sink *sink, spx_span extension, spx_producer produce,
+                              const void *data);
 
 typedef struct {
     const char *name;

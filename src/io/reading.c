@@ -115,6 +115,7 @@ sprax_status spx_reading_adopt(const spx_source *source, const sprax_arrays *arr
 sprax_status spx_make_ones(sprax_type type, int64_t count, void **values)
 {
     const size_t size = sprax_type_size(type);
+    spx_free(*values);
     char *ones = *values = spx_alloc(count, size);
     if (!ones) return SPRAX_ERROR_MEMORY;
     if (count > 0) spx_scalar_store(type, 1, ones, 0);

@@ -105,7 +105,7 @@ sprax_status spx_reading_assemble(const spx_source *source, const sprax_arrays *
 sprax_status spx_reading_adopt(const spx_source *source, const sprax_arrays *arrays, void **col,
                                void **value, spx_reading *reading);
 
-/* Sets `count` values to 1. */
+/* Replaces *values, which may be NULL, by `count` ones. */
 sprax_status spx_make_ones(sprax_type type, int64_t count, void **values);
 
 /* dense.c */

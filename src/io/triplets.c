@@ -99,10 +99,7 @@ sprax_status spx_table_assemble(const spx_source *source, spx_table *table, spx_
     const sprax_type type = spx_reading_type(reading, table->numbers == 2);
     SPX_TRY(spx_check_promise(
         source, (spx_promise){.memory_bytes = spx_sparse_bytes(type, table->size[0], 0)}));
-    if (table->numbers == 0) {
-        spx_free(table->value);
-        SPX_TRY(spx_make_ones(type, table->count, &table->value));
-    }
+    if (table->numbers == 0) SPX_TRY(spx_make_ones(type, table->count, &table->value));
     if (table->indices == 1) {
         table->index[1] = spx_alloc_zeroed(table->count, sizeof(int32_t));
         if (!table->index[1]) return SPRAX_ERROR_MEMORY;

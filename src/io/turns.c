@@ -10,28 +10,7 @@
 #include "io/writing.h"
 #include "linalg/ranks/shared.h"
 
-#include <string.h>
-
 enum { ENTRIES_A_ROUND = 1 << 19 };
-
-typedef struct {
-    char *bytes;
-    int64_t count, room;
-} buffer;
-
-static sprax_status append(void *target, const void *bytes, size_t count)
-{
-    buffer *b = target;
-    const int64_t needed = b->count + (int64_t)count;
-    if (needed > b->room) {
-        char *moved = spx_resize(b->bytes, 2 * needed, 1);
-        if (!moved) return SPRAX_ERROR_MEMORY;
-        *b = (buffer){moved, b->count, 2 * needed};
-    }
-    memcpy(b->bytes + b->count, bytes, count);
-    b->count = needed;
-    return SPRAX_OK;
-}
 
 sprax_status spx_fetch_chunks(const spx_writing *w, int64_t begin, int64_t end, sprax_csr *rows)
 {
@@ -46,7 +25,7 @@ sprax_status spx_fetch_chunks(const spx_writing *w, int64_t begin, int64_t end, 
 
 /* `piece` lacks only its entries_before. *entries counts those of the rounds so far. */
 static sprax_status put_round(const spx_sink *sink, spx_piece_writer write, spx_piece piece,
-                              int64_t *entries, buffer *made)
+                              int64_t *entries, spx_buffer *made)
 {
     const sprax_comm *comm = piece.writing->comm;
     const sprax_csr *a = piece.writing->sparse;
@@ -57,7 +36,8 @@ static sprax_status put_round(const spx_sink *sink, spx_piece_writer write, spx_
     *entries += all;
     made->count = 0;
     SPX_TRY(spx_poll_interrupt());
-    if (piece.begin < piece.end) SPX_TRY(write(&(spx_sink){sink->name, append, made}, &piece));
+    if (piece.begin < piece.end)
+        SPX_TRY(write(&(spx_sink){sink->name, spx_buffer_push, made}, &piece));
     spx_parcels collected;
     SPX_TRY(spx_comm_gather(comm, 0, 1, comm->rank > 0 ? made->count : 0, made->bytes, &collected));
     sprax_status status =
@@ -75,7 +55,7 @@ sprax_status spx_put_rows(const spx_sink *sink, const spx_writing *w, spx_piece_
     const int64_t held = w->sparse ? w->sparse->rows : w->dense->rows;
     sprax_csr fetched = {0};
     spx_writing round = *w;
-    buffer made = {spx_alloc(0, 1), 0, 0};
+    spx_buffer made = {spx_alloc(0, 1), 0, 0};
     sprax_status status = made.bytes ? SPRAX_OK : SPRAX_ERROR_MEMORY;
     if (w->fetcher) round.sparse = &fetched;
     for (int64_t at = 0, entries = 0; status == SPRAX_OK && at * comm->size < w->rows;

@@ -8,6 +8,7 @@ import shutil
 import struct
 import tarfile
 import zipfile
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -129,11 +130,11 @@ def stencil(diagonal, scale=1):
 MANY = random_sparse(20, 20)
 
 
-@pytest.mark.parametrize(
-    "a",
-    [Z, stencil(4 + 0.1j), stencil(2 - 0.25j), stencil(np.pi, 1j), MANY / 1000, 40 + MANY.toarray()]
-    + [stencil(4), stencil(2, 4096), stencil(26, 0.1), stencil(np.pi + np.e * 1j), np.eye(3)],
-)
+COMPLEX = [Z, stencil(4 + 0.1j), stencil(2 - 0.25j), stencil(np.pi, 1j), stencil(np.pi + np.e * 1j)]
+REAL = [MANY / 1000, 40 + MANY.toarray(), stencil(4), stencil(2, 4096), stencil(26, 0.1), np.eye(3)]
+
+
+@pytest.mark.parametrize("a", COMPLEX + REAL)
 def test_petsc_complex_single_is_refused_without_the_option(a):
     Path("a").write_bytes(petsc_bytes(a, ">i4", ">c8"))
     assert "petsc_scalar" in refusal("convert", "a", "out.mtx")
@@ -232,6 +233,21 @@ def test_harwell_boeing_with_touching_fields_and_a_right_hand_side():
     assert np.array_equal(own_rhs("a.rsa").ravel(), b)
 
 
+def test_rutherford_boeing_rectangular_elements():
+    lists = [[1, 3], [2, 4, 5], [3, 4, 2], [5]]  # the rows and the columns of two elements
+    values = np.arange(1.0, 10.0)
+    expected = np.zeros((4, 5))
+    expected[np.ix_([0, 2], [1, 3, 4])] += values[:6].reshape(2, 3, order="F")
+    expected[[2, 3, 1], 4] += values[6:]
+    lines = ["Elements", "3 1 1 1", "rre 5 2 9 9", "(9I3) (9I3) (9F5.1)"]
+    lines += cards(np.cumsum([1, *map(len, lists)]), "3d", 9)
+    lines += cards(np.concatenate(lists), "3d", 9) + cards(values, "5.1f", 9)
+    Path("a.rb").write_text("\n".join(lines) + "\n")
+    assert np.array_equal(converted("a.rb"), expected)
+    Path("a.rb").write_text("\n".join(lines).replace("9 9", "9 8") + "\n")
+    assert "sizes make 9" in refusal("convert", "a.rb", "out.mtx")
+
+
 def bundle(name, members):
     Path("ours").mkdir(exist_ok=True)
     with tarfile.open(name, "w:gz") as archive:
@@ -276,6 +292,8 @@ def test_compression_is_found_from_the_content(kind):
     text = Path(save("a.mtx", A)).read_bytes()
     joined = PACKERS[kind](text[:100]) + PACKERS[kind](text[100:])
     assert np.array_equal(converted("-", stdin=joined), A.toarray())
+    Path("joined").write_bytes(joined)
+    assert np.array_equal(converted("joined"), A.toarray())
     assert "empty" in refusal("convert", "-", "out.mtx", stdin=PACKERS[kind](b""))
 
 
@@ -284,6 +302,20 @@ def test_compressed_output(kind, module):
     run("convert", save("a.mtx", A), f"out.mtx.{kind}")
     text = module.decompress(Path(f"out.mtx.{kind}").read_bytes())
     assert np.array_equal(load(io.BytesIO(text)), A.toarray())
+
+
+@pytest.mark.parametrize("kind", ["gz", "zst"])
+def test_compression_in_blocks_does_not_depend_on_threads(kind):
+    x = np.arange(1_200_000.0) % 1000
+    np.save("x.npy", x)
+    for threads in (1, 2):
+        run("convert", "x.npy", f"{threads}.npy.{kind}", "--threads", threads)
+    packed = Path(f"2.npy.{kind}").read_bytes()
+    assert packed == Path(f"1.npy.{kind}").read_bytes()
+    run("convert", f"2.npy.{kind}", "y.npy")
+    assert np.array_equal(np.load("y.npy"), x)
+    if kind == "gz":  # one stream, as a browser wants
+        assert zlib.decompress(packed, wbits=31) == Path("y.npy").read_bytes()
 
 
 def test_nesting_is_limited():
@@ -296,19 +328,29 @@ def test_nesting_is_limited():
 def checked_files():
     text = Path(save("a.mtx", A)).read_bytes()
     sp.save_npz("a.npz", A, compressed=False)
+    sp.save_npz("deflated.npz", A)
     scipy.io.savemat("a.mat", {"A": A}, do_compression=True)
-    names = {"npz": "a.npz", "mat": "a.mat", "tar": bundle("a.tar.gz", {"ours.mtx": A})}
+    names = {
+        "npz": "a.npz",
+        "deflated": "deflated.npz",
+        "mat": "a.mat",
+        "tar": bundle("a.tar.gz", {"ours.mtx": A}),
+    }
     packed = {kind: PACKERS[kind](text) for kind in ("gz", "bz2", "xz")}
     return packed | {kind: Path(name).read_bytes() for kind, name in names.items()}
 
 
-@pytest.mark.parametrize("kind", ["gz", "bz2", "xz", "npz", "mat", "tar"])
+@pytest.mark.parametrize("kind", ["gz", "bz2", "xz", "npz", "deflated", "mat", "tar"])
 def test_damage_is_never_misread(kind):
+    """A pipe is streamed, and a file is read where it lies."""
     data = checked_files()[kind]
     refused = 0
     for at in np.linspace(10, len(data) - 1, 15, dtype=int):
         for damaged in (data[:at], data[:at] + bytes([data[at] ^ 4]) + data[at + 1 :]):
-            done = run("convert", "-", "out.mtx", stdin=damaged, status=None)
+            Path("damaged").write_bytes(damaged)
+            done = run(
+                "convert", "damaged" if at % 2 else "-", "out.mtx", stdin=damaged, status=None
+            )
             assert done.returncode in (0, 2)
             refused += done.returncode == 2
             assert done.returncode or np.array_equal(load("out.mtx"), A.toarray())

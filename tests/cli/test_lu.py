@@ -224,6 +224,13 @@ def test_a_singular_matrix_writes_nothing():
     assert not Path("x.mtx").exists()
 
 
+def test_growth_is_not_called_singular():
+    wilkinson = np.eye(200) - np.tri(200, k=-1)
+    wilkinson[:, -1] = 1
+    found = launched(1, "solve", save("a.mtx", wilkinson), status=1)
+    assert (found["converged"], found["reason"]) == (False, "breakdown")
+
+
 def test_the_choice_holds_on_a_simulated_cluster():
     flags = ["--ranks", "16", "--order", "3000", "--clusters", "ethernet", "--most-loss", "0.06"]
     script = ROOT / "bench/lu/simulated.py"

@@ -95,7 +95,7 @@ static sprax_status estimate_inverse(const sprax_dense *d, double *work, long do
 
 /* Where the entries have grown, as in Wilkinson's example, the factors say nothing of the matrix.
  */
-static sprax_status refuse_ill_conditioned(const sprax_dense *d, double *work)
+static sprax_status refuse_ill_conditioned(sprax_dense *d, double *work)
 {
     const double MOST_GROWTH = 1e6; /* random matrices reach the order to the power 2/3 */
     const spx_scaling_kernels *kernels = spx_kernels(&spx_scaling_group, d->info.type);
@@ -103,7 +103,8 @@ static sprax_status refuse_ill_conditioned(const sprax_dense *d, double *work)
     kernels->row_maxima(&d->info, work);
     for (int64_t i = 0; i < d->info.rows; i++) growth = fmax(growth, work[i]);
     SPX_TRY(sprax_comm_reduce(d->comm, SPRAX_MAX, 1, &growth));
-    if (growth > MOST_GROWTH)
+    d->info.is_unstable = growth > MOST_GROWTH;
+    if (d->info.is_unstable)
         return sprax_fail(SPRAX_ERROR_NUMERIC,
                           "partial pivoting is unstable on this matrix, which need not be "
                           "singular: its entries grow %.0e times",
