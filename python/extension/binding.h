@@ -82,7 +82,7 @@ bool import_numpy(void);
 /* What each file adds to the module. */
 extern PyMethodDef options_functions[], matrix_functions[], operator_functions[],
     solver_functions[], pagerank_functions[], file_functions[], fit_functions[], device_functions[],
-    dlpack_functions[], partition_functions[], rank_functions[];
+    dlpack_functions[], partition_functions[], rank_functions[], lu_functions[];
 bool add_product_type(PyObject *module);
 
 #endif

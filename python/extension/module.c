@@ -25,10 +25,10 @@ static PyMethodDef library_functions[] = {
 
 static bool fill_module(PyObject *module)
 {
-    PyMethodDef *const tables[] = {options_functions, matrix_functions,  operator_functions,
-                                   solver_functions,  file_functions,    fit_functions,
-                                   device_functions,  dlpack_functions,  partition_functions,
-                                   rank_functions,    pagerank_functions};
+    PyMethodDef *const tables[] = {options_functions, matrix_functions,   operator_functions,
+                                   solver_functions,  file_functions,     fit_functions,
+                                   device_functions,  dlpack_functions,   partition_functions,
+                                   rank_functions,    pagerank_functions, lu_functions};
     for (size_t i = 0; i < sizeof tables / sizeof(PyMethodDef *); i++)
         if (PyModule_AddFunctions(module, tables[i]) < 0) return false;
     return import_numpy() && import_exceptions() && add_product_type(module) &&

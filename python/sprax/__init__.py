@@ -13,6 +13,7 @@ from ._device import DeviceArray, Traffic, to_device, traffic
 from ._distribution import Distribution
 from ._files import read, read_system, read_vector, write
 from ._fit import Estimate, Fit
+from ._lu import LuLayout, LuModel, LuPrediction
 from ._matrix import Matrix, Preconditioner, gallery
 from ._operator import MatrixFree, Operator
 from ._options import Option, formats, load_plugin, methods, options, preconditioners
@@ -29,6 +30,9 @@ __all__ = [
     "Distribution",
     "Estimate",
     "Fit",
+    "LuLayout",
+    "LuModel",
+    "LuPrediction",
     "Matrix",
     "MatrixFree",
     "NotConverged",
