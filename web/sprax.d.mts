@@ -21,6 +21,7 @@ export interface Sprax {
 
   /** Reads a matrix file, which may be compressed by gzip. */
   read(file: FileData, options?: ReadOptions): Promise<Matrix>;
+  /** Reads dense columns. It refuses a large sparse matrix, which would fill the heap with zeros. */
   readVector(file: FileData, options?: ReadOptions): Promise<Columns>;
   /** The bytes of a file with the format that `name` ends in: .mtx, .npy or .txt. */
   writeVector(x: Vector, name: string): Promise<Uint8Array>;

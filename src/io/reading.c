@@ -22,6 +22,22 @@ sprax_type spx_reading_type(const spx_reading *reading, bool is_complex)
     return is_complex ? sprax_type_complex(reading->real) : reading->real;
 }
 
+/* A matrix that is given by mistake for its right-hand side would fill the memory with zeros. */
+static sprax_status check_may_be_columns(const spx_source *source, const sprax_csr *a)
+{
+    enum { FEW_COLUMNS = 100, FEW_BYTES = 64 << 20, CELLS_AN_ENTRY = 16 };
+    int64_t whole[] = {a->rows, spx_csr_entries(a)};
+    SPX_TRY(spx_comm_reduce_integers(source->comm, SPRAX_SUM, 2, whole));
+    const double cells = (double)whole[0] * (double)a->cols;
+    const double bytes = cells * (double)sprax_type_size(a->type);
+    if (a->cols <= FEW_COLUMNS || bytes <= FEW_BYTES || cells <= CELLS_AN_ENTRY * (double)whole[1])
+        return SPRAX_OK;
+    return spx_refuse(source, 0,
+                      "is a sparse matrix of %" PRId64 " x %" PRId64
+                      ", which would take %.3g GB as vectors: if they are meant, give a dense file",
+                      whole[0], a->cols, bytes / 1e9);
+}
+
 sprax_status spx_reading_convert(const spx_source *source, spx_reading *reading)
 {
     if (reading->wanted == SPX_WANT_MATRIX && !reading->sparse.start) {
@@ -33,6 +49,7 @@ sprax_status spx_reading_convert(const spx_source *source, spx_reading *reading)
         spx_reading_clear(reading);
         reading->dense = rhs;
     } else if (reading->wanted == SPX_WANT_VECTOR && reading->sparse.start) {
+        SPX_TRY(check_may_be_columns(source, &reading->sparse));
         SPX_TRY(spx_csr_to_dense(&reading->sparse, source->name, &reading->dense));
         spx_csr_free(&reading->sparse);
     }

@@ -139,6 +139,11 @@ def test_a_stream_that_promises_too_much_is_refused_at_its_header():
     assert "GB of memory" in refusal("convert", "-", "out.mtx", stdin=text.encode(), status=3)
 
 
+def test_a_large_sparse_matrix_is_no_right_hand_side():
+    Path("A.mtx").write_text(GOOD.replace("3 3 3", "9000 9000 3"))
+    assert "0.648 GB as vectors" in refusal("solve", "A.mtx", "A.mtx")
+
+
 def test_pipes_in_and_out():
     done = run("convert", "-", "-", stdin=GOOD.encode())
     Path("out.mtx").write_bytes(done.stdout)

@@ -209,6 +209,14 @@ for (const worker of [false, true]) {
       near((await sprax.solve(a, null, { onProgress: () => a.free() })).x, result.x);
     });
 
+    it("reads a sparse file as columns, unless it is a large matrix", async () => {
+      const file = (/** @type {string} */ size) =>
+        bytes(`%%MatrixMarket matrix coordinate real general\n${size} 1\n2 1 5\n`);
+      assert.deepEqual([...(await sprax.readVector(file("2 2"))).values], [0, 5, 0, 0]);
+      await assert.rejects(sprax.readVector(file("9000 9000")),
+                           { code: "input", message: /sparse matrix of 9000 x 9000.* 0.648 GB/ });
+    });
+
     it("writes vectors that read back exactly", async () => {
       for (const name of ["x.mtx", "x.npy", "x.txt"]) {
         const read = await sprax.readVector(await sprax.writeVector(wave(50), name), { name });

@@ -37,7 +37,7 @@ export const readMatrix = (sprax, file, signal) => quoting(file, sprax.read(file
 const readColumns = async (sprax, file, signal) =>
   ({ ...await quoting(file, sprax.readVector(file, { signal })), name: file.name });
 
-/** A sparse matrix that is given by mistake would fill the heap as dense columns.
+/** A sparse matrix that is given by mistake would start a solve for each of its columns.
  * @param {Sprax} sprax @param {File} file @param {AbortSignal} signal */
 export async function readRightHandSide(sprax, file, signal) {
   if (hasBanner(file)) {
