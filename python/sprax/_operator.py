@@ -1,5 +1,6 @@
 """What all linear maps share: products, transposes, and SciPy's LinearOperator protocol."""
 
+import math
 from collections.abc import Callable
 from typing import Any, cast
 
@@ -172,7 +173,14 @@ class Operator(_core.Product):
                 out = np.empty(shape, x.dtype, order="F")
             _check_output(out, shape, x.dtype)
         dtype = np.result_type(x.dtype, out.dtype) if beta else x.dtype
-        x = in_columns(x, rows._ranks.common(dtype) if rows else dtype)
+        if rows:  # ranks in different products would wait for each other for ever
+            dtype = rows._ranks.common(
+                dtype,
+                matrix=_core.matrix_sizes(self._handle)[3],
+                transposition=self._op if self.dtype.kind == "c" else self._op != NO_TRANSPOSE,
+                columns=math.prod(shape[1:]),
+            )
+        x = in_columns(x, dtype)
         direct = out.dtype == x.dtype and out.flags.f_contiguous and out.flags.aligned
         if direct and not np.may_share_memory(x, out):
             y = out

@@ -68,9 +68,13 @@ class Ranks:
             if 0 < count < self.size:
                 raise ValueError(f"{name} must be given on all ranks or on none")
 
-    def common(self, dtype: DType) -> DType:
-        """The type that holds every rank's values."""
-        is_complex, precision = self.most(*divmod(type_code(dtype), 3))
+    def common(self, dtype: DType, **alike: int) -> DType:
+        """The type that holds every rank's values. The same reduction compares the keywords."""
+        both_signs = (sign * value for value in alike.values() for sign in (1, -1))
+        is_complex, precision, *most = self.most(*divmod(type_code(dtype), 3), *both_signs)
+        for name, high, low in zip(alike, most[::2], most[1::2], strict=True):
+            if high != -low:
+                raise ValueError(f"the ranks disagree on the product's {name}")
         return DTYPES[3 * is_complex + precision]
 
     def close(self) -> None:

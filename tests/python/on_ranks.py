@@ -57,6 +57,23 @@ def check_products_and_solves():
         assert (d.owners(own) == comm.rank).all()
 
 
+def check_different_products_are_refused():
+    own = own_block(N)
+    a, x = sprax.Matrix(A[own], comm=comm), B[own]
+    other = sprax.Matrix(sp.eye_array(N, format="csr")[own], comm=comm)
+    cases = {"transposition": (a.T, x), "columns": (a, x[:, 0]), "matrix": (other, x)}
+    for word, (operator, operand) in cases.items():
+        operator @ operand, a @ x  # the first of each makes a plan, which all ranks take part in
+        with pytest.raises(ValueError, match=word) if comm.size > 1 else contextlib.nullcontext():
+            (operator @ operand) if is_last else (a @ x)
+
+
+def check_lu_calibration():
+    model = sprax.LuModel.calibrate(400, comm=comm)
+    seconds = model.predict(sprax.LuLayout(400, 32, 1, comm.size)).seconds
+    assert seconds > 0 and set(comm.allgather(seconds)) == {seconds}
+
+
 def check_rectangles_and_assembly():
     own = own_block(12)
     a = sprax.Matrix(WIDE[own], comm=comm)

@@ -127,6 +127,16 @@ RANK_TEST(partitions_are_asked_for_alike)
     twins_free(&t);
 }
 
+RANK_TEST(a_first_product_is_transposed_by_all_or_by_none)
+{
+    if (sprax_comm_size(comm) == 1) return;
+    twins t = grid_twins(comm);
+    const sprax_transpose op = is_last(comm) ? SPRAX_TRANSPOSE : SPRAX_NO_TRANSPOSE;
+    assert_refused(sprax_matrix_apply(t.shared.a, op, 1, t.shared.b, 0, t.shared.x), "the product");
+    assert_multiplies(t.shared.a, t.whole.a, SPRAX_TRANSPOSE, SPRAX_DOUBLE, 1);
+    twins_free(&t);
+}
+
 static void leave_alone(void *self)
 {
     (void)self;
@@ -154,4 +164,5 @@ RUN_RANK_TESTS(ON_RANKS(an_option_that_differs_is_named),
                ON_RANKS(a_ranks_own_options_and_spellings_may_differ), ON_RANKS(formats_may_differ),
                ON_RANKS(names_and_paths_must_be_alike), ON_RANKS(hints_are_given_by_all_or_by_none),
                ON_RANKS(partitions_are_asked_for_alike),
+               ON_RANKS(a_first_product_is_transposed_by_all_or_by_none),
                ON_RANKS(another_communicator_of_the_same_size_is_refused))

@@ -120,6 +120,24 @@ RANK_TEST(overlap_saves_iterations_until_a_subdomain_is_the_whole)
     twins_free(&t);
 }
 
+/* [2 I, I; I, 0] in blocks of rows: the last rank's own columns hold nothing. */
+RANK_TEST(rows_without_a_pivot_bring_their_neighbours)
+{
+    enum { HALF = 30 };
+    triplets entries = {0};
+    for (int64_t i = 0; i < HALF; i++) {
+        triplets_add(&entries, i, i, 2);
+        triplets_add(&entries, i, HALF + i, 1);
+        triplets_add(&entries, HALF + i, i, 1);
+    }
+    sprax_matrix *a = triplets_finish(&entries, SPRAX_DOUBLE, 2 * HALF, 2 * HALF, "");
+    twins t = twins_of(comm, system_of(a, false), 0);
+    assert_true(solve_both(comm, &t, SPRAX_NO_TRANSPOSE,
+                           "method=gmres preconditioner=ilu partition=off", 1e-6, 1)
+                    .converged);
+    twins_free(&t);
+}
+
 RANK_TEST(least_squares_match)
 {
     static const char *const settings[] = {"rtol=1e-7 method=lsmr",
@@ -155,4 +173,5 @@ RUN_RANK_TESTS(ON_RANKS(every_method_matches_one_process),
                ON_RANKS(pipelined_cg_takes_the_steps_of_cg),
                ON_RANKS(schwarz_keeps_symmetry_and_has_a_true_adjoint),
                ON_RANKS(overlap_saves_iterations_until_a_subdomain_is_the_whole),
-               ON_RANKS(least_squares_match), ON_RANKS(every_type_is_solved))
+               ON_RANKS(rows_without_a_pivot_bring_their_neighbours), ON_RANKS(least_squares_match),
+               ON_RANKS(every_type_is_solved))

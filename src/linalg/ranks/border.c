@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "base/status.h"
+#include "comm/alike.h"
 #include "kernel/vector_kernels.h"
 #include "linalg/ranks/rows.h"
 
@@ -127,6 +128,7 @@ static sprax_status make(const sprax_matrix *a, sprax_transpose op, scraps *work
     if (!a->shared->halo.start)
         return sprax_fail(SPRAX_ERROR_INPUT,
                           "this product needs entries that the matrix has given up");
+    SPX_TRY(spx_ranks_check_alike(spx_matrix_comm(a), op, "the product's transposition"));
     SPX_TRY(spx_comm_all(spx_matrix_comm(a), &by_columns));
     if (!*b) *b = spx_alloc_zeroed(1, sizeof **b);
     if (!*b) return SPRAX_ERROR_MEMORY;

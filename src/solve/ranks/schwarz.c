@@ -68,6 +68,27 @@ static sprax_status find_kind(const sprax_problem *problem, const sprax_options 
     return s->kind ? SPRAX_OK : spx_registry_fail(spx_preconditioners(), name);
 }
 
+/* A row with a zero on the diagonal gets its pivot from the rows that it reaches. Cut off from
+ * some of them, it can make the subdomain singular. */
+static bool cuts_a_row_without_pivot(const sprax_matrix *a)
+{
+    const sprax_csr *local = spx_local_csr(a), *halo = spx_halo_csr(a);
+    for (int32_t i = 0; halo && i < halo->rows; i++) {
+        if (halo->start[i + 1] == halo->start[i]) continue;
+        const int64_t k = spx_csr_find(local, i, i);
+        if (k < 0 || spx_scalar_load(local->type, local->value, k) == 0) return true;
+    }
+    return false;
+}
+
+static sprax_status choose_overlap(const sprax_problem *problem, schwarz *s)
+{
+    bool wanted = !s->named || cuts_a_row_without_pivot(problem->a);
+    SPX_TRY(spx_comm_any(problem->a->rows.comm, &wanted));
+    s->overlap = (int)spx_option_integer(problem->options, SPX_OPTION_OVERLAP, wanted);
+    return SPRAX_OK;
+}
+
 static sprax_status build(const sprax_problem *problem, const sprax_options *options, schwarz *s)
 {
     const sprax_matrix *a = problem->a;
@@ -75,7 +96,7 @@ static sprax_status build(const sprax_problem *problem, const sprax_options *opt
     if (a->rows.global != a->cols.global)
         return sprax_fail(SPRAX_ERROR_INPUT, "%s needs a square matrix",
                           s->named ? s->kind->name : "schwarz");
-    s->overlap = (int)spx_option_integer(problem->options, SPX_OPTION_OVERLAP, !s->named);
+    if (!s->near.a) SPX_TRY(choose_overlap(problem, s)); /* a refresh keeps the subdomains */
     s->additive = spx_option_is(problem->options, SPX_OPTION_SCHWARZ, "auto")
                       ? (problem->hermitian || problem->symmetric) && !s->kind->one_sided
                       : spx_option_is(problem->options, SPX_OPTION_SCHWARZ, "additive");
