@@ -51,7 +51,7 @@ if(SPRAX_BLAS)
                                              -Wl,--pop-state)
   target_link_libraries(sprax_objects PUBLIC sprax_BLAS)
 endif()
-sprax_use_library(SuiteSparse libsuitesparse-dev SuiteSparseQR_C.h spqr umfpack klu cholmod amd)
+sprax_use_library(SuiteSparse libsuitesparse-dev SuiteSparseQR_C.h spqr umfpack klu cholmod)
 
 # Partitions
 sprax_use_library(METIS libmetis-dev metis.h metis)

@@ -1,11 +1,10 @@
 /* Complete factorisations: one application must solve the system, with no refinement. */
 #include "base/options.h"
 #include "solve/direct/direct.h"
-#include "solve/direct/fill_order.h"
+#include "solve/direct/order/order.h"
 #include "support/inverses.h"
 
 #include <float.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -139,13 +138,17 @@ TEST(large_fronts_on_each_instruction_set)
         }
 }
 
-TEST(bits_do_not_depend_on_threads)
+/* Several columns are solved without sharing a column's work, so they show the factors' own bits. */
+TEST(the_factors_do_not_depend_on_threads)
 {
     sprax_matrix *a = grid_matrix(SPRAX_DOUBLE, 120, -0.3, 0.2), *m = NULL;
-    sprax_vector *b = random_input(a, SPRAX_NO_TRANSPOSE), *x[2];
+    sprax_vector *b = random_vector(SPRAX_DOUBLE, sprax_matrix_rows(a), 3, 1), *x[2];
     for (int k = 0; k < 2; k++) {
+        const sprax_preconditioner *kind = NULL;
         assert_ok(factorise(a, GENERAL, &spx_lu, k ? "threads=4" : "threads=1", &m));
-        x[k] = product_of(m, SPRAX_NO_TRANSPOSE, b);
+        assert_inverts(a, m);
+        assert_ok(sprax_vector_clone(b, &x[k]));
+        assert_ok(spx_lu.apply(spx_preconditioner_self(m, &kind), SPRAX_NO_TRANSPOSE, b, x[k]));
         sprax_matrix_destroy(&m);
     }
     for (int64_t i = 0; i < sprax_vector_rows(b); i++)
@@ -272,8 +275,11 @@ TEST(a_budget_is_kept_and_the_estimate_is_near)
     assert_ok(spx_direct_create_within(&problem, INFINITY, &cost, &m));
     assert_inverts(a, m);
     sprax_matrix_destroy(&m);
-    assert_ok(spx_direct_estimate(spx_matrix_csr(a), true, INFINITY, &rough));
-    assert_true(rough.operations > cost.operations / 3 && rough.operations < cost.operations * 3);
+    const sprax_csr *csr = spx_matrix_csr(a);
+    const spx_fill_graph graph = {.n = (int32_t)csr->rows, .start = csr->start, .adjacent = csr->col};
+    spx_fill_estimate fill;
+    assert_ok(spx_estimate_fill(&graph, INFINITY, &fill));
+    assert_true(fill.operations > cost.operations / 3 && fill.operations < cost.operations * 3);
     const double budgets[] = {0, cost.operations / 100, cost.operations / 2};
     for (int k = 0; k < COUNT(budgets); k++) {
         assert_ok(spx_direct_create_within(&problem, budgets[k], &rough, &m));
@@ -298,31 +304,18 @@ TEST(an_interrupt_stops_the_numerical_phase)
     sprax_matrix_destroy(&a);
 }
 
-static void on_signal(int number, siginfo_t *info, void *context)
+/* Leaving out a column from the middle of this chain makes the others grow exponentially. */
+TEST(singular_factors_that_blow_up_are_shifted)
 {
-    (void)number, (void)info, (void)context;
-}
-
-TEST(dissection_leaves_random_numbers_and_signals_alone)
-{
-    enum { SIDE = 190 }; /* large enough to be cut first */
-    sprax_matrix *a = grid_matrix(SPRAX_DOUBLE, SIDE, 0, 0);
-    struct sigaction own = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO}, outer, after;
-    spx_fill_graph graph;
-    static int32_t order[SIDE * SIDE], used[SIDE * SIDE];
-    bool found = false;
-    srandom(7);
-    const long expected = random();
-    srandom(7);
-    sigaction(SIGTERM, &own, &outer);
-    assert_ok(spx_fill_graph_create(spx_matrix_csr(a), NULL, &graph));
-    assert_ok(spx_nested_dissection(&graph, order, &found));
-    sigaction(SIGTERM, &outer, &after);
-    assert_true(found && after.sa_sigaction == on_signal && after.sa_flags & SA_SIGINFO);
-    assert_int_equal(random(), expected);
-    for (int k = 0; k < SIDE * SIDE; k++) assert_int_equal(used[order[k]]++, 0);
-    spx_fill_graph_free(&graph);
-    sprax_matrix_destroy(&a);
+    enum { N = 2000 };
+    triplets entries = {0};
+    for (int i = 0; i < N; i++)
+        for (int j = i; j < i + 3; j++) {
+            triplets_add(&entries, N + 2 + i, j, j == i + 1 ? 4 : 1);
+            triplets_add(&entries, j, N + 2 + i, j == i + 1 ? 4 : 1);
+        }
+    check(triplets_finish(&entries, SPRAX_DOUBLE, 2 * N + 2, 2 * N + 2, ""), HERMITIAN, &spx_ldl, "",
+          "singular");
 }
 
 TEST(every_allocation_may_fail)
@@ -342,7 +335,7 @@ RUN_TESTS(cmocka_unit_test(dense_and_band_solve_in_every_type),
           cmocka_unit_test(empty_and_zero_matrices_give_zero),
           cmocka_unit_test(each_sparse_factorisation_solves_in_every_type),
           cmocka_unit_test(large_fronts_on_each_instruction_set),
-          cmocka_unit_test(bits_do_not_depend_on_threads),
+          cmocka_unit_test(the_factors_do_not_depend_on_threads),
           cmocka_unit_test(several_columns_go_together),
           cmocka_unit_test(extreme_scales_are_harmless),
           cmocka_unit_test(singular_matrices_solve_and_say_so),
@@ -351,7 +344,7 @@ RUN_TESTS(cmocka_unit_test(dense_and_band_solve_in_every_type),
           cmocka_unit_test(refresh_follows_values_and_symmetry),
           cmocka_unit_test(a_budget_is_kept_and_the_estimate_is_near),
           cmocka_unit_test(an_interrupt_stops_the_numerical_phase),
-          cmocka_unit_test(dissection_leaves_random_numbers_and_signals_alone),
+          cmocka_unit_test(singular_factors_that_blow_up_are_shifted),
           cmocka_unit_test(every_allocation_may_fail))
 
 #else

@@ -2,9 +2,11 @@
 #include "solve/direct/direct.h"
 
 #include "base/memory.h"
+#include "base/scalar.h"
 #include "base/status.h"
 #include "base/text.h"
 #include "format/csr.h"
+#include "solve/direct/order/order.h"
 #include "solve/direct/routes.h"
 #include "solve/preconditioner.h"
 #include "solve/ranks/gathered.h"
@@ -46,7 +48,7 @@ static sprax_status choose_and_compute(const factorisation *f, spx_direct_cost *
 {
     const double usual_threshold = 1e-3;
     const spx_system *system = &f->factors->system;
-    spx_routes routes = {1, {{f->recipe.method, usual_threshold, 0}}};
+    spx_routes routes = {1, {{.method = f->recipe.method, .threshold = usual_threshold}}};
     if (!f->recipe.any_shape && system->a.rows != system->a.cols)
         return sprax_fail(SPRAX_ERROR_INPUT, "this factorisation needs a square matrix: try 'qr'");
     if (system->a.rows == 0 || system->a.cols == 0) {
@@ -102,7 +104,7 @@ static sprax_status refresh(void *self, const sprax_problem *problem)
     const factorisation *f = self;
     const spx_system *old = &f->factors->system;
     spx_system system = system_of(problem, INFINITY);
-    const bool alike = system.hermitian == old->hermitian && system.symmetric == old->symmetric;
+    const bool alike = system.hermitian == old->hermitian && system.symmetric == old->symmetric && old->shift == 0;
     system.threshold = old->threshold;
     SPX_TRY(spx_factors_reload(f->factors, &system));
     const sprax_status status =
@@ -155,9 +157,21 @@ FACTORISATION(spx_dense, "dense", .method = &spx_dense_factoriser, .any_shape = 
 static bool deserves_ordering(const sprax_csr *a, double most_operations)
 {
     const double small = 2e5, moderate = 1e6, generous = 3e4; /* entries; operations for each */
+    const int64_t few_rows = 12000;
     const double entries = (double)spx_csr_entries(a);
-    if (entries <= small || isinf(most_operations)) return true;
+    if (entries <= small || a->rows <= few_rows || isinf(most_operations)) return true;
     return (entries <= moderate && most_operations >= generous * entries) || spx_band_suits(a);
+}
+
+static sprax_status estimate(const sprax_csr *a, bool symmetric, double enough, spx_direct_cost *cost)
+{
+    const double factors = symmetric ? 1 : 2, weight = factors * spx_operation_weight(a->type);
+    const double size = (double)sprax_type_size(spx_type_with_precision(a->type, SPRAX_DOUBLE));
+    const spx_fill_graph graph = {.n = (int32_t)a->rows, .start = a->start, .adjacent = a->col};
+    spx_fill_estimate fill = {0};
+    if (a->rows == a->cols) SPX_TRY(spx_estimate_fill(&graph, enough / weight, &fill));
+    *cost = (spx_direct_cost){weight * fill.operations, factors * size * fill.entries};
+    return SPRAX_OK;
 }
 
 static sprax_status create_whole(const sprax_problem *whole, void *data, sprax_matrix **m)
@@ -187,7 +201,7 @@ sprax_status spx_direct_create_within(const sprax_problem *problem, double most_
     if (problem->a->shared) return create_gathered(problem, most_operations, cost, m);
     SPX_TRY(spx_matrix_need_csr(problem->a, "a factorisation", &a));
     if (!deserves_ordering(a, most_operations)) {
-        SPX_TRY(spx_direct_estimate(a, problem->hermitian || problem->symmetric, hopeless, cost));
+        SPX_TRY(estimate(a, problem->hermitian || problem->symmetric, hopeless, cost));
         if (cost->operations > hopeless) return SPRAX_OK;
     }
     request asked = {{.plan = spx_plan_any, .any_shape = true}, most_operations, {0, 0}};

@@ -10,6 +10,7 @@ typedef struct {
     bool hermitian, symmetric;
     double tolerance;       /* a pivot below this counts as zero */
     double threshold;       /* a pivot may be this much smaller than the rest of its column */
+    double shift;           /* what the multifrontal method adds to the diagonal */
     double most_operations; /* what the caller will pay */
 } spx_system;
 

@@ -1,7 +1,6 @@
 #include "solve/direct/factors.h"
 
 #include "base/memory.h"
-
 #include "base/status.h"
 #include "format/csr.h"
 #include "kernel/vector_kernels.h"
@@ -73,7 +72,8 @@ static sprax_status solve_together(const spx_factors *f, sprax_transpose op, int
 {
     const spx_frame *frame = &f->frame;
     const int64_t n = frame->row.count;
-    void *block = spx_alloc(count * n, sprax_type_size(frame->inner));
+    const bool in_place = frame->type == frame->inner;
+    void *block = in_place ? x : spx_alloc(count * n, sprax_type_size(frame->inner));
     long double *unit = spx_alloc(count, sizeof *unit);
     sprax_status status = block && unit ? SPRAX_OK : SPRAX_ERROR_MEMORY;
     for (int64_t c = 0; c < count && status == SPRAX_OK; c++)
@@ -84,7 +84,7 @@ static sprax_status solve_together(const spx_factors *f, sprax_transpose op, int
     for (int64_t c = 0; c < count && status == SPRAX_OK; c++)
         spx_frame_leave(frame, op, unit[c], spx_element(frame->inner, block, c * n),
                         spx_element(frame->type, x, c * n));
-    spx_free(block);
+    if (!in_place) spx_free(block);
     spx_free(unit);
     return status;
 }

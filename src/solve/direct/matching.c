@@ -8,7 +8,7 @@
 #include "base/scope.h"
 #include "base/status.h"
 #include "format/csr.h"
-#include "solve/direct/fill_order.h"
+#include "solve/direct/order/graph.h"
 #include "solve/direct/frame.h"
 
 #include <inttypes.h>
@@ -210,8 +210,9 @@ sprax_status spx_match_rows(const sprax_csr *a, int32_t *row_order, double *row_
     return status;
 }
 
-static bool has_gaps(const sprax_csr *a)
+static int64_t count_gaps(const sprax_csr *a)
 {
+    int64_t gaps = 0;
     const double far_smaller = 1e-6;
     for (int64_t i = 0; i < a->rows; i++) {
         double diagonal = 0, largest = 0;
@@ -220,18 +221,22 @@ static bool has_gaps(const sprax_csr *a)
             diagonal = a->col[k] == i ? size : diagonal;
             largest = size > largest ? size : largest;
         }
-        if (!(diagonal > far_smaller * largest)) return true;
+        gaps += !(diagonal > far_smaller * largest);
     }
-    return false;
+    return gaps;
 }
 
 sprax_status spx_inspect_diagonal(const sprax_csr *a, spx_diagonal_state *state)
 {
-    const double nearly_symmetric = 0.9;
+    const double nearly_all = 0.9;
+    const int64_t long_row = 16, gaps = count_gaps(a);
     double symmetry = 0;
     *state = SPX_FULL_DIAGONAL;
-    if (!has_gaps(a)) return SPRAX_OK;
+    if (gaps == 0) return SPRAX_OK;
     SPX_TRY(spx_pattern_symmetry(a, &symmetry));
-    *state = symmetry > nearly_symmetric ? SPX_GAPS_IN_SYMMETRIC_PATTERN : SPX_GAPS_TO_MATCH;
+    if (symmetry <= nearly_all)
+        *state = SPX_GAPS_TO_MATCH;
+    else
+        *state = (double)gaps > nearly_all * (double)a->rows && spx_csr_entries(a) > long_row * a->rows ? SPX_HOLLOW : SPX_GAPS_IN_SYMMETRIC_PATTERN;
     return SPRAX_OK;
 }

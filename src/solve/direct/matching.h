@@ -16,6 +16,7 @@ sprax_status spx_match_rows(const sprax_csr *a, int32_t *row_order, double *row_
 typedef enum {
     SPX_FULL_DIAGONAL,
     SPX_GAPS_IN_SYMMETRIC_PATTERN,
+    SPX_HOLLOW, /* a symmetric pattern, with gaps nearly everywhere and long rows */
     SPX_GAPS_TO_MATCH
 } spx_diagonal_state;
 

@@ -4,7 +4,6 @@
 #include "base/scalar.h"
 #include "base/status.h"
 #include "format/csr.h"
-
 #include "solve/direct/matching.h"
 
 #include <string.h>
@@ -18,11 +17,13 @@ static const bool has_suitesparse = false;
 /* A loose threshold delays few pivots, and refinement repairs what it loses. */
 static const double loose = 1e-4, strict = 0.1;
 
-static void add(spx_routes *routes, const spx_factoriser *method, double threshold)
+/* Far above rounding, and far below what a solve has to resolve. */
+static const double tiny_shift = 1e-12;
+
+static spx_factor_route *add(spx_routes *routes, const spx_factoriser *method, double threshold)
 {
-    routes->route[routes->count].method = method;
-    routes->route[routes->count].most_operations = 0;
-    routes->route[routes->count++].threshold = threshold;
+    routes->route[routes->count] = (spx_factor_route){.method = method, .threshold = threshold};
+    return &routes->route[routes->count++];
 }
 
 bool spx_band_suits(const sprax_csr *a)
@@ -39,6 +40,7 @@ sprax_status spx_plan_ldl(const spx_system *system, spx_routes *routes)
         return sprax_fail(SPRAX_ERROR_NUMERIC,
                           "'ldl' needs a symmetric or Hermitian matrix: try 'lu'");
     add(routes, &spx_frontal_factoriser, loose);
+    add(routes, &spx_frontal_factoriser, strict)->shift = tiny_shift;
     add(routes, &spx_frontal_factoriser, strict);
     return SPRAX_OK;
 }
@@ -53,8 +55,7 @@ static sprax_status consider_klu(const sprax_csr *a, spx_routes *routes)
     spx_diagonal_state diagonal;
     SPX_TRY(spx_inspect_diagonal(a, &diagonal));
     if (diagonal != SPX_GAPS_TO_MATCH) return SPRAX_OK;
-    add(routes, &spx_klu_factoriser, its_threshold);
-    routes->route[routes->count - 1].most_operations =
+    add(routes, &spx_klu_factoriser, its_threshold)->most_operations =
         operations_an_entry * (double)spx_csr_entries(a);
     return SPRAX_OK;
 }
@@ -99,10 +100,9 @@ sprax_status spx_plan_any(const spx_system *system, spx_routes *routes)
     if (system->a.rows == system->a.cols) {
         SPX_TRY(spx_plan_lu(system, routes));
     } else if (system->a.rows + system->a.cols <= SPRAX_MAX_DIMENSION) {
-        const double a_moment =
-            2e9; /* operations: QR is the more accurate, so it keeps short jobs */
-        add(routes, &spx_spqr_factoriser, 1);
-        routes->route[0].most_operations = a_moment;
+        /* QR is the more accurate, so it keeps short jobs. */
+        const double a_moment = 2e9;
+        add(routes, &spx_spqr_factoriser, 1)->most_operations = a_moment;
         add(routes, &spx_augmented_factoriser, loose);
     }
     return spx_plan_qr(system, routes);
@@ -110,7 +110,7 @@ sprax_status spx_plan_any(const spx_system *system, spx_routes *routes)
 
 /* Solves a system that is consistent by construction. Small residuals must come at once, because
  * refinement cannot shrink an x that has blown up along the null space. */
-static sprax_status test(const spx_factors *f, double *r)
+static sprax_status test(spx_factors *f, double *r)
 {
     const double passes = 1e-9, repairable = 1e-5;
     const sprax_csr *b = &f->system.a;
@@ -118,6 +118,7 @@ static sprax_status test(const spx_factors *f, double *r)
     memcpy(r, f->frame.in, (size_t)b->rows * sprax_type_size(b->type));
     SPX_TRY(f->method->solve(f->state, false, f->frame.in, f->frame.out));
     const double left = spx_frame_subtract_product(b, f->frame.out, r);
+    f->blew_up = !(left < size);
     if (left <= (f->report.singular ? passes : repairable) * size) return SPRAX_OK;
     return sprax_fail(SPRAX_ERROR_NUMERIC, "%s is unstable for this matrix: try 'qr'",
                       f->report.how);
@@ -139,12 +140,13 @@ sprax_status spx_routes_follow(const spx_routes *routes, spx_factors *f, spx_dir
     sprax_status status = SPRAX_ERROR_NUMERIC;
     *declined = false;
     for (int r = 0; r < routes->count && status == SPRAX_ERROR_NUMERIC; r++) {
-        const spx_factoriser *method = routes->route[r].method;
-        f->system.threshold = routes->route[r].threshold;
-        if (r == 0 || method != f->method) SPX_TRY(spx_factors_analyse(f, method, cost));
-        if (routes->route[r].most_operations > 0 &&
-            cost->operations > routes->route[r].most_operations)
-            continue;
+        const spx_factor_route *route = &routes->route[r];
+        if (route->shift > 0 && !(f->report.singular && f->blew_up)) continue;
+        f->system.threshold = route->threshold;
+        f->system.shift = route->shift;
+        f->blew_up = false;
+        if (r == 0 || route->method != f->method) SPX_TRY(spx_factors_analyse(f, route->method, cost));
+        if (route->most_operations > 0 && cost->operations > route->most_operations) continue;
         *declined = cost->operations > f->system.most_operations || !spx_memory_fits(cost->bytes);
         if (*declined) return SPRAX_OK;
         status = spx_factors_compute_tested(f);

@@ -4,15 +4,18 @@
 
 #include "solve/direct/factors.h"
 
-enum { SPX_MOST_ROUTES = 6 };
+typedef struct {
+    const spx_factoriser *method;
+    double threshold;
+    double shift;           /* a route with one is only for singular factors that blew up */
+    double most_operations; /* past which the next route is the faster; 0 for no limit */
+} spx_factor_route;
+
+enum { SPX_MOST_FACTOR_ROUTES = 6 };
 
 typedef struct {
     int count;
-    struct {
-        const spx_factoriser *method;
-        double threshold;
-        double most_operations; /* past which the next route is the faster; 0 for no limit */
-    } route[SPX_MOST_ROUTES];
+    spx_factor_route route[SPX_MOST_FACTOR_ROUTES];
 } spx_routes;
 
 /* Fills in the routes for a system, cheapest first, or refuses it. */

@@ -22,8 +22,8 @@ enum {
 enum { ONE_LEVEL = 70, MULTIGRID = 200, INCOMPLETE = 600, REFINED = 60 };
 
 /* Operations of a factorisation, for each entry of A, that are worth spending before multigrid,
- * and before an incomplete factorisation. */
-static const double cheap_factors = 4e3, affordable_factors = 1e5;
+ * before a trial with no preconditioner, and before an incomplete factorisation with fill. */
+static const double cheap_factors = 4e3, modest_factors = 2.5e4, affordable_factors = 1e5;
 
 typedef struct {
     const spx_survey *survey;
@@ -69,6 +69,10 @@ static bool stays_apart(const spx_survey *survey)
 static void add_factors(const chooser *c, double operations_an_entry, const char *why)
 {
     if (operations_an_entry > 0 && stays_apart(c->survey)) return;
+    /* Two budgets in a row would order the matrix twice. */
+    spx_strategy *strategy = c->strategy;
+    if (strategy->count > 0 && strategy->route[strategy->count - 1].most_operations > 0)
+        strategy->count--;
     add(c, NULL, "direct",
         (spx_route){.most_operations = operations_an_entry * (double)(c->survey->entries + SMALL),
                     .patience = REFINED,
@@ -105,6 +109,11 @@ static bool is_time_step(const spx_survey *survey)
     return survey->mirror.hermitian && spx_survey_signs_agree(survey) && is_dominant(survey);
 }
 
+static bool suits_multigrid(const spx_survey *survey)
+{
+    return spx_survey_signs_agree(survey) && 100 * survey->tally.zero_diagonal <= survey->rows;
+}
+
 /* Where multigrid is likely to work, only the cheapest factors can beat it. */
 static void add_first_factors(const chooser *c)
 {
@@ -114,14 +123,13 @@ static void add_first_factors(const chooser *c)
     if (survey->entries > LARGE && is_differential(survey) && !thin) return;
     if (survey->entries > LARGE && is_time_step(survey) && !thin) return;
     if (survey->entries > SMALL_DIFFUSION && rivalled && is_diffusion(survey)) return;
-    add_factors(c, cheap_factors, "the factors may be cheap");
+    add_factors(c, suits_multigrid(survey) || spx_survey_full_diagonal(survey) ? cheap_factors : modest_factors, "the factors may be cheap");
 }
 
 static void add_multigrid(const chooser *c)
 {
     const spx_survey *survey = c->survey;
-    if (!spx_survey_signs_agree(survey)) return;
-    if (100 * survey->tally.zero_diagonal > survey->rows) return;
+    if (!suits_multigrid(survey)) return;
     add(c, short_method(survey), "amg",
         (spx_route){.patience = MULTIGRID, .why = "the diagonal has one sign, as multigrid needs"});
     if (survey->entries > LARGE && survey->mirror.hermitian && is_diffusion(survey))

@@ -9,7 +9,7 @@
 #include "base/status.h"
 #include "format/csr.h"
 #include "kernel/vector_kernels.h"
-#include "solve/direct/fill_order.h"
+#include "solve/direct/order/order.h"
 #include "solve/direct/frame.h"
 #include "solve/direct/matching.h"
 #include "solve/incomplete/triangles.h"
@@ -36,7 +36,7 @@ static sprax_status order_columns(const sprax_csr *b, const int32_t *matched, in
     sprax_status status = spx_fill_graph_create(b, matched, &graph);
     *order = spx_alloc(b->rows, sizeof **order);
     if (status == SPRAX_OK)
-        status = *order ? spx_minimum_degree(&graph, *order) : SPRAX_ERROR_MEMORY;
+        status = *order ? spx_minimum_degree(&graph, graph.n, *order) : SPRAX_ERROR_MEMORY;
     spx_fill_graph_free(&graph);
     return status;
 }
@@ -95,7 +95,7 @@ static sprax_status build(const sprax_problem *problem, ilut *f, sprax_csr *b)
     spx_diagonal_state diagonal;
     SPX_TRY(spx_inspect_diagonal(b, &diagonal));
     int32_t *matched = NULL;
-    if (diagonal == SPX_GAPS_IN_SYMMETRIC_PATTERN)
+    if (diagonal == SPX_GAPS_IN_SYMMETRIC_PATTERN || diagonal == SPX_HOLLOW)
         rule.shift = rule.least_shift;
     else if (!(matched = spx_alloc(b->rows, sizeof *matched)))
         return SPRAX_ERROR_MEMORY;

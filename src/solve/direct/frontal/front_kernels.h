@@ -54,6 +54,25 @@ typedef struct {
     const int32_t *step_of;
 } spx_front_line;
 
+/* x = A^-1 b, or A^-T b, in the order of the steps; b is spent. */
+typedef struct {
+    spx_front_kind kind;
+    const spx_front_factors *fronts;
+    int32_t count, steps, largest_front;
+    int parts;
+    const int16_t *owner; /* see spx_tree_share */
+    bool transpose;
+    void *b, *x;
+    void *work; /* starts as zeros, and can be used again */
+} spx_substitution;
+
+/* The values of `work` that so many parts need. */
+static inline int64_t spx_substitution_work(const spx_substitution *job, int parts)
+{
+    const int64_t front = job->largest_front + 2 * SPX_FRONT_ALIGNMENT;
+    return parts * front + (parts > 1 ? parts - 1 : 0) * (int64_t)job->steps;
+}
+
 typedef struct {
     void (*clear)(const spx_front *f);
     /* Writes the entries of a line from step `from` on to row or column `to` of the cleared front.
@@ -67,13 +86,10 @@ typedef struct {
     sprax_status (*eliminate)(spx_front *f);
     /* Copies out the factors, and the block that is left for the parent. */
     void (*store)(const spx_front *f, const spx_front_factors *factors, void *block);
-    /* x = A^-1 b, or A^-T b, in the order of the steps; b is spent. `spare` holds a front's size.
-     */
-    void (*solve)(spx_front_kind kind, const spx_front_factors *fronts, int32_t count,
-                  bool transpose, void *b, void *x, void *spare);
-    /* The same where each step holds SPX_FRONT_BUNDLE bytes: its values in several columns. */
-    void (*solve_bundle)(spx_front_kind kind, const spx_front_factors *fronts, int32_t count,
-                         bool transpose, void *b, void *x, void *spare);
+    void (*solve)(spx_substitution *job);
+    /* The same on one thread, where each step holds SPX_FRONT_BUNDLE bytes: its values in several
+     * columns. `work` has room for a front of those. */
+    void (*solve_bundle)(const spx_substitution *job);
 } spx_front_kernels;
 
 extern const spx_kernel_group spx_front_group;

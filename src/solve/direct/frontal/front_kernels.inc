@@ -35,6 +35,8 @@ ALWAYS_INLINE int64_t packed_start(int64_t size, int64_t j, int skip)
 #include "solve/direct/frontal/pivots.inc"
 #include "solve/direct/frontal/substitution.inc"
 
+#include "solve/direct/frontal/bundles.inc"
+
 enum { SMALL_FRONT = 32, SHARED_FRONT = 256 };
 
 typedef struct {

@@ -17,7 +17,7 @@ typedef struct {
     spx_fill_graph graph; /* until the first factorisation */
     spx_frontal_plan plan;
     spx_frontal_factors factors;
-    void *spare;
+    spx_substitution substitution; /* all but what one solve sets */
 } frontal;
 
 static void destroy(void *self)
@@ -28,7 +28,7 @@ static void destroy(void *self)
     spx_free(f->plan.row_order);
     spx_free(f->plan.row_place);
     spx_frontal_factors_free(&f->factors);
-    spx_free(f->spare);
+    spx_free(f->substitution.work);
     spx_free(f);
 }
 
@@ -36,7 +36,7 @@ static sprax_status match_if_needed(const sprax_csr *a, spx_frontal_plan *plan)
 {
     spx_diagonal_state diagonal;
     SPX_TRY(spx_inspect_diagonal(a, &diagonal));
-    if (diagonal != SPX_GAPS_TO_MATCH) return SPRAX_OK;
+    if (diagonal != SPX_GAPS_TO_MATCH && diagonal != SPX_HOLLOW) return SPRAX_OK;
     plan->row_order = spx_alloc(a->rows, sizeof *plan->row_order);
     plan->row_place = spx_alloc(a->rows, sizeof *plan->row_place);
     if (!plan->row_order || !plan->row_place) return SPRAX_ERROR_MEMORY;
@@ -87,14 +87,22 @@ static sprax_status factorise(void *self, const spx_system *system, spx_factor_r
     spx_fill_graph_free(&f->graph);
     spx_frontal_factors_free(&f->factors);
     SPX_TRY(spx_frontal_factorise(&f->plan, system, &f->factors));
-    spx_free(f->spare);
-    f->spare = spx_alloc(f->factors.largest_front, sprax_type_size(f->type));
+    spx_substitution *s = &f->substitution;
+    spx_free(s->work);
+    *s = (spx_substitution){.kind = f->plan.kind,
+                            .fronts = f->factors.front,
+                            .count = f->plan.tree.count,
+                            .steps = f->n,
+                            .largest_front = f->factors.largest_front,
+                            .parts = f->factors.parts,
+                            .owner = f->factors.owner};
+    s->work = spx_alloc_zeroed(spx_substitution_work(s, s->parts), sprax_type_size(f->type));
     *report = (spx_factor_report){.how = f->plan.kind == SPX_GENERAL ? "multifrontal LU"
                                                                      : "multifrontal LDL",
                                   .entries = f->factors.entries,
-                                  .singular = spx_pivot_is_noise(system, f->factors.least_pivot),
+                                  .singular = system->shift > 0 || spx_pivot_is_noise(system, f->factors.least_pivot),
                                   .doubtful = f->factors.largest_entry > harmless_growth};
-    return f->spare ? SPRAX_OK : SPRAX_ERROR_MEMORY;
+    return s->work ? SPRAX_OK : SPRAX_ERROR_MEMORY;
 }
 
 static sprax_status solve(void *self, bool adjoint, void *b, void *x)
@@ -106,7 +114,11 @@ static sprax_status solve(void *self, bool adjoint, void *b, void *x)
     const bool transpose = adjoint && f->plan.kind != SPX_HERMITIAN;
     vector->gather(f->n, transpose ? cols : rows, b, x);
     if (transpose) spx_conjugate_in_place(f->type, f->n, x);
-    kernels->solve(f->plan.kind, f->factors.front, f->plan.tree.count, transpose, x, b, f->spare);
+    spx_substitution job = f->substitution;
+    job.transpose = transpose;
+    job.b = x;
+    job.x = b;
+    kernels->solve(&job);
     if (transpose) spx_conjugate_in_place(f->type, f->n, b);
     vector->scatter(f->n, transpose ? rows : cols, b, x);
     return SPRAX_OK;
@@ -150,10 +162,14 @@ static void solve_bundles(void *data, spx_part part)
     const int32_t *cols = f->plan.tree.order, *rows = f->plan.row_order ? f->plan.row_order : cols;
     const int64_t length = (int64_t)BUNDLE_REALS * f->n;
     double *b = job->work + part.index * bundle_work(f), *x = b + length;
+    spx_substitution one = f->substitution;
+    one.transpose = job->transpose;
+    one.b = b;
+    one.x = x;
+    one.work = x + length;
     for (int64_t k = part.begin; k < part.end; k++) {
         move_bundles(job, k * job->width, job->transpose ? cols : rows, true, b);
-        job->kernels->solve_bundle(f->plan.kind, f->factors.front, f->plan.tree.count,
-                                   job->transpose, b, x, x + length);
+        job->kernels->solve_bundle(&one);
         move_bundles(job, k * job->width, job->transpose ? rows : cols, false, x);
     }
 }

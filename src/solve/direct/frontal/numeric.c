@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "base/scalar.h"
 #include "base/scope.h"
 #include "base/status.h"
 #include "format/csr.h"
@@ -24,12 +25,19 @@ typedef struct {
 } buffer;
 
 typedef struct {
+    spx_frontal_chunk *chunks;
+    double expected_bytes;
+} arena;
+
+typedef struct {
     _Alignas(64) sprax_status status;
     buffer front, pack, stack;
     int64_t stack_top;
     int32_t *position; /* of a step in the current front; then a child's positions */
-    double expected_bytes, operations;
-    spx_frontal_factors kept; /* all but `front` */
+    arena lower, upper; /* apart, so that a substitution reads one stream */
+    double operations, least_pivot, largest_entry;
+    int64_t entries;
+    int32_t largest_front;
 } worker;
 
 typedef struct {
@@ -59,16 +67,16 @@ static bool reserve(buffer *b, int64_t bytes, bool keep)
     return true;
 }
 
-static void *keep_bytes(worker *w, int64_t bytes)
+static void *keep_bytes(arena *a, int64_t bytes)
 {
-    spx_frontal_chunk *chunk = w->kept.chunks;
+    spx_frontal_chunk *chunk = a->chunks;
     bytes = (bytes + 15) & -16;
     if (!chunk || chunk->used + bytes > chunk->room) {
-        const int64_t room = bytes + (int64_t)(w->expected_bytes * (chunk ? 0.25 : 1));
+        const int64_t room = bytes + (int64_t)(a->expected_bytes * (chunk ? 0.25 : 1));
         chunk = spx_memory_fits((double)room) ? spx_alloc(room + (int64_t)sizeof *chunk, 1) : NULL;
         if (!chunk) return NULL;
-        *chunk = (spx_frontal_chunk){w->kept.chunks, 0, room};
-        w->kept.chunks = chunk;
+        *chunk = (spx_frontal_chunk){a->chunks, 0, room};
+        a->chunks = chunk;
     }
     chunk->used += bytes;
     return chunk->bytes + chunk->used - bytes;
@@ -106,7 +114,7 @@ static sprax_status open_front(const job *j, worker *w, int32_t s, spx_front *f)
 
     const int parts = j->owner[s] == j->parts ? j->parts : 1;
     const int index_lists = j->plan->kind == SPX_GENERAL ? 2 : 1;
-    int32_t *row = keep_bytes(w, (int64_t)index_lists * size * (int64_t)sizeof *row);
+    int32_t *row = keep_bytes(&w->lower, (int64_t)index_lists * size * (int64_t)sizeof *row);
     if (!row || !reserve_front(j, w, size, parts)) return SPRAX_ERROR_MEMORY;
     const int64_t stride = padded(size), line = stride * j->size;
     char *spare = (char *)w->front.data + size * line;
@@ -125,8 +133,8 @@ static sprax_status open_front(const job *j, worker *w, int32_t s, spx_front *f)
                      .pack = w->pack.data,
                      .d = spare + 2 * line,
                      .inverse = spare + 4 * line,
-                     .least_pivot = w->kept.least_pivot,
-                     .largest_entry = w->kept.largest_entry};
+                     .least_pivot = w->least_pivot,
+                     .largest_entry = w->largest_entry};
     return SPRAX_OK;
 }
 
@@ -147,6 +155,8 @@ static void add_entries(const job *j, worker *w, const spx_tree_node *node, cons
         const spx_front_line row = {&j->system->a, row_order[step], plan->tree.place};
         const spx_front_line col = {&j->transposed, plan->tree.order[step], row_place};
         j->kernels->add_line(f, row, step, w->position, true, w->position[step]);
+        double *diagonal = spx_element(j->system->a.type, f->value, w->position[step] * (f->stride + 1));
+        if (j->system->shift > 0) *diagonal += j->system->shift;
         if (f->kind == SPX_GENERAL)
             j->kernels->add_line(f, col, step + 1, w->position, false, w->position[step]);
     }
@@ -177,19 +187,19 @@ static sprax_status close_front(const job *j, worker *w, int32_t s, const spx_fr
     const int64_t k = f->pivots, left = f->size - k, triangle = k * (k - 1) / 2 + k * left;
     const int64_t entries = (general ? 2 : 1) * triangle + k;
     const int64_t block = (general ? left * left : left * (left + 1) / 2) * j->size;
-    char *inverse = keep_bytes(w, (entries + k) * j->size);
+    char *inverse = keep_bytes(&w->lower, (triangle + 2 * k) * j->size);
     if (!inverse || !reserve(&w->stack, w->stack_top + block + 1, true)) return SPRAX_ERROR_MEMORY;
     char *lower = inverse + 2 * k * j->size;
-    j->fronts[s] = (spx_front_factors){
-        f->size, f->pivots, f->row, f->col, lower, general ? lower + triangle * j->size : lower,
-        inverse};
+    char *upper = general ? keep_bytes(&w->upper, triangle * j->size) : lower;
+    if (!upper) return SPRAX_ERROR_MEMORY;
+    j->fronts[s] = (spx_front_factors){f->size, f->pivots, f->row, f->col, lower, upper, inverse};
     j->block_at[s] = w->stack_top;
     j->kernels->store(f, &j->fronts[s], (char *)w->stack.data + w->stack_top);
     w->stack_top += block;
-    w->kept.entries += entries;
-    w->kept.largest_front = (int32_t)spx_max(w->kept.largest_front, f->size);
-    w->kept.least_pivot = f->least_pivot;
-    w->kept.largest_entry = f->largest_entry;
+    w->entries += entries;
+    w->largest_front = (int32_t)spx_max(w->largest_front, f->size);
+    w->least_pivot = f->least_pivot;
+    w->largest_entry = f->largest_entry;
     return SPRAX_OK;
 }
 
@@ -214,11 +224,12 @@ static sprax_status equip(const job *j, int part)
         const spx_tree_node *node = &tree->node[s];
         if (j->owner[s] != part) continue;
         largest = spx_max(largest, node->pivots + node->rest);
-        w->expected_bytes +=
-            (factors * spx_tree_node_entries(node) + node->pivots) * (double)j->size +
-            factors * (node->pivots + node->rest) * sizeof(int32_t) + 24;
+        const double factor = spx_tree_node_entries(node) * (double)j->size + 16;
+        w->upper.expected_bytes += factor;
+        w->lower.expected_bytes += factor + (double)(node->pivots * j->size) +
+                                   factors * (node->pivots + node->rest) * sizeof(int32_t) + 8;
     }
-    w->kept.least_pivot = INFINITY;
+    w->least_pivot = INFINITY;
     if (largest == 0) return SPRAX_OK;
     w->position = spx_alloc_zeroed(2 * j->system->a.rows, sizeof *w->position);
     const bool equipped = w->position &&
@@ -245,22 +256,28 @@ static void run_worker(void *data, spx_part part)
     spx_free(w->position);
 }
 
+static void hand_over(arena *a, spx_frontal_factors *factors)
+{
+    while (a->chunks) {
+        spx_frontal_chunk *chunk = a->chunks;
+        a->chunks = chunk->next;
+        chunk->next = factors->chunks;
+        factors->chunks = chunk;
+    }
+}
+
 /* Hands the workers' chunks to the factors, and reports the first failure. */
 static sprax_status collect(const job *j, spx_frontal_factors *factors)
 {
     sprax_status status = SPRAX_OK;
     for (worker *w = j->workers; w <= j->workers + j->parts; w++) {
-        while (w->kept.chunks) {
-            spx_frontal_chunk *chunk = w->kept.chunks;
-            w->kept.chunks = chunk->next;
-            chunk->next = factors->chunks;
-            factors->chunks = chunk;
-        }
+        hand_over(&w->lower, factors);
+        hand_over(&w->upper, factors);
         spx_free(w->stack.data);
-        factors->entries += w->kept.entries;
-        factors->largest_front = (int32_t)spx_max(factors->largest_front, w->kept.largest_front);
-        factors->least_pivot = fmin(factors->least_pivot, w->kept.least_pivot);
-        factors->largest_entry = fmax(factors->largest_entry, w->kept.largest_entry);
+        factors->entries += w->entries;
+        factors->largest_front = (int32_t)spx_max(factors->largest_front, w->largest_front);
+        factors->least_pivot = fmin(factors->least_pivot, w->least_pivot);
+        factors->largest_entry = fmax(factors->largest_entry, w->largest_entry);
         if (status == SPRAX_OK) status = w->status;
     }
     if (status == SPRAX_ERROR_NUMERIC)
@@ -285,19 +302,19 @@ sprax_status spx_frontal_factorise(const spx_frontal_plan *plan, const spx_syste
     const int32_t count = plan->tree.count;
     const int parts = spx_parts_for((int64_t)plan->tree.entries * 2);
     *factors = (spx_frontal_factors){.front = spx_alloc(count, sizeof *factors->front),
+.parts = parts, .owner = spx_alloc_zeroed(count, sizeof *factors->owner),
                                      .least_pivot = INFINITY};
     job j = {.plan = plan,
              .system = system,
              .kernels = spx_kernels(&spx_front_group, system->a.type),
              .size = (int64_t)sprax_type_size(system->a.type),
              .parts = parts,
-             .owner = spx_alloc_zeroed(count, sizeof *j.owner),
+             .owner = factors->owner,
              .block_at = spx_alloc(count, sizeof *j.block_at),
              .workers = spx_alloc_zeroed(parts + 1, sizeof *j.workers),
              .fronts = factors->front};
     const sprax_status status = run(&j, factors);
     spx_csr_free(&j.transposed);
-    spx_free(j.owner);
     spx_free(j.block_at);
     spx_free(j.workers);
     return status;
@@ -311,5 +328,6 @@ void spx_frontal_factors_free(spx_frontal_factors *factors)
         spx_free(chunk);
     }
     spx_free(factors->front);
+    spx_free(factors->owner);
     *factors = (spx_frontal_factors){0};
 }

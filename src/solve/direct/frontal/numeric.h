@@ -18,6 +18,8 @@ typedef struct spx_frontal_chunk spx_frontal_chunk;
 typedef struct {
     spx_front_factors *front; /* one a node */
     spx_frontal_chunk *chunks;
+    int parts;
+    int16_t *owner; /* see spx_tree_share */
     int64_t entries;
     int32_t largest_front;
     double least_pivot, largest_entry;

@@ -1,147 +1,254 @@
-/* Forward and back substitution, front by front. */
+/* Forward and back substitution for one column, front by front. Threads take the subtrees that they
+ * factorised, and share the panels of the large fronts above those. */
 
-/* y -= alpha x */
-ALWAYS_INLINE void subtract_multiple(int32_t n, scalar alpha, const scalar *x, scalar *y)
+enum {
+    STRIP = 4,         /* columns of a factor that are read side by side */
+    PANEL = 128,       /* and that threads share at a time */
+    SHARED_ROWS = 256, /* in a panel that is worth sharing */
+    LEAST_LEAD = 256   /* values by which prefetching is ahead */
+};
+
+/* A factor of a front of m rows: the result's [i] is entry (i, q), for i > q. */
+ALWAYS_INLINE const scalar *factor_column(const scalar *l, int32_t m, int32_t q)
 {
-    const vec factor = vec_splat(-alpha);
-    int32_t i = 0;
-    for (; i + VEC_SCALARS <= n; i += VEC_SCALARS)
-        vec_store(vec_add_product(vec_load(y + i), vec_load(x + i), factor), y + i);
-    for (; i < n; i++) y[i] -= times(alpha, x[i]);
+    return l + packed_start(m, q, 1) - q - 1;
 }
 
-ALWAYS_INLINE scalar dot(int32_t n, const scalar *x, const scalar *y)
+/* Asks for as many bytes as one step along a strip reads. */
+ALWAYS_INLINE void prefetch_step(int width, const scalar *p, ptrdiff_t lead)
 {
-    vec sum = {0}, other = {0};
-    int32_t i = 0;
-    for (; i + 2 * VEC_SCALARS <= n; i += 2 * VEC_SCALARS) {
-        sum = vec_add_product(sum, vec_load(x + i), vec_load(y + i));
-        other =
-            vec_add_product(other, vec_load(x + i + VEC_SCALARS), vec_load(y + i + VEC_SCALARS));
+    UNROLLED
+    for (size_t line = 0; line < width * sizeof(vec); line += 64)
+        prefetch_ahead(p, (size_t)lead * sizeof *p + line);
+}
+
+/* t[rows] -= L[rows, q + (0 .. width)] t[q + (0 .. width)]. It rewrites the last vector whole. */
+ALWAYS_INLINE void subtract_strip(int width, const scalar *const l[STRIP], int32_t q, range rows,
+                                  ptrdiff_t lead, scalar *t)
+{
+    vec known[STRIP];
+    UNROLLED
+    for (int c = 0; c < width; c++) known[c] = vec_splat(-t[q + c]);
+    int32_t i = rows.begin;
+    for (const scalar *next = l[0] + i; i + VEC_SCALARS <= rows.end; i += VEC_SCALARS) {
+        vec sum = vec_load(t + i);
+        prefetch_step(width, next += width * VEC_SCALARS, lead);
+        UNROLLED
+        for (int c = 0; c < width; c++) sum = vec_add_product(sum, vec_load(l[c] + i), known[c]);
+        vec_store(sum, t + i);
     }
-    scalar total = i ? vec_sum(sum + other) : 0;
-    for (; i < n; i++) total += times(x[i], y[i]);
-    return total;
+    if (i >= rows.end) return;
+    vec sum = vec_load(t + i);
+    UNROLLED
+    for (int c = 0; c < width; c++)
+        sum = vec_add_product(sum, vec_load_first(l[c] + i, rows.end - i), known[c]);
+    vec_store(sum, t + i);
 }
 
-/* Solves with L and D. The result goes from the steps `from` of b to the steps `to` of x. */
-static void forward(spx_front_kind kind, const spx_front_factors *front, const scalar *l,
-                    const int32_t *from, const int32_t *to, scalar *b, scalar *x, scalar *t)
+/* t[q + (0 .. width)] -= L[rows, q + (0 .. width)]^T t[rows] */
+ALWAYS_INLINE void dot_strip(int width, const scalar *const l[STRIP], int32_t q, range rows,
+                             ptrdiff_t lead, scalar *t)
 {
+    vec sum[STRIP] = {0};
+    int32_t i = rows.begin;
+    for (const scalar *next = l[0] + i; i + VEC_SCALARS <= rows.end; i += VEC_SCALARS) {
+        const vec known = vec_load(t + i);
+        prefetch_step(width, next += width * VEC_SCALARS, lead);
+        UNROLLED
+        for (int c = 0; c < width; c++) sum[c] = vec_add_product(sum[c], vec_load(l[c] + i), known);
+    }
+    const vec known = vec_load_first(t + i, rows.end - i);
+    UNROLLED
+    for (int c = 0; c < width; c++)
+        t[q + c] -= vec_sum(vec_add_product(sum[c], vec_load_first(l[c] + i, rows.end - i), known));
+}
+
+ALWAYS_INLINE void solve_triangle(bool forward, int width, const scalar *const l[STRIP], int32_t q,
+                                  scalar *t)
+{
+    scalar x[STRIP];
+    UNROLLED
+    for (int c = 0; c < width; c++) {
+        const int own = forward ? c : width - 1 - c;
+        x[own] = t[q + own];
+        UNROLLED
+        for (int e = 0; e < c; e++) {
+            const int other = forward ? e : width - 1 - e;
+            x[own] -= times(forward ? l[other][q + own] : l[own][q + other], x[other]);
+        }
+        t[q + own] = x[own];
+    }
+}
+
+/* A strip's rows from `rows.begin`; or with `solves`, its own triangle and the rows below that. */
+ALWAYS_INLINE void pass_strip(bool forward, bool solves, int width, const scalar *factor, int32_t m,
+                              int32_t q, range rows, scalar *t)
+{
+    const ptrdiff_t lead = spx_max(LEAST_LEAD, (int64_t)STRIP * (m - q));
+    const scalar *l[STRIP];
+    UNROLLED
+    for (int c = 0; c < width; c++) l[c] = c ? l[c - 1] + m - q - c - 1 : factor_column(factor, m, q);
+    if (solves) rows.begin = q + width;
+    if (!forward) dot_strip(width, l, q, rows, -lead, t);
+    if (solves) solve_triangle(forward, width, l, q, t);
+    if (forward) subtract_strip(width, l, q, rows, lead, t);
+}
+
+/* The strips of some columns, in the direction of the substitution. */
+ALWAYS_INLINE void pass_columns(bool forward, bool solves, const scalar *factor, int32_t m,
+                                range cols, range rows, scalar *t)
+{
+    const int32_t strips = (cols.end - cols.begin + STRIP - 1) / STRIP;
+    for (int32_t s = 0; s < strips; s++) {
+        const int32_t q = cols.begin + STRIP * (forward ? s : strips - 1 - s);
+        if (cols.end - q >= STRIP)
+            pass_strip(forward, solves, STRIP, factor, m, q, rows, t);
+        else if (cols.end - q == 3)
+            pass_strip(forward, solves, 3, factor, m, q, rows, t);
+        else if (cols.end - q == 2)
+            pass_strip(forward, solves, 2, factor, m, q, rows, t);
+        else
+            pass_strip(forward, solves, 1, factor, m, q, rows, t);
+    }
+}
+
+/* What lies below the triangle of some pivots. */
+typedef struct {
+    const scalar *factor;
+    int32_t size;
+    range pivots;
+    scalar *t;
+} panel;
+
+/* Each part takes whole vectors of rows. */
+static void subtract_panel(void *data, spx_part part)
+{
+    const panel *p = data;
+    const range rows = {p->pivots.end + (int32_t)part.begin * VEC_SCALARS,
+                        (int32_t)spx_min(p->pivots.end + part.end * VEC_SCALARS, p->size)};
+    pass_columns(true, false, p->factor, p->size, p->pivots, rows, p->t);
+}
+
+/* Each part takes some columns. */
+static void dot_panel(void *data, spx_part part)
+{
+    const panel *p = data;
+    const range cols = {p->pivots.begin + (int32_t)part.begin, p->pivots.begin + (int32_t)part.end};
+    pass_columns(false, false, p->factor, p->size, cols, (range){p->pivots.end, p->size}, p->t);
+}
+
+/* t = L^-1 t, or L^-T t, for the front's columns of L. */
+ALWAYS_INLINE void pass_front(bool forward, const spx_front_factors *front, const scalar *factor,
+                              int parts, scalar *t)
+{
+    const int32_t k = front->pivots, m = front->size, width = parts > 1 ? PANEL : k;
+    for (int32_t done = 0; done < k; done += width) {
+        const int32_t q = forward || parts == 1 ? done : (k - 1 - done) / PANEL * PANEL;
+        panel p = {factor, m, {q, (int32_t)spx_min(q + width, k)}, t};
+        const int32_t below = m - p.pivots.end;
+        const bool shared = parts > 1 && below >= SHARED_ROWS;
+        if (shared && !forward) spx_parallel_for(parts, p.pivots.end - q, dot_panel, &p);
+        pass_columns(forward, true, factor, m, p.pivots, (range){0, shared ? p.pivots.end : m}, t);
+        if (shared && forward)
+            spx_parallel_for(parts, (below + VEC_SCALARS - 1) / VEC_SCALARS, subtract_panel, &p);
+    }
+}
+
+/* A front as one of A and A^T sees it. */
+typedef struct {
+    const scalar *lower, *upper;
+    const int32_t *equation, *unknown;
+} front_view;
+
+ALWAYS_INLINE front_view view_of(const spx_front_factors *s, bool transpose)
+{
+    return transpose ? (front_view){s->upper, s->lower, s->col, s->row}
+                     : (front_view){s->lower, s->upper, s->row, s->col};
+}
+
+/* Solves with L and D. Updates of later steps go to `owed`, which is b or else starts as zeros. */
+static void forward(const spx_substitution *job, const spx_front_factors *front, int parts,
+                    scalar *owed, scalar *t)
+{
+    const front_view v = view_of(front, job->transpose);
     const int32_t k = front->pivots, m = front->size;
-    for (int32_t i = 0; i < m; i++) t[i] = b[from[i]];
-    for (int32_t q = 0; q < k; l += m - ++q) {
-        for (int32_t i = q + 1; i < k; i++) t[i] -= times(t[q], l[i - q - 1]);
-        subtract_multiple(m - k, t[q], l + k - q - 1, t + k);
+    const scalar *inverse = front->inverse, *b = job->b;
+    scalar *x = job->x;
+    for (int32_t i = 0; i < m; i++) t[i] = owed[v.equation[i]];
+    for (int32_t q = 0; owed != b && q < k; q++) {
+        t[q] += b[v.equation[q]];
+        owed[v.equation[q]] = 0;
     }
-    for (int32_t i = k; i < m; i++) b[from[i]] = t[i];
-    const scalar *inverse = front->inverse;
+    pass_front(true, front, v.lower, parts, t);
+    for (int32_t i = k; i < m; i++) owed[v.equation[i]] = t[i];
     for (int32_t q = 0; q < k; q++, inverse += 2) {
         scalar y = times(inverse[0], t[q]);
         if (q > 0) y += times(inverse[-1], t[q - 1]);
-        if (q + 1 < k) y += times(mirror(kind, inverse[1]), t[q + 1]);
-        x[to[q]] = y;
+        if (q + 1 < k) y += times(mirror(job->kind, inverse[1]), t[q + 1]);
+        x[v.unknown[q]] = y;
     }
 }
 
 /* For a Hermitian kind it works on conj(x), so as to read L as it is. */
-static void backward(spx_front_kind kind, const spx_front_factors *front, const scalar *u,
-                     const int32_t *step, scalar *x, scalar *t)
+static void backward(const spx_substitution *job, const spx_front_factors *front, int parts,
+                     scalar *t)
 {
-    const int32_t k = front->pivots, m = front->size;
-    for (int32_t i = 0; i < m; i++) t[i] = mirror(kind, x[step[i]]);
-    const scalar *row = u;
-    for (int32_t q = 0; q < k; row += m - ++q) t[q] -= dot(m - k, row + k - q - 1, t + k);
-    for (int32_t q = k - 1; q >= 0; q--) {
-        row -= m - q - 1;
-        scalar sum = t[q];
-        for (int32_t i = k - 1; i > q; i--) sum -= times(row[i - q - 1], t[i]);
-        t[q] = sum;
-        x[step[q]] = mirror(kind, sum);
-    }
+    const front_view v = view_of(front, job->transpose);
+    scalar *x = job->x;
+    for (int32_t i = 0; i < front->size; i++) t[i] = mirror(job->kind, x[v.unknown[i]]);
+    pass_front(false, front, v.upper, parts, t);
+    for (int32_t q = 0; q < front->pivots; q++) x[v.unknown[q]] = mirror(job->kind, t[q]);
 }
 
-/* One step's values in several columns, so that an entry of the factors is read once for all. */
-enum { BUNDLE_VECS = SPX_FRONT_BUNDLE / sizeof(vec) };
-typedef struct {
-    vec part[BUNDLE_VECS];
-} bundle;
-
-/* y + alpha x */
-ALWAYS_INLINE bundle add_multiple(bundle y, scalar alpha, bundle x)
+/* A part's room for a front, which all but the first have their `owed` after. */
+static scalar *room_of(const spx_substitution *job, int part)
 {
-    UNROLLED
-    for (int v = 0; v < BUNDLE_VECS; v++)
-        y.part[v] = vec_add_product(y.part[v], vec_splat(alpha), x.part[v]);
-    return y;
+    return (scalar *)job->work + spx_substitution_work(job, part);
 }
 
-static void forward_bundle(spx_front_kind kind, const spx_front_factors *front, const scalar *l,
-                           const int32_t *from, const int32_t *to, bundle *b, bundle *x, bundle *t)
+static scalar *owed_by(const spx_substitution *job, int part)
 {
-    const int32_t k = front->pivots, m = front->size;
-    const scalar *inverse = front->inverse;
-    for (int32_t i = 0; i < m; i++) t[i] = b[from[i]];
-    for (int32_t q = 0; q < k; q++) {
-        const bundle known = add_multiple((bundle){0}, -1, t[q]);
-        for (int32_t i = q + 1; i < m; i++) t[i] = add_multiple(t[i], *l++, known);
-    }
-    for (int32_t i = k; i < m; i++) b[from[i]] = t[i];
-    for (int32_t q = 0; q < k; q++, inverse += 2) {
-        bundle y = add_multiple((bundle){0}, inverse[0], t[q]);
-        if (q > 0) y = add_multiple(y, inverse[-1], t[q - 1]);
-        x[to[q]] = q + 1 < k ? add_multiple(y, mirror(kind, inverse[1]), t[q + 1]) : y;
-    }
+    return part == 0 ? job->b : room_of(job, part) + spx_substitution_work(job, 1);
 }
 
-static void backward_bundle(spx_front_kind kind, const spx_front_factors *front, const scalar *u,
-                            const int32_t *step, bundle *x, bundle *t)
+static void forward_subtrees(void *data, spx_part part)
 {
-    const int32_t k = front->pivots, m = front->size;
-    for (int32_t i = 0; i < m; i++) t[i] = x[step[i]];
-    for (int32_t q = k - 1; q >= 0; q--) {
-        const scalar *row = u + packed_start(m, q, 1);
-        bundle sum = {0}, other = {0};
-        int32_t i = m - 1;
-        for (; i > q + 1; i -= 2) {
-            other = add_multiple(other, mirror(kind, row[i - q - 1]), t[i]);
-            sum = add_multiple(sum, mirror(kind, row[i - q - 2]), t[i - 1]);
+    const spx_substitution *job = data;
+    scalar *owed = owed_by(job, part.index), *t = room_of(job, part.index);
+    for (int32_t node = 0; node < job->count; node++)
+        if (job->owner[node] == part.index) forward(job, &job->fronts[node], 1, owed, t);
+}
+
+static void backward_subtrees(void *data, spx_part part)
+{
+    const spx_substitution *job = data;
+    scalar *t = room_of(job, part.index);
+    for (int32_t node = job->count - 1; node >= 0; node--)
+        if (job->owner[node] == part.index) backward(job, &job->fronts[node], 1, t);
+}
+
+static void settle_debts(const spx_substitution *job, const spx_front_factors *front)
+{
+    const int32_t *equation = view_of(front, job->transpose).equation;
+    for (int part = 1; part < job->parts; part++) {
+        scalar *owed = owed_by(job, part), *b = job->b;
+        for (int32_t q = 0; q < front->pivots; q++) {
+            b[equation[q]] += owed[equation[q]];
+            owed[equation[q]] = 0;
         }
-        if (i > q) sum = add_multiple(sum, mirror(kind, row[0]), t[i]);
-        x[step[q]] = t[q] = add_multiple(add_multiple(t[q], -1, other), -1, sum);
     }
 }
 
-ALWAYS_INLINE void substitute(bool bundled, spx_front_kind kind, const spx_front_factors *fronts,
-                              int32_t count, bool transpose, void *b, void *x, void *spare)
+static void solve(spx_substitution *job)
 {
-    for (int32_t node = 0; node < count; node++) {
-        const spx_front_factors *s = &fronts[node];
-        const scalar *l = transpose ? s->upper : s->lower;
-        const int32_t *from = transpose ? s->col : s->row, *to = transpose ? s->row : s->col;
-        if (bundled)
-            forward_bundle(kind, s, l, from, to, b, x, spare);
-        else
-            forward(kind, s, l, from, to, b, x, spare);
+    const int top = job->parts;
+    spx_parallel_for(job->parts, job->parts, forward_subtrees, job);
+    for (int32_t node = 0; top > 1 && node < job->count; node++) {
+        if (job->owner[node] != top) continue;
+        settle_debts(job, &job->fronts[node]);
+        forward(job, &job->fronts[node], job->parts, job->b, job->work);
     }
-    for (int32_t node = count - 1; node >= 0; node--) {
-        const spx_front_factors *s = &fronts[node];
-        const scalar *u = transpose ? s->lower : s->upper;
-        if (bundled)
-            backward_bundle(kind, s, u, transpose ? s->row : s->col, x, spare);
-        else
-            backward(kind, s, u, transpose ? s->row : s->col, x, spare);
-    }
-}
-
-static void solve(spx_front_kind kind, const spx_front_factors *fronts, int32_t count,
-                  bool transpose, void *b, void *x, void *spare)
-{
-    substitute(false, kind, fronts, count, transpose, b, x, spare);
-}
-
-static void solve_bundle(spx_front_kind kind, const spx_front_factors *fronts, int32_t count,
-                         bool transpose, void *b, void *x, void *spare)
-{
-    substitute(true, kind, fronts, count, transpose, b, x, spare);
+    for (int32_t node = job->count - 1; top > 1 && node >= 0; node--)
+        if (job->owner[node] == top) backward(job, &job->fronts[node], job->parts, job->work);
+    spx_parallel_for(job->parts, job->parts, backward_subtrees, job);
 }

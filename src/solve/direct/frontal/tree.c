@@ -11,7 +11,7 @@
 static const double per_front = 150, per_row = 6, per_passed_entry = 1.2, per_stored_entry = 3,
                     per_operation = 0.04;
 
-double spx_tree_node_time(const spx_tree_node *node)
+static double node_time(const spx_tree_node *node)
 {
     const double k = node->pivots, r = node->rest;
     return per_front + per_row * (k + r) + per_passed_entry * r * r / 2 +
@@ -144,7 +144,7 @@ static double deal(const spx_tree *tree, const double *below, double limit, int 
     const double worth_sharing = 1e5;
     double top = 0, shared = 0, dealt = 0, slowest = 0, load[SPX_MAX_THREADS] = {0};
     for (int32_t s = 0; s < tree->count; s++) {
-        const double time = spx_tree_node_time(&tree->node[s]);
+        const double time = node_time(&tree->node[s]);
         if (below[s] <= limit)
             shared += time;
         else
@@ -174,7 +174,7 @@ sprax_status spx_tree_share(const spx_tree *tree, int parts, int16_t *owner)
     double *below = spx_alloc_zeroed(tree->count, sizeof *below), total = 0;
     if (!below) return SPRAX_ERROR_MEMORY;
     for (int32_t s = 0; s < tree->count; s++) {
-        below[s] += spx_tree_node_time(&tree->node[s]);
+        below[s] += node_time(&tree->node[s]);
         *(tree->node[s].parent == SPX_NO_NODE ? &total : &below[tree->node[s].parent]) += below[s];
     }
     double limit = fmin(1.1 * total / parts, longest_subtree), best = limit, least = INFINITY;

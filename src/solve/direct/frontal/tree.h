@@ -2,7 +2,7 @@
 #ifndef SPX_SOLVE_DIRECT_FRONTAL_TREE_H
 #define SPX_SOLVE_DIRECT_FRONTAL_TREE_H
 
-#include "solve/direct/frontal/elimination.h"
+#include "solve/direct/order/elimination.h"
 
 typedef struct {
     int32_t first, pivots; /* it eliminates steps [first, first + pivots) */
@@ -34,8 +34,5 @@ static inline double spx_tree_node_entries(const spx_tree_node *node)
 /* Shares whole subtrees among `parts` threads. owner[node] is a part, or `parts` for the nodes near
  * the roots, which come afterwards and share their dense work instead. */
 sprax_status spx_tree_share(const spx_tree *tree, int parts, int16_t *owner);
-
-/* A node's time in nanoseconds, roughly. */
-double spx_tree_node_time(const spx_tree_node *node);
 
 #endif

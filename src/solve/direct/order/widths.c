@@ -1,10 +1,9 @@
-/* The cost of a factorisation, without ordering the matrix. On a mesh, nested dissection costs a
+/* The cost of a factorisation, without ordering the graph. On a mesh, nested dissection costs a
  * constant times the cube of its first separator (George 1973), and the middle level of a
  * breadth-first search from the rim is such a separator. */
 #include "base/memory.h"
 #include "base/scalar.h"
-#include "format/csr.h"
-#include "solve/direct/factoriser.h"
+#include "solve/direct/order/order.h"
 
 #include <math.h>
 
@@ -15,7 +14,7 @@ static const double operations_per_cube = 12, entries_per_square = 12;
 enum { THIN_ROW = 3 };
 
 typedef struct {
-    const sprax_csr *a;
+    const spx_fill_graph *graph;
     int32_t *queue;
     uint8_t *visits;
     double hopeless; /* a level this wide ends the search */
@@ -25,7 +24,7 @@ typedef struct {
  * the width of the level that holds vertex `middle` of the search, or of a hopeless one. */
 static int64_t sweep(const search *s, int32_t root, uint8_t pass, int64_t middle, double *width)
 {
-    const sprax_csr *a = s->a;
+    const spx_fill_graph *graph = s->graph;
     int64_t head = 0, tail = 1;
     s->queue[0] = root;
     s->visits[root]++;
@@ -33,11 +32,11 @@ static int64_t sweep(const search *s, int32_t root, uint8_t pass, int64_t middle
         *width = 0;
         for (const int64_t end = tail; head < end; head++) {
             const int32_t i = s->queue[head];
-            *width += a->start[i + 1] - a->start[i] > THIN_ROW;
-            for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
-                const bool fresh = s->visits[a->col[k]] == pass;
-                s->queue[tail] = a->col[k];
-                s->visits[a->col[k]] += fresh;
+            if (graph->start[i + 1] - graph->start[i] > THIN_ROW) *width += spx_vertex_weight(graph, i);
+            for (int64_t k = graph->start[i]; k < graph->start[i + 1]; k++) {
+                const bool fresh = s->visits[graph->adjacent[k]] == pass;
+                s->queue[tail] = graph->adjacent[k];
+                s->visits[graph->adjacent[k]] += fresh;
                 tail += fresh;
             }
         }
@@ -46,34 +45,32 @@ static int64_t sweep(const search *s, int32_t root, uint8_t pass, int64_t middle
 }
 
 /* A few long rows make every level wide, yet cost little when they are eliminated last. */
-static bool is_like_a_mesh(const sprax_csr *a)
+static bool is_like_a_mesh(const spx_fill_graph *graph)
 {
+    const int64_t n = graph->n, *start = graph->start;
     int64_t longest = 0;
-    for (int64_t i = 0; i < a->rows; i++) longest = spx_max(longest, a->start[i + 1] - a->start[i]);
-    return longest * a->rows <= 8 * (spx_csr_entries(a) + a->rows);
+    for (int64_t i = 0; i < n; i++) longest = spx_max(longest, start[i + 1] - start[i]);
+    return longest * n <= 8 * (start[n] + n);
 }
 
-sprax_status spx_direct_estimate(const sprax_csr *a, bool symmetric, double enough,
-                                 spx_direct_cost *cost)
+sprax_status spx_estimate_fill(const spx_fill_graph *graph, double enough, spx_fill_estimate *fill)
 {
-    *cost = (spx_direct_cost){0};
-    if (a->rows != a->cols || !is_like_a_mesh(a)) return SPRAX_OK;
-    const double factors = symmetric ? 1 : 2, weight = factors * spx_operation_weight(a->type);
-    const double value_size = sprax_type_is_complex(a->type) ? 16 : 8;
+    *fill = (spx_fill_estimate){0};
+    if (!is_like_a_mesh(graph)) return SPRAX_OK;
     /* The first search may start deep inside, where levels are up to 4 times as wide. */
-    const double too_wide = 4 * cbrt(enough / (weight * operations_per_cube)) + 1;
-    const search s = {a, spx_alloc(a->rows + 1, sizeof *s.queue), spx_alloc_zeroed(a->rows, 1),
+    const double too_wide = 4 * cbrt(enough / operations_per_cube) + 1;
+    const search s = {graph, spx_alloc(graph->n + 1, sizeof *s.queue), spx_alloc_zeroed(graph->n, 1),
                       too_wide};
-    for (int32_t i = 0; s.queue && s.visits && i < a->rows && cost->operations <= enough; i++) {
+    for (int32_t i = 0; s.queue && s.visits && i < graph->n && fill->operations <= enough; i++) {
         if (s.visits[i]) continue;
         double width = 0;
-        const int64_t size = sweep(&s, i, 0, a->rows, &width);
+        const int64_t size = sweep(&s, i, 0, graph->n, &width);
         if (width < too_wide)
             sweep(&s, s.queue[size - 1], 1, size / 2, &width);
         else
             width /= 4;
-        cost->operations += weight * operations_per_cube * width * width * width;
-        cost->bytes += factors * entries_per_square * width * width * value_size;
+        fill->operations += operations_per_cube * width * width * width;
+        fill->entries += entries_per_square * width * width;
     }
     const bool searched = s.queue && s.visits;
     spx_free(s.queue);

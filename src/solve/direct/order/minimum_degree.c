@@ -1,10 +1,10 @@
-/* Approximate minimum degree (Amestoy, Davis and Duff 1996), for builds without SuiteSparse.
+/* Approximate minimum degree (Amestoy, Davis and Duff 1996).
  *
  * Elimination runs on the quotient graph. An eliminated vertex becomes an element: the clique of
  * its neighbours, held as their list. A variable lists its elements first, and then the variables
  * that no element joins it to. Variables with equal lists are merged, and weigh as many as they
- * stand for. Unlike AMD, it can be interrupted, and it leaves the postorder to its callers. */
-#include "solve/direct/fill_order.h"
+ * stand for. Unlike SuiteSparse's AMD, it takes weights and a halo, and can be interrupted. */
+#include "solve/direct/order/order.h"
 
 #include "base/memory.h"
 #include "base/scalar.h"
@@ -31,7 +31,9 @@ typedef struct {
 } vertex;
 
 typedef struct {
-    int32_t n, least, placed, left; /* `left` is the weight of all variables */
+    int32_t n, inner, least;
+    int32_t placed, unplaced_end; /* in `order` */
+    int32_t left;                 /* the weight of all variables */
     int64_t used, room, comparison;
     vertex *v;
     int32_t *lists, *by_degree, *by_hash, *order;
@@ -46,6 +48,7 @@ static int32_t *list_of(const quotient *q, int32_t i)
 static void enqueue(quotient *q, int32_t i)
 {
     vertex *v = &q->v[i];
+    if (i >= q->inner) return;
     v->previous = NONE;
     v->next = q->by_degree[v->degree];
     if (v->next != NONE) q->v[v->next].previous = i;
@@ -56,6 +59,7 @@ static void enqueue(quotient *q, int32_t i)
 static void dequeue(quotient *q, int32_t i)
 {
     const vertex *v = &q->v[i];
+    if (i >= q->inner) return;
     *(v->previous == NONE ? &q->by_degree[v->degree] : &q->v[v->previous].next) = v->next;
     if (v->next != NONE) q->v[v->next].previous = v->previous;
 }
@@ -147,7 +151,7 @@ static void prune(quotient *q, int32_t p, int32_t i)
         degree += other->weight;
         hash += (uint32_t)(list[kept++] = list[k]);
     }
-    if (kept == 0) { /* it lies in the clique alone, and fills nothing */
+    if (kept == 0 && i < q->inner) { /* it lies in the clique alone, and fills nothing */
         place(q, i, GONE);
         return;
     }
@@ -170,7 +174,7 @@ static void merge_equals(quotient *q, int32_t i)
     for (int32_t k = 0; k < v->length; k++) q->seen[list_of(q, i)[k]] = q->comparison;
     for (int32_t j = v->next; j != NONE; j = q->v[j].next) {
         vertex *other = &q->v[j];
-        bool same = other->role == VARIABLE && other->length == v->length;
+        bool same = other->role == VARIABLE && other->length == v->length && (j < q->inner) == (i < q->inner);
         for (int32_t k = 0; same && k < v->length; k++)
             same = q->seen[list_of(q, j)[k]] == q->comparison;
         if (!same) continue;
@@ -220,28 +224,34 @@ static void begin(quotient *q, const spx_fill_graph *graph)
 {
     const double dense = fmax(16, 10 * sqrt(q->n));
     memcpy(q->lists, graph->adjacent, (size_t)q->used * sizeof *q->lists);
-    for (int32_t i = 0; i < q->n; i++) q->by_degree[i] = q->by_hash[i] = NONE;
+    for (int32_t i = 0; i < q->n; i++) q->by_hash[i] = NONE;
+    for (int32_t degree = 0; degree < q->left; degree++) q->by_degree[degree] = NONE;
     for (int32_t i = 0; i < q->n; i++) {
         const int32_t length = (int32_t)(graph->start[i + 1] - graph->start[i]);
+        int32_t degree = graph->weight ? 0 : length;
+        for (int32_t k = 0; graph->weight && k < length; k++)
+            degree += graph->weight[graph->adjacent[graph->start[i] + k]];
         q->v[i] = (vertex){.at = graph->start[i],
                            .length = length,
-                           .weight = 1,
-                           .degree = length,
+                           .weight = spx_vertex_weight(graph, i),
+                           .degree = degree,
                            .pivot = NONE,
                            .next_member = NONE,
                            .last_member = i,
                            .role = length > dense ? GONE : VARIABLE};
-        if (length > dense)
-            q->order[--q->left] = i;
-        else
+        if (length <= dense) {
             enqueue(q, i);
+            continue;
+        }
+        q->left -= q->v[i].weight;
+        if (i < q->inner) q->order[--q->unplaced_end] = i;
     }
 }
 
 static sprax_status eliminate_all(quotient *q)
 {
     enum { STEPS_A_POLL = 1024 };
-    for (int32_t step = 0; q->left > 0; step++) {
+    for (int32_t step = 0; q->placed < q->unplaced_end; step++) {
         if (step % STEPS_A_POLL == 0) SPX_TRY(spx_poll_interrupt());
         while (q->by_degree[q->least] == NONE) q->least++;
         eliminate(q, q->by_degree[q->least]);
@@ -249,21 +259,25 @@ static sprax_status eliminate_all(quotient *q)
     return SPRAX_OK;
 }
 
-sprax_status spx_own_minimum_degree(const spx_fill_graph *graph, int32_t *order)
+sprax_status spx_minimum_degree(const spx_fill_graph *graph, int32_t inner, int32_t *order)
 {
-    const int64_t n = graph->n, edges = graph->start[n], room = edges + edges / 2 + 3 * n;
+    int32_t total = 0;
+    for (int32_t i = 0; i < graph->n; i++) total += spx_vertex_weight(graph, i);
+    const int64_t n = graph->n, edges = graph->start[n], room = edges + edges / 2 + 2 * n + total;
     quotient q = {.n = graph->n,
-                  .left = graph->n,
+                  .inner = inner,
+                  .unplaced_end = inner,
+                  .left = total,
                   .used = edges,
                   .room = room,
                   .v = spx_alloc(n, sizeof *q.v),
-                  .lists = spx_alloc(room + 2 * n, sizeof *q.lists),
+                  .lists = spx_alloc(room + n + total, sizeof *q.lists),
                   .order = order,
                   .seen = spx_alloc_zeroed(n, sizeof *q.seen)};
     sprax_status status = SPRAX_ERROR_MEMORY;
     if (q.v && q.lists && q.seen) {
-        q.by_degree = q.lists + room;
-        q.by_hash = q.by_degree + n;
+        q.by_hash = q.lists + room;
+        q.by_degree = q.by_hash + n;
         begin(&q, graph);
         status = eliminate_all(&q);
     }

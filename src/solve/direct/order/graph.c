@@ -1,11 +1,8 @@
-/* Graphs, and approximate minimum degree (Amestoy, Davis and Duff 1996) from SuiteSparse. */
-#include "solve/direct/fill_order.h"
+#include "solve/direct/order/graph.h"
 
 #include "base/memory.h"
 #include "base/status.h"
 #include "format/csr.h"
-
-#include <string.h>
 
 sprax_status spx_pattern_symmetry(const sprax_csr *a, double *share)
 {
@@ -92,44 +89,20 @@ sprax_status spx_fill_graph_create(const sprax_csr *a, const int32_t *row_order,
     return drop_repeats(graph);
 }
 
+sprax_status spx_fill_graph_allocate(int32_t n, int64_t ends, spx_fill_graph *graph)
+{
+    *graph = (spx_fill_graph){n, spx_alloc((int64_t)n + 2, sizeof *graph->start),
+                              spx_alloc(ends + 1, sizeof *graph->adjacent),
+                              spx_alloc(n, sizeof *graph->weight)};
+    if (!graph->start || !graph->adjacent || !graph->weight) return SPRAX_ERROR_MEMORY;
+    graph->start[0] = 0;
+    return SPRAX_OK;
+}
+
 void spx_fill_graph_free(spx_fill_graph *graph)
 {
     spx_free(graph->start);
     spx_free(graph->adjacent);
+    spx_free(graph->weight);
     *graph = (spx_fill_graph){0};
 }
-
-#ifdef SPX_HAVE_SUITESPARSE
-
-#include <amd.h>
-
-/* amd_2 is the entry for callers that hold the graph already. It allocates nothing. */
-sprax_status spx_minimum_degree(const spx_fill_graph *graph, int32_t *order)
-{
-    const int64_t n = graph->n, edges = graph->start[n], room = edges + edges / 5 + 2 * n;
-    if (n == 0) return SPRAX_OK;
-    if (room > INT32_MAX - n)
-        return sprax_fail(SPRAX_ERROR_UNSUPPORTED, "%lld entries are too many to factorise",
-                          (long long)edges);
-    int32_t *start = spx_alloc(8 * n + room, sizeof *start);
-    if (!start) return SPRAX_ERROR_MEMORY;
-    int32_t *length = start + n, *work = start + 2 * n, *lists = start + 8 * n;
-    for (int64_t i = 0; i < n; i++) {
-        start[i] = (int32_t)graph->start[i];
-        length[i] = (int32_t)(graph->start[i + 1] - graph->start[i]);
-    }
-    memcpy(lists, graph->adjacent, (size_t)edges * sizeof *lists);
-    amd_2(graph->n, start, lists, length, (int32_t)room, (int32_t)edges, work, work + n, order,
-          work + 2 * n, work + 3 * n, work + 4 * n, work + 5 * n, NULL, NULL);
-    spx_free(start);
-    return SPRAX_OK;
-}
-
-#else
-
-sprax_status spx_minimum_degree(const spx_fill_graph *graph, int32_t *order)
-{
-    return spx_own_minimum_degree(graph, order);
-}
-
-#endif
