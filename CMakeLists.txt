@@ -33,6 +33,7 @@ add_subdirectory(cli)
 add_subdirectory(modules/gpu)
 add_subdirectory(modules/mpi)
 add_subdirectory(modules/scalapack)
+add_subdirectory(modules/suitesparse)
 add_subdirectory(compiler)
 
 if(SPRAX_BUILD_PYTHON)

@@ -23,8 +23,8 @@ macro(sprax_use name found package)
   endif()
 endmacro()
 
-# sprax_use_library(NAME PACKAGE HEADER LIBRARY...): the same for a header and plain libraries.
-macro(sprax_use_library name package header)
+# sprax_find_library(NAME HEADER LIBRARY...): makes the target sprax_NAME, and sets `have`.
+macro(sprax_find_library name header)
   find_path(SPRAX_${name}_INCLUDE ${header} PATH_SUFFIXES suitesparse)
   set(have ${SPRAX_${name}_INCLUDE})
   add_library(sprax_${name} INTERFACE IMPORTED GLOBAL)
@@ -37,21 +37,42 @@ macro(sprax_use_library name package header)
       set(have OFF)
     endif()
   endforeach()
+endmacro()
+
+# sprax_use_library(NAME PACKAGE HEADER LIBRARY...): both, for a header and plain libraries.
+macro(sprax_use_library name package header)
+  sprax_find_library(${name} ${header} ${ARGN})
   sprax_use(${name} have ${package} sprax_${name})
 endmacro()
 
 find_package(OpenMP QUIET COMPONENTS C)
 sprax_use(OpenMP OpenMP_C_FOUND libomp-dev OpenMP::OpenMP_C)
 
-# Factorisations. A BLAS that is linked here comes before the one that SuiteSparse names.
+# Factorisations. A BLAS that is named here comes before the one that SuiteSparse or ScaLAPACK names.
 set(SPRAX_BLAS "" CACHE STRING "The BLAS and LAPACK libraries to use, by path")
+add_library(sprax_BLAS INTERFACE IMPORTED GLOBAL)
 if(SPRAX_BLAS)
-  add_library(sprax_BLAS INTERFACE IMPORTED GLOBAL)
   target_link_libraries(sprax_BLAS INTERFACE -Wl,--push-state,--no-as-needed ${SPRAX_BLAS}
                                              -Wl,--pop-state)
+endif()
+if(NOT BUILD_SHARED_LIBS)
   target_link_libraries(sprax_objects PUBLIC sprax_BLAS)
 endif()
-sprax_use_library(SuiteSparse libsuitesparse-dev SuiteSparseQR_C.h spqr umfpack klu cholmod)
+sprax_find_library(SuiteSparse SuiteSparseQR_C.h spqr umfpack klu cholmod amd)
+if(BUILD_SHARED_LIBS) # All but KLU need BLAS, and wait in a module.
+  add_library(sprax_KLU INTERFACE IMPORTED GLOBAL)
+  if(have)
+    target_include_directories(sprax_KLU INTERFACE ${SPRAX_SuiteSparse_INCLUDE})
+    target_link_libraries(sprax_KLU INTERFACE ${SPRAX_klu_LIBRARY} ${SPRAX_amd_LIBRARY})
+  endif()
+  sprax_use(SuiteSparse have libsuitesparse-dev sprax_KLU)
+else()
+  sprax_use(SuiteSparse have libsuitesparse-dev sprax_SuiteSparse)
+  if(SPRAX_HAVE_SUITESPARSE)
+    target_sources(sprax_objects PRIVATE ${PROJECT_SOURCE_DIR}/modules/suitesparse/functions.c)
+    target_compile_definitions(sprax_objects PRIVATE SPX_SUITESPARSE_IS_LINKED)
+  endif()
+endif()
 
 # Partitions
 sprax_use_library(METIS libmetis-dev metis.h metis)

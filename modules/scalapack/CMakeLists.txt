@@ -11,7 +11,7 @@ foreach(family ${SPRAX_MPI_FAMILIES})
   find_library(${library} NAMES scalapack-${family} ${plain_name})
   if(${library})
     sprax_module(scalapack-${family} grid.c routines.c steps.c)
-    target_link_libraries(sprax-scalapack-${family} PRIVATE ${${library}} sprax_mpi_${family})
+    target_link_libraries(sprax-scalapack-${family} PRIVATE sprax_BLAS ${${library}} sprax_mpi_${family})
     set_target_properties(sprax-scalapack-${family} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   elseif(SPRAX_REQUIRE_ALL AND (plain_name OR SPRAX_BUILD_TESTS))
     message(FATAL_ERROR "ScaLAPACK is missing: install libscalapack-${family}-dev, or pass "

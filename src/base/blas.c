@@ -1,9 +1,8 @@
 #include "base/blas.h"
 
 #include "base/granted.h"
-#include "base/memory.h"
-#include "base/pages.h"
 #include "base/parallel.h"
+#include "base/scalar.h"
 #include "base/scope.h"
 #include "base/team.h"
 
@@ -15,23 +14,47 @@ static pthread_mutex_t one_buffer = PTHREAD_MUTEX_INITIALIZER;
 #ifdef __linux__
 
 #include <dlfcn.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-/* OpenBLAS maps a buffer for each call and thread at work, and keeps it for the next. Where the
- * mapping is refused it tries again for ever. */
-sprax_status spx_blas_reserve(void)
+/* OpenBLAS maps a buffer for each processor as its OpenMP build is loaded, and one for each call at
+ * work, which it keeps for the next. Where a mapping is refused it tries again for ever. */
+enum { BUFFER_MB = 130, MOST_BUFFERS = 128, CODE_MB = 64 };
+
+static bool has_room(long megabytes)
 {
-    enum { BUFFER = (128 << 20) + SPX_HUGE_PAGE };
+    const size_t bytes = (size_t)megabytes << 20;
+    void *room = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return room != MAP_FAILED && munmap(room, bytes) == 0;
+}
+
+sprax_status spx_blas_check_room_to_load(const char *path)
+{
+    if (!spx_address_space_is_capped() || dlopen(path, RTLD_NOW | RTLD_NOLOAD)) return SPRAX_OK;
+    const char *text = getenv("OMP_NUM_THREADS");
+    const long asked = text ? strtol(text, NULL, 10) : 0;
+    const long processors = spx_min(sysconf(_SC_NPROCESSORS_CONF), MOST_BUFFERS);
+    const long buffers = asked > 0 ? spx_min(asked, processors) : processors;
+    if (has_room(buffers * BUFFER_MB + CODE_MB)) return SPRAX_OK;
+    return sprax_fail(SPRAX_ERROR_MEMORY,
+                      "out of memory: OpenBLAS needs %ld x 128 MB of address space to start: raise "
+                      "'ulimit -v' or '-d'%s",
+                      buffers, buffers > 1 ? ", or set OMP_NUM_THREADS lower" : "");
+}
+
+sprax_status spx_blas_reserve(void *library)
+{
     static atomic_bool reserved;
     if (reserved || !spx_address_space_is_capped()) return SPRAX_OK;
-    void *(*take)(int) = (void *(*)(int))dlsym(RTLD_DEFAULT, "blas_memory_alloc");
-    void (*give)(void *) = (void (*)(void *))dlsym(RTLD_DEFAULT, "blas_memory_free");
+    void *scope = library ? library : RTLD_DEFAULT;
+    void *(*take)(int) = (void *(*)(int))dlsym(scope, "blas_memory_alloc");
+    void (*give)(void *) = (void (*)(void *))dlsym(scope, "blas_memory_free");
     if (!take || !give) return SPRAX_OK;
 
     pthread_mutex_lock(&one_buffer);
-    bool fresh = false;
-    void *room = spx_pages_take(BUFFER, &fresh);
-    if (room) {
-        spx_pages_drop(room, BUFFER);
+    if (!reserved && has_room(BUFFER_MB)) {
         give(take(0));
         reserved = true;
     }
@@ -43,8 +66,15 @@ sprax_status spx_blas_reserve(void)
 
 #else
 
-sprax_status spx_blas_reserve(void)
+sprax_status spx_blas_check_room_to_load(const char *path)
 {
+    (void)path;
+    return SPRAX_OK;
+}
+
+sprax_status spx_blas_reserve(void *library)
+{
+    (void)library;
     return SPRAX_OK;
 }
 

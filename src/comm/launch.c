@@ -36,8 +36,9 @@ static sprax_status open_adapter(const char *family, const int *handle,
 {
     const char *needs = strcmp(family, open_mpi) == 0 ? "libopenmpi-dev" : "libmpich-dev";
     void *symbol = NULL;
-    const sprax_status status = spx_library_symbol(
-        &(spx_library){family, needs, SPRAX_ERROR_RANKS, true}, "sprax_mpi_open", &symbol);
+    const sprax_status status =
+        spx_library_symbol(&(spx_library){family, needs, SPRAX_ERROR_RANKS, .global = true},
+                           "sprax_mpi_open", &symbol);
     if (status != SPRAX_OK) return spx_fail_within(status, "cannot run under MPI");
     const sprax_adapter_request request = {
         SPRAX_VERSION, spx_option_is(options, SPX_OPTION_TRANSPORT, "one-sided"), sprax_fail,

@@ -1,5 +1,6 @@
 #include "runtime/library.h"
 
+#include "base/blas.h"
 #include "base/status.h"
 #include "base/text.h"
 
@@ -40,8 +41,8 @@ bool spx_library_exists(const char *name)
 
 const char *sprax_module_name(int index)
 {
-    static const char *const names[] = {"openmpi",         "mpich",  "scalapack-openmpi",
-                                        "scalapack-mpich", "opencl", "cuda"};
+    static const char *const names[] = {"openmpi", "mpich", "scalapack-openmpi", "scalapack-mpich",
+                                        "opencl",  "cuda",  "suitesparse"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (spx_library_exists(names[i]) && index-- == 0) return names[i];
     return NULL;
@@ -56,7 +57,9 @@ sprax_status spx_library_symbol(const spx_library *library, const char *name, vo
             library->failure,
             "libsprax-%s.so is not beside libsprax: build sprax where %s is installed",
             library->name, library->needs);
+    if (library->uses_blas) SPX_TRY(spx_blas_check_room_to_load(path));
     void *loaded = dlopen(path, RTLD_NOW | (library->global ? RTLD_GLOBAL : RTLD_LOCAL));
     if (loaded) *symbol = dlsym(loaded, name);
-    return *symbol ? SPRAX_OK : sprax_fail(library->failure, "%s", dlerror());
+    if (!*symbol) return sprax_fail(library->failure, "%s", dlerror());
+    return library->uses_blas ? spx_blas_reserve(loaded) : SPRAX_OK;
 }

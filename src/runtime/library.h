@@ -9,6 +9,7 @@ typedef struct {
     const char *needs;    /* what building it takes, for the message where it is missing */
     sprax_status failure; /* the status to fail with */
     bool global;          /* its libraries' symbols must be visible to their own plug-ins */
+    bool uses_blas;
 } spx_library;
 
 bool spx_library_exists(const char *name);

@@ -76,8 +76,9 @@ static sprax_status open_module(module *m)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     void *symbol = NULL;
     const char *needs = strcmp(m->context.name, "cuda") == 0 ? "nvcc" : "ocl-icd-opencl-dev";
-    SPX_TRY(spx_library_symbol(&(spx_library){m->context.name, needs, SPRAX_ERROR_DEVICE, false},
-                               "sprax_module_open", &symbol));
+    SPX_TRY(
+        spx_library_symbol(&(spx_library){m->context.name, needs, .failure = SPRAX_ERROR_DEVICE},
+                           "sprax_module_open", &symbol));
     sprax_module_entry *entry = (sprax_module_entry *)symbol;
     const sprax_device *device = NULL;
     SPX_TRY(entry(SPRAX_VERSION, sprax_fail, node_rank, &device));

@@ -39,10 +39,23 @@ def assert_out_of_memory(done):
     assert done.returncode == 3 and last[0].startswith("sprax: ") and "memory" in last[0], last
 
 
-def test_too_little_for_blas_to_start():
-    done = capped(floor() - 64, "--version")
+@pytest.mark.parametrize("words", [("solve", "--preconditioner=qr"), ("lu", "solve")])
+def test_too_little_for_blas_to_start(words):
+    done = capped(floor() + 150, *words, "gallery:poisson5:10")
     assert_out_of_memory(done)
     assert "OMP_NUM_THREADS" in done.stderr
+
+
+def test_python_solves_without_blas():
+    code = """
+        import resource, numpy as np
+        used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (used + (120 << 20),) * 2)
+        resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+        import sprax
+        print(sprax.solve(sprax.gallery("poisson7", 12), np.ones(12**3), method="direct").converged)
+    """
+    assert run_python(code) == "True\n"
 
 
 @pytest.mark.parametrize("kind", [resource.RLIMIT_AS, resource.RLIMIT_DATA], ids=["-v", "-d"])
@@ -52,7 +65,7 @@ def test_too_little_for_blas_to_start():
 )
 def test_solves_as_the_cap_rises(side, route, kind):
     words = ["solve", f"gallery:poisson7:{side}", "-o", "x.mtx", "--set", f"preconditioner={route}"]
-    for room in (2, 8, 20, 50, 140, 160, 230, 400):
+    for room in (2, 8, 20, 50, 140, 330, 400, 480, 560, 800):
         done = capped(floor(kind) + room, *words, kind=kind)
         if done.returncode == 0:
             break
@@ -95,6 +108,7 @@ def test_callers_share_the_one_buffer_of_blas():
             return sprax.solve(a, np.ones(16**3), preconditioner=route, threads=1).converged
         with ThreadPoolExecutor(3) as pool:
             assert all(pool.map(solve, ["jacobi"] * 3))
+            sprax.Solver(np.eye(2), preconditioner="cholesky")  # loads BLAS, and does not call it
             used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
             resource.setrlimit(resource.RLIMIT_AS, (used + (220 << 20),) * 2)
             resource.setrlimit(resource.RLIMIT_CPU, (20, 20))

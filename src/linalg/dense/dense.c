@@ -72,7 +72,6 @@ static sprax_status set_up(sprax_dense *d, const sprax_options *options)
     SPX_TRY(spx_lu_grid_check(l, comm->size));
     SPX_TRY(sprax_options_create(options, &d->options));
     SPX_TRY(spx_scalapack_load(comm, d->options, &d->module));
-    SPX_TRY(spx_blas_reserve());
     find_place(&d->info, comm->rank);
     SPX_TRY(allocate(d));
     SPX_TRY(spx_comm_check(comm));

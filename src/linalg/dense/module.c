@@ -26,7 +26,8 @@ sprax_status spx_scalapack_load(const sprax_comm *comm, const sprax_options *opt
     spx_format(needs, sizeof needs, "libscalapack-%s-dev", family);
     void *symbol = NULL;
     const sprax_status status = spx_library_symbol(
-        &(spx_library){name, needs, SPRAX_ERROR_UNSUPPORTED, true}, "sprax_scalapack", &symbol);
+        &(spx_library){name, needs, SPRAX_ERROR_UNSUPPORTED, .global = true, .uses_blas = true},
+        "sprax_scalapack", &symbol);
     if (status != SPRAX_OK) return spx_fail_within(status, "ScaLAPACK is not available");
     *module = symbol;
     if (strcmp((*module)->version, SPRAX_VERSION) == 0) return SPRAX_OK;

@@ -9,9 +9,9 @@
 #include "base/status.h"
 #include "format/csr.h"
 #include "kernel/vector_kernels.h"
-#include "solve/direct/order/order.h"
 #include "solve/direct/frame.h"
 #include "solve/direct/matching.h"
+#include "solve/direct/order/elimination.h"
 #include "solve/incomplete/triangles.h"
 #include "solve/preconditioner.h"
 
@@ -33,10 +33,12 @@ static void destroy(void *self)
 static sprax_status order_columns(const sprax_csr *b, const int32_t *matched, int32_t **order)
 {
     spx_fill_graph graph;
+    spx_elimination plan = {0};
     sprax_status status = spx_fill_graph_create(b, matched, &graph);
-    *order = spx_alloc(b->rows, sizeof **order);
-    if (status == SPRAX_OK)
-        status = *order ? spx_minimum_degree(&graph, graph.n, *order) : SPRAX_ERROR_MEMORY;
+    if (status == SPRAX_OK) status = spx_elimination_plan(&graph, 0, 0, &plan);
+    *order = plan.order;
+    plan.order = NULL;
+    spx_elimination_free(&plan);
     spx_fill_graph_free(&graph);
     return status;
 }

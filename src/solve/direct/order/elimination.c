@@ -7,6 +7,7 @@
 #include "solve/direct/order/order.h"
 #include "solve/direct/order/twins.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Five arrays of n. */
@@ -60,8 +61,7 @@ static int32_t find_root(int32_t *ancestor, int32_t k)
 /* Row i of L is a subtree. Adding its weight at each of its leaves, and taking that away where the
  * paths from successive leaves meet and above its root, makes a column's count the sum over its
  * subtree. */
-static void count_columns(const spx_fill_graph *graph, spx_elimination *plan,
-                          const scratch *s)
+static void count_columns(const spx_fill_graph *graph, spx_elimination *plan, const scratch *s)
 {
     int32_t *count = plan->count;
     for (int32_t k = 0; k < graph->n; k++) {
@@ -100,7 +100,8 @@ static sprax_status allocate(int32_t n, spx_elimination *plan)
     return plan->order && plan->parent && plan->count ? SPRAX_OK : SPRAX_ERROR_MEMORY;
 }
 
-static sprax_status try_order(const spx_fill_graph *graph, bool dissect, double weight, spx_elimination *plan)
+static sprax_status try_order(const spx_fill_graph *graph, bool dissect, double weight,
+                              spx_elimination *plan)
 {
     const int64_t n = graph->n;
     SPX_TRY(allocate(graph->n, plan));
@@ -116,15 +117,15 @@ static sprax_status try_order(const spx_fill_graph *graph, bool dissect, double 
     return SPRAX_OK;
 }
 
-static sprax_status choose_order(const spx_fill_graph *graph, double weight,
-                                 double most_operations, spx_elimination *plan)
+static sprax_status choose_order(const spx_fill_graph *graph, double weight, double most_operations,
+                                 spx_elimination *plan)
 {
     enum { SMALL = 8000, LARGE = 200000 }; /* vertices */
     /* Either order takes about as long as this many operations. */
     const double an_order = 4e3 * ((double)graph->start[graph->n] + 4.0 * graph->n);
-    const double much = 2 * an_order / weight;
+    const double much = 2 * an_order / fmax(weight, 1);
     spx_fill_estimate fill = {0};
-    if (graph->n > SMALL) SPX_TRY(spx_estimate_fill(graph, much, &fill));
+    if (graph->n > SMALL && weight > 0) SPX_TRY(spx_estimate_fill(graph, much, &fill));
     const bool dissect = fill.operations > (graph->n > LARGE ? much / 50 : much);
     SPX_TRY(try_order(graph, dissect, weight, plan));
     /* Dissection tends to save half, and at best 90%. Minimum degree seldom saves anything. */
@@ -173,7 +174,6 @@ sprax_status spx_elimination_plan(const spx_fill_graph *graph, double weight,
     spx_elimination runs = {0};
     *plan = runs;
     sprax_status status = spx_twins_merge(graph, &twins);
-    if (getenv("NOTW")) twins.first = NULL;
     if (status == SPRAX_OK)
         status = twins.first ? choose_order(&twins.graph, weight, most_operations, &runs)
                              : choose_order(graph, weight, most_operations, plan);

@@ -14,9 +14,10 @@ typedef struct {
     double operations; /* of a real Cholesky factorisation */
 } spx_elimination;
 
-/* Orders a mesh with much fill by nested dissection and any other graph by minimum degree; and by the other
- * too, where that may repay its cost and bring the operations, each of this `weight`, below
- * `most_operations`. Release it whatever the status. */
+/* Orders a mesh with much fill by nested dissection and any other graph by minimum degree; and by
+ * the other too, where that may repay its cost and bring the operations, each of this `weight`,
+ * below `most_operations`. A weight of 0 asks for minimum degree. Release it whatever the status.
+ */
 sprax_status spx_elimination_plan(const spx_fill_graph *graph, double weight,
                                   double most_operations, spx_elimination *plan);
 void spx_elimination_free(spx_elimination *plan);

@@ -3,10 +3,38 @@
 #ifdef SPX_HAVE_SUITESPARSE
 
 #include "base/memory.h"
+#include "base/status.h"
 #include "format/csr.h"
-#include "solve/direct/suitesparse.h"
+#include "runtime/library.h"
+#include "solve/direct/suitesparse/common.h"
+
+#include <string.h>
 
 _Static_assert(sizeof(SuiteSparse_long) == sizeof(int64_t), "row offsets are shared as they are");
+
+#ifdef SPX_SUITESPARSE_IS_LINKED
+
+sprax_status spx_suitesparse_load(const spx_suitesparse **lib)
+{
+    *lib = &sprax_suitesparse;
+    return spx_blas_reserve(NULL);
+}
+
+#else
+
+sprax_status spx_suitesparse_load(const spx_suitesparse **lib)
+{
+    const spx_library module = {"suitesparse", "libsuitesparse-dev", SPRAX_ERROR_UNSUPPORTED,
+                                .uses_blas = true};
+    void *symbol = NULL;
+    SPX_TRY(spx_library_symbol(&module, "sprax_suitesparse", &symbol));
+    *lib = symbol;
+    if (strcmp((*lib)->version, SPRAX_VERSION) == 0) return SPRAX_OK;
+    return sprax_fail(SPRAX_ERROR_UNSUPPORTED, "the SuiteSparse module is from sprax %s, not %s",
+                      (*lib)->version, SPRAX_VERSION);
+}
+
+#endif
 
 sprax_status spx_suitesparse_view(const sprax_csr *a, cholmod_sparse *view)
 {
@@ -29,9 +57,9 @@ sprax_status spx_suitesparse_view(const sprax_csr *a, cholmod_sparse *view)
     return SPRAX_OK;
 }
 
-void spx_cholmod_start(cholmod_common *common)
+void spx_cholmod_start(const spx_suitesparse *lib, cholmod_common *common)
 {
-    cholmod_l_start(common);
+    lib->cholmod_l_start(common);
     common->print = 0;
     common->useGPU = 0;
     common->nmethods = 1;

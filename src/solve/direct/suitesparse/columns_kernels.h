@@ -1,6 +1,6 @@
 /* Loops over the factors that a sparse QR leaves as compressed columns. */
-#ifndef SPX_SOLVE_DIRECT_COLUMNS_KERNELS_H
-#define SPX_SOLVE_DIRECT_COLUMNS_KERNELS_H
+#ifndef SPX_SOLVE_DIRECT_SUITESPARSE_COLUMNS_KERNELS_H
+#define SPX_SOLVE_DIRECT_SUITESPARSE_COLUMNS_KERNELS_H
 
 #include "kernel/group.h"
 

@@ -15,15 +15,15 @@
 #include "base/status.h"
 #include "format/csr.h"
 #include "kernel/vector_kernels.h"
-#include "solve/direct/columns_kernels.h"
 #include "solve/direct/dense_kernels.h"
 #include "solve/direct/frame.h"
-#include "solve/direct/suitesparse.h"
+#include "solve/direct/suitesparse/columns_kernels.h"
+#include "solve/direct/suitesparse/common.h"
 
-#include <SuiteSparseQR_C.h>
 #include <string.h>
 
 typedef struct {
+    const spx_suitesparse *lib;
     sprax_type type;
     bool transposed; /* M = A^T */
     int64_t m, n, rank;
@@ -41,9 +41,9 @@ typedef struct {
 
 static void free_factors(qr *f)
 {
-    cholmod_l_free_sparse(&f->r, &f->common);
-    cholmod_l_free_sparse(&f->h, &f->common);
-    cholmod_l_free_dense(&f->tau, &f->common);
+    f->lib->cholmod_l_free_sparse(&f->r, &f->common);
+    f->lib->cholmod_l_free_sparse(&f->h, &f->common);
+    f->lib->cholmod_l_free_dense(&f->tau, &f->common);
     spx_free(f->null_space.a);
     spx_free(f->null_space.tau);
     f->null_space = (spx_dense_qr){0};
@@ -53,7 +53,7 @@ static void destroy(void *self)
 {
     qr *f = self;
     free_factors(f);
-    cholmod_l_finish(&f->common);
+    f->lib->cholmod_l_finish(&f->common);
     spx_free(f->fill_order);
     spx_free(f->col_order);
     spx_free(f->row_place);
@@ -69,12 +69,12 @@ static sprax_status order_columns(qr *f, const sprax_csr *m, spx_direct_cost *co
     SPX_TRY(spx_suitesparse_view(m, &view));
     f->common.method[0].ordering = CHOLMOD_COLAMD;
     f->common.supernodal = CHOLMOD_SIMPLICIAL;
-    cholmod_factor *l = cholmod_l_analyze(&view, &f->common);
+    cholmod_factor *l = f->lib->cholmod_l_analyze(&view, &f->common);
     f->common.supernodal = CHOLMOD_AUTO;
     spx_free(view.i);
     if (!l) return spx_cholmod_failure(&f->common);
     for (int64_t j = 0; j < f->n; j++) f->fill_order[j] = (int32_t)((SuiteSparse_long *)l->Perm)[j];
-    cholmod_l_free_factor(&l, &f->common);
+    f->lib->cholmod_l_free_factor(&l, &f->common);
     const double height = 1 + (double)f->height / (double)f->n;
     f->operations = cost->operations = 2 * height * f->common.fl * spx_operation_weight(f->type);
     cost->bytes = 2 * height * f->common.lnz * (double)(sprax_type_size(f->type) + 4);
@@ -85,10 +85,12 @@ static sprax_status analyse(const spx_system *system, double damping, void **sel
                             spx_direct_cost *cost)
 {
     const sprax_csr *a = &system->a;
-    SPX_TRY(spx_blas_reserve());
+    const spx_suitesparse *lib = NULL;
+    SPX_TRY(spx_suitesparse_load(&lib));
     qr *f = *self = spx_alloc_zeroed(1, sizeof *f);
     if (!f) return SPRAX_ERROR_MEMORY;
-    spx_cholmod_start(&f->common);
+    f->lib = lib;
+    spx_cholmod_start(lib, &f->common);
     f->type = a->type;
     f->transposed = a->rows < a->cols;
     f->m = spx_max(a->rows, a->cols);
@@ -160,15 +162,15 @@ static sprax_status run_spqr(qr *f, const sprax_csr *columns, double tolerance)
     SPX_TRY(spx_suitesparse_view(columns, &view));
     SuiteSparse_long *e = NULL, *place = NULL;
     const spx_blas_setting outer = spx_blas_enter(f->operations);
-    f->rank = SuiteSparseQR_C(SPQR_ORDERING_FIXED, tolerance, 0, 0, &view, NULL, NULL, NULL, NULL,
-                              &f->r, &e, &f->h, &place, &f->tau, &f->common);
+    f->rank = f->lib->SuiteSparseQR_C(SPQR_ORDERING_FIXED, tolerance, 0, 0, &view, NULL, NULL, NULL,
+                                      NULL, &f->r, &e, &f->h, &place, &f->tau, &f->common);
     spx_blas_leave(outer);
     spx_free(view.i);
     if (f->rank < 0) return spx_cholmod_failure(&f->common);
     for (int64_t j = 0; j < f->n; j++) f->col_order[j] = f->fill_order[e ? e[j] : j];
     for (int64_t i = 0; i < f->height; i++) f->row_place[i] = (int32_t)place[i];
-    cholmod_l_free((size_t)f->n, sizeof *e, e, &f->common);
-    cholmod_l_free((size_t)f->height, sizeof *place, place, &f->common);
+    f->lib->cholmod_l_free((size_t)f->n, sizeof *e, e, &f->common);
+    f->lib->cholmod_l_free((size_t)f->height, sizeof *place, place, &f->common);
     return SPRAX_OK;
 }
 
@@ -248,12 +250,13 @@ static sprax_status factorise(void *self, const spx_system *system, spx_factor_r
     const sprax_status status = decompose(f, &columns);
     spx_csr_free(&columns);
     SPX_TRY(status);
-    *report = (spx_factor_report){
-        .how = f->damping > 0 ? "damped QR by SuiteSparseQR" : "QR by SuiteSparseQR",
-        .entries = cholmod_l_nnz(f->r, &f->common) + cholmod_l_nnz(f->h, &f->common),
-        .singular = f->rank < f->n || f->damping > 0,
-        .doubtful = true,
-        .cannot_fail = f->damping > 0};
+    *report = (spx_factor_report){.how = f->damping > 0 ? "damped QR by SuiteSparseQR"
+                                                        : "QR by SuiteSparseQR",
+                                  .entries = f->lib->cholmod_l_nnz(f->r, &f->common) +
+                                             f->lib->cholmod_l_nnz(f->h, &f->common),
+                                  .singular = f->rank < f->n || f->damping > 0,
+                                  .doubtful = true,
+                                  .cannot_fail = f->damping > 0};
     return f->rank < f->n ? find_null_space(f) : SPRAX_OK;
 }
 

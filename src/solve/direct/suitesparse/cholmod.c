@@ -7,9 +7,10 @@
 #include "base/status.h"
 #include "format/csr.h"
 #include "kernel/vector_kernels.h"
-#include "solve/direct/suitesparse.h"
+#include "solve/direct/suitesparse/common.h"
 
 typedef struct {
+    const spx_suitesparse *lib;
     sprax_type type;
     cholmod_common common;
     cholmod_sparse a; /* A^T, which is conj(A) */
@@ -21,11 +22,11 @@ typedef struct {
 static void destroy(void *self)
 {
     cholesky *f = self;
-    cholmod_l_free_dense(&f->x, &f->common);
-    cholmod_l_free_dense(&f->y, &f->common);
-    cholmod_l_free_dense(&f->e, &f->common);
-    cholmod_l_free_factor(&f->l, &f->common);
-    cholmod_l_finish(&f->common);
+    f->lib->cholmod_l_free_dense(&f->x, &f->common);
+    f->lib->cholmod_l_free_dense(&f->y, &f->common);
+    f->lib->cholmod_l_free_dense(&f->e, &f->common);
+    f->lib->cholmod_l_free_factor(&f->l, &f->common);
+    f->lib->cholmod_l_finish(&f->common);
     spx_free(f->a.i);
     spx_free(f);
 }
@@ -34,16 +35,18 @@ static sprax_status analyse(const spx_system *system, void **self, spx_direct_co
 {
     if (!system->hermitian)
         return sprax_fail(SPRAX_ERROR_NUMERIC, "a Cholesky factorisation needs a Hermitian matrix");
-    SPX_TRY(spx_blas_reserve());
+    const spx_suitesparse *lib = NULL;
+    SPX_TRY(spx_suitesparse_load(&lib));
     cholesky *f = *self = spx_alloc_zeroed(1, sizeof *f);
     if (!f) return SPRAX_ERROR_MEMORY;
+    f->lib = lib;
     f->type = system->a.type;
-    spx_cholmod_start(&f->common);
+    spx_cholmod_start(lib, &f->common);
     f->common.final_ll = true; /* so that a pivot of the wrong sign always stops it */
     f->common.quick_return_if_not_posdef = true;
     SPX_TRY(spx_suitesparse_view(&system->a, &f->a));
     f->a.stype = 1;
-    f->l = cholmod_l_analyze(&f->a, &f->common);
+    f->l = f->lib->cholmod_l_analyze(&f->a, &f->common);
     if (!f->l) return spx_cholmod_failure(&f->common);
     f->entries = f->common.lnz;
     f->operations = cost->operations = f->common.fl * spx_operation_weight(f->type);
@@ -67,7 +70,7 @@ static sprax_status factorise(void *self, const spx_system *system, spx_factor_r
     f->a.x = a->value;
     if (f->sign < 0) scale_by_sign(f, spx_csr_entries(a), a->value, a->value);
     const spx_blas_setting outer = spx_blas_enter(f->operations);
-    cholmod_l_factorize(&f->a, f->l, &f->common);
+    f->lib->cholmod_l_factorize(&f->a, f->l, &f->common);
     spx_blas_leave(outer);
     if (f->sign < 0) scale_by_sign(f, spx_csr_entries(a), a->value, a->value);
     if (f->common.status == CHOLMOD_NOT_POSDEF)
@@ -77,7 +80,7 @@ static sprax_status factorise(void *self, const spx_system *system, spx_factor_r
     *report = (spx_factor_report){
         .how = "Cholesky by CHOLMOD",
         .entries = (int64_t)f->entries,
-        .singular = spx_pivot_is_noise(system, cholmod_l_rcond(f->l, &f->common))};
+        .singular = spx_pivot_is_noise(system, f->lib->cholmod_l_rcond(f->l, &f->common))};
     return SPRAX_OK;
 }
 
@@ -95,8 +98,8 @@ static sprax_status solve(void *self, bool adjoint, void *b, void *x)
                            .dtype = CHOLMOD_DOUBLE};
     spx_conjugate_in_place(f->type, (int64_t)n, b);
     const spx_blas_setting outer = spx_blas_enter(0);
-    const bool solved =
-        cholmod_l_solve2(CHOLMOD_A, f->l, &right, NULL, &f->x, NULL, &f->y, &f->e, &f->common);
+    const bool solved = f->lib->cholmod_l_solve2(CHOLMOD_A, f->l, &right, NULL, &f->x, NULL, &f->y,
+                                                 &f->e, &f->common);
     spx_blas_leave(outer);
     if (!solved) return spx_cholmod_failure(&f->common);
     scale_by_sign(f, (int64_t)n, f->x->x, x);

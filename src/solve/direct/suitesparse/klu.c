@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "base/status.h"
-#include "solve/direct/suitesparse.h"
+#include "solve/direct/suitesparse/common.h"
 
 #include <klu.h>
 #include <string.h>

@@ -5,11 +5,10 @@
 
 #include "base/memory.h"
 #include "base/status.h"
-#include "solve/direct/suitesparse.h"
-
-#include <umfpack.h>
+#include "solve/direct/suitesparse/common.h"
 
 typedef struct {
+    const spx_suitesparse *lib;
     sprax_type type;
     cholmod_sparse a;
     double control[UMFPACK_CONTROL], info[UMFPACK_INFO], operations;
@@ -19,14 +18,16 @@ typedef struct {
 
 static void free_numeric(umfpack *f)
 {
-    (f->type == SPRAX_DOUBLE ? umfpack_dl_free_numeric : umfpack_zl_free_numeric)(&f->numeric);
+    (f->type == SPRAX_DOUBLE ? f->lib->umfpack_dl_free_numeric
+                             : f->lib->umfpack_zl_free_numeric)(&f->numeric);
 }
 
 static void destroy(void *self)
 {
     umfpack *f = self;
     free_numeric(f);
-    (f->type == SPRAX_DOUBLE ? umfpack_dl_free_symbolic : umfpack_zl_free_symbolic)(&f->symbolic);
+    (f->type == SPRAX_DOUBLE ? f->lib->umfpack_dl_free_symbolic
+                             : f->lib->umfpack_zl_free_symbolic)(&f->symbolic);
     spx_free(f->a.i);
     spx_free(f->work);
     spx_free(f->index_work);
@@ -45,21 +46,25 @@ static sprax_status outcome(const umfpack *f)
 static sprax_status analyse(const spx_system *system, void **self, spx_direct_cost *cost)
 {
     const int64_t n = system->a.rows;
-    SPX_TRY(spx_blas_reserve());
+    const spx_suitesparse *lib = NULL;
+    SPX_TRY(spx_suitesparse_load(&lib));
     umfpack *f = *self = spx_alloc_zeroed(1, sizeof *f);
     if (!f) return SPRAX_ERROR_MEMORY;
+    f->lib = lib;
     f->type = system->a.type;
     f->work = spx_alloc(4 * n, sizeof(double));
     f->index_work = spx_alloc(n, sizeof *f->index_work);
     if (!f->work || !f->index_work) return SPRAX_ERROR_MEMORY;
     SPX_TRY(spx_suitesparse_view(&system->a, &f->a));
-    umfpack_dl_defaults(f->control);
+    f->lib->umfpack_dl_defaults(f->control);
     f->control[UMFPACK_IRSTEP] = 0;
     f->control[UMFPACK_ORDERING] = UMFPACK_ORDERING_AMD;
     if (f->type == SPRAX_DOUBLE)
-        umfpack_dl_symbolic(n, n, f->a.p, f->a.i, f->a.x, &f->symbolic, f->control, f->info);
+        f->lib->umfpack_dl_symbolic(n, n, f->a.p, f->a.i, f->a.x, &f->symbolic, f->control,
+                                    f->info);
     else
-        umfpack_zl_symbolic(n, n, f->a.p, f->a.i, f->a.x, NULL, &f->symbolic, f->control, f->info);
+        f->lib->umfpack_zl_symbolic(n, n, f->a.p, f->a.i, f->a.x, NULL, &f->symbolic, f->control,
+                                    f->info);
     SPX_TRY(outcome(f));
     /* The general estimates are upper bounds, and far too high where pivots stay on the diagonal.
      */
@@ -80,10 +85,11 @@ static sprax_status factorise(void *self, const spx_system *system, spx_factor_r
     free_numeric(f);
     const spx_blas_setting outer = spx_blas_enter(f->operations);
     if (f->type == SPRAX_DOUBLE)
-        umfpack_dl_numeric(f->a.p, f->a.i, f->a.x, f->symbolic, &f->numeric, f->control, f->info);
+        f->lib->umfpack_dl_numeric(f->a.p, f->a.i, f->a.x, f->symbolic, &f->numeric, f->control,
+                                   f->info);
     else
-        umfpack_zl_numeric(f->a.p, f->a.i, f->a.x, NULL, f->symbolic, &f->numeric, f->control,
-                           f->info);
+        f->lib->umfpack_zl_numeric(f->a.p, f->a.i, f->a.x, NULL, f->symbolic, &f->numeric,
+                                   f->control, f->info);
     spx_blas_leave(outer);
     *report = (spx_factor_report){.how = "LU by UMFPACK",
                                   .entries = (int64_t)(f->info[UMFPACK_LNZ] + f->info[UMFPACK_UNZ]),
@@ -98,11 +104,11 @@ static sprax_status solve(void *self, bool adjoint, void *b, void *x)
     const int which = adjoint ? UMFPACK_A : UMFPACK_Aat;
     if (adjoint) spx_conjugate_in_place(f->type, n, b);
     if (f->type == SPRAX_DOUBLE)
-        umfpack_dl_wsolve(which, NULL, NULL, NULL, x, b, f->numeric, f->control, f->info,
-                          f->index_work, f->work);
+        f->lib->umfpack_dl_wsolve(which, NULL, NULL, NULL, x, b, f->numeric, f->control, f->info,
+                                  f->index_work, f->work);
     else
-        umfpack_zl_wsolve(which, NULL, NULL, NULL, NULL, x, NULL, b, NULL, f->numeric, f->control,
-                          f->info, f->index_work, f->work);
+        f->lib->umfpack_zl_wsolve(which, NULL, NULL, NULL, NULL, x, NULL, b, NULL, f->numeric,
+                                  f->control, f->info, f->index_work, f->work);
     if (adjoint) spx_conjugate_in_place(f->type, n, x);
     return outcome(f);
 }

@@ -1,5 +1,5 @@
 #include "kernel/instance.h"
-#include "solve/direct/columns_kernels.h"
+#include "solve/direct/suitesparse/columns_kernels.h"
 
 /* The adjoint of entries [begin, end), times x. */
 static scalar dot(const spx_packed_columns *a, int64_t begin, int64_t end, const scalar *x)
