@@ -9,7 +9,8 @@ if(SKBUILD) # A wheel holds no links: it gets one file, under the name that the 
   set(no_links NAMELINK_SKIP)
 endif()
 
-install(TARGETS sprax EXPORT sprax LIBRARY ${no_links})
+install(TARGETS sprax EXPORT sprax LIBRARY ${no_links}
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/sprax TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 

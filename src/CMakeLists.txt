@@ -30,7 +30,6 @@ if(NOT BUILD_SHARED_LIBS) # An installed archive names what it needs by plain pa
   list(JOIN needs " " needs)
   set(SPRAX_STATIC_NEEDS ${needs} PARENT_SCOPE)
 endif()
-target_include_directories(sprax PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-                                        $<INSTALL_INTERFACE:include>)
+target_include_directories(sprax PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 set_target_properties(sprax PROPERTIES VERSION ${PROJECT_VERSION}
                                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

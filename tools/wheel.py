@@ -31,6 +31,8 @@ def label(source: Path) -> None:
     project = source / "pyproject.toml"
     text = project.read_text(encoding="utf-8")
     labelled = text.replace('license = "MIT"', 'license = "MIT AND GPL-2.0-or-later"')
+    if "GPL" not in labelled:
+        sys.exit(f"{project} has no licence line to relabel")
     project.write_text(labelled, encoding="utf-8")
 
 

@@ -35,7 +35,19 @@ endif()
 if(SPRAX_WITH_CUDA AND CMAKE_CXX_COMPILER AND NOT SPRAX_SANITIZE)
   find_package(CUDAToolkit 11.8 QUIET) # the first that knows compute_90
 endif()
-if(SPRAX_WITH_CUDA AND CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
+# It refuses a gcc that is newer than itself, and that must not stop the rest from being built.
+if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE AND NOT SPRAX_NVCC_WORKS)
+  file(TOUCH ${CMAKE_CURRENT_BINARY_DIR}/empty.cu)
+  execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++17 ${SPRAX_CUDA_FLAGS} -c empty.cu
+                  WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
+                  RESULT_VARIABLE failure OUTPUT_QUIET ERROR_VARIABLE complaint)
+  if(failure)
+    message(WARNING "nvcc does not work here, so there will be no CUDA module:\n${complaint}")
+  else()
+    set(SPRAX_NVCC_WORKS ON CACHE INTERNAL "")
+  endif()
+endif()
+if(SPRAX_WITH_CUDA AND CUDAToolkit_FOUND AND SPRAX_NVCC_WORKS)
   list(TRANSFORM includes PREPEND -I OUTPUT_VARIABLE include_flags)
   add_custom_command(
     OUTPUT cuda_kernels.o

@@ -12,6 +12,7 @@ typedef struct {
     const int32_t *index;
     const int64_t *start;
     int64_t *place;
+    int32_t *col; /* in place of that */
     void *value;
 } joining;
 
@@ -20,12 +21,14 @@ static inline int64_t put(const joining *job, const sprax_csr *part, const int64
                           int64_t begin, int64_t end, int64_t at)
 {
     if (begin == end) return at;
-    int64_t *restrict place = job->place + at - begin;
-    const int64_t first = job->names->first;
-    if (name)
-        for (int64_t k = begin; k < end; k++) place[k] = name[part->col[k]];
-    else
-        for (int64_t k = begin; k < end; k++) place[k] = first + part->col[k];
+    const int64_t first = job->names->first, shift = at - begin;
+    for (int64_t k = begin; k < end; k++) {
+        const int64_t j = name ? name[part->col[k]] : first + part->col[k];
+        if (job->col)
+            job->col[shift + k] = (int32_t)j;
+        else
+            job->place[shift + k] = j;
+    }
     memcpy(spx_element(part->type, job->value, at), spx_element(part->type, part->value, begin),
            (size_t)(end - begin) * sprax_type_size(part->type));
     return at + end - begin;
@@ -48,7 +51,17 @@ void spx_rows_join(const spx_split_rows *split, const spx_column_names *names, i
                    const int32_t *index, const int64_t *start, int64_t *place, void *value)
 {
     spx_parallel_for(spx_parts_for(start[count] - start[0]), count, join_rows,
-                     &(joining){split, names, index, start, place, value});
+                     &(joining){split, names, index, start, place, NULL, value});
+}
+
+void spx_rows_join_into(const spx_split_rows *split, int64_t first, sprax_csr *a)
+{
+    const spx_column_names names = {first, NULL, split->ghost};
+    const int64_t rows = split->local.rows;
+    int64_t *start = a->start + first;
+    for (int64_t i = 0; i < rows; i++) start[i + 1] = start[i] + spx_split_row_length(split, i);
+    spx_parallel_for(spx_parts_for(start[rows] - start[0]), rows, join_rows,
+                     &(joining){split, &names, NULL, start, NULL, a->col, a->value});
 }
 
 /* Turns the lengths of the rows, from start[1] on, into offsets. */

@@ -64,6 +64,10 @@ spx_split_rows spx_matrix_split(const sprax_matrix *a);
 /* Whether this rank's rows have the pattern of `split`. */
 bool spx_shared_same_pattern(const spx_shared *s, const spx_split_rows *split);
 
+/* Joins the parts into rows of `a` from `first` on, after those that it has. Local column j becomes
+ * first + j, and each ghost what `split` says that it is. */
+void spx_rows_join_into(const spx_split_rows *split, int64_t first, sprax_csr *a);
+
 /* The rows that are the plan's ghosts, from ranks that hold theirs as `split` on `cols`. */
 sprax_status spx_rows_fetch(const spx_exchange *plan, const spx_split_rows *split,
                             const sprax_distribution *cols, spx_placed_rows *ghost_rows);

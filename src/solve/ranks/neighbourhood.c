@@ -6,6 +6,7 @@
 #include "base/scope.h"
 #include "base/search.h"
 #include "base/status.h"
+#include "comm/spans.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -86,57 +87,41 @@ static sprax_status fetch_rim(builder *b, spx_rim rim)
     return status;
 }
 
-/* Appends an entry to row i, the last so far. */
-static void append(sprax_csr *to, int64_t i, int32_t col, const void *value, size_t size)
-{
-    const int64_t at = to->start[i + 1]++;
-    to->col[at] = col;
-    memcpy((char *)to->value + (size_t)at * size, value, size);
-}
-
-static void append_own_row(const builder *b, const int32_t *halo_index, int64_t i, sprax_csr *to)
-{
-    const sprax_csr *local = spx_local_csr(b->a), *halo = spx_halo_csr(b->a);
-    const size_t size = sprax_type_size(to->type);
-    const int64_t first = b->near->first, row = i - first;
-    int64_t h = halo->start[row];
-    for (; h < halo->start[row + 1] && halo_index[halo->col[h]] < first; h++)
-        append(to, i, halo_index[halo->col[h]], (char *)halo->value + (size_t)h * size, size);
-    for (int64_t k = local->start[row]; k < local->start[row + 1]; k++)
-        append(to, i, (int32_t)(first + local->col[k]), (char *)local->value + (size_t)k * size,
-               size);
-    for (; h < halo->start[row + 1]; h++)
-        append(to, i, halo_index[halo->col[h]], (char *)halo->value + (size_t)h * size, size);
-}
-
-static void append_ghost_row(const builder *b, int64_t row, int64_t i, sprax_csr *to)
+/* Rows [begin, end), which are ghosts'. `next` counts the known rows that have been placed. */
+static void append_ghost_rows(const builder *b, int64_t begin, int64_t end, int64_t *next,
+                              sprax_csr *to)
 {
     const size_t size = sprax_type_size(to->type);
-    for (int64_t k = b->rows.start[row]; k < b->rows.start[row + 1]; k++) {
-        const int32_t col = index_of(b, b->rows.place[k]);
-        if (col >= 0) append(to, i, col, (char *)b->rows.value + (size_t)k * size, size);
+    for (int64_t i = begin; i < end; i++) {
+        to->start[i + 1] = to->start[i];
+        if (*next == b->rows.rows || index_of(b, b->known[*next]) != i) continue;
+        const int64_t row = (*next)++;
+        for (int64_t k = b->rows.start[row]; k < b->rows.start[row + 1]; k++) {
+            const int32_t col = index_of(b, b->rows.place[k]);
+            if (col < 0) continue;
+            to->col[to->start[i + 1]] = col;
+            spx_copy_item(size, b->rows.value, k, to->value, to->start[i + 1]++);
+        }
     }
 }
 
+/* Indices ascend with places, so every row stays in order. */
 static sprax_status join_rows(const builder *b, sprax_csr *to)
 {
     const spx_neighbourhood *near = b->near;
-    const sprax_csr *halo = spx_halo_csr(b->a);
-    const int64_t most = spx_csr_entries(spx_local_csr(b->a)) + spx_csr_entries(halo) +
+    spx_split_rows own = spx_matrix_split(b->a);
+    const int64_t most = spx_csr_entries(&own.local) + spx_csr_entries(&own.halo) +
                          (b->known ? b->rows.start[b->rows.rows] : 0);
     SPX_TRY(spx_csr_allocate(b->a->type, near->rows, near->rows, most, to));
-    int32_t *halo_index = spx_alloc(halo->cols, sizeof *halo_index);
+    int64_t *halo_index = spx_alloc(own.halo.cols, sizeof *halo_index), next = 0;
     if (!halo_index) return SPRAX_ERROR_MEMORY;
-    for (int64_t j = 0; j < halo->cols; j++) halo_index[j] = index_of(b, b->a->shared->ghost[j]);
-    for (int64_t i = 0, next = 0; i < near->rows; i++) {
-        to->start[i + 1] = to->start[i];
-        if (i >= near->first && i < near->first + near->own)
-            append_own_row(b, halo_index, i, to);
-        else if (b->known && next < b->rows.rows && index_of(b, b->known[next]) == i)
-            append_ghost_row(b, next++, i, to);
-    }
+    for (int64_t j = 0; j < own.halo.cols; j++) halo_index[j] = index_of(b, own.ghost[j]);
+    own.ghost = halo_index;
+    append_ghost_rows(b, 0, near->first, &next, to);
+    spx_rows_join_into(&own, near->first, to);
+    append_ghost_rows(b, near->first + near->own, near->rows, &next, to);
     spx_free(halo_index);
-    return spx_csr_canonicalise(to);
+    return SPRAX_OK;
 }
 
 static sprax_status build(builder *b, int layers, spx_rim rim, sprax_csr *csr)

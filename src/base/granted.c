@@ -1,7 +1,7 @@
 /* The memory and CPU time that the system grants this process, as Linux reports them. Where a
  * file is missing, it sets no limit. */
-#include "base/cpu.h"
 #include "base/granted.h"
+#include "base/cpu.h"
 #include "base/memory.h"
 #include "base/pages.h"
 #include "base/text.h"
@@ -78,13 +78,22 @@ int spx_cpu_quota(void)
     return (int)fmax(1, fmin(INT_MAX, ceil(least_over_groups("cpu", group_cpus))));
 }
 
-/* Cached files do not count as used: the system drops them before it refuses memory. */
+static double room_in_group(const char *folder, const char *limit_name, const char *private_key,
+                            const char *shared_key)
+{
+    const double limit = number_in(folder, limit_name, "", 0);
+    if (isnan(limit)) return limit;
+    return limit - number_in(folder, "memory.stat", private_key, 0) -
+           fmax(0, number_in(folder, "memory.stat", shared_key, 0));
+}
+
+/* Cached files do not count as used: the system drops them before it refuses memory. It cannot drop
+ * shared memory, such as MPI's and the files of a tmpfs. */
 static double group_bytes(const char *folder)
 {
-    const double unified =
-        number_in(folder, "memory.max", "", 0) - number_in(folder, "memory.stat", "anon ", 0);
-    const double older = number_in(folder, "memory.limit_in_bytes", "", 0) -
-                         number_in(folder, "memory.stat", "total_rss ", 0);
+    const double unified = room_in_group(folder, "memory.max", "anon ", "shmem ");
+    const double older =
+        room_in_group(folder, "memory.limit_in_bytes", "total_rss ", "total_shmem ");
     return fmin(unified, older);
 }
 
