@@ -98,7 +98,8 @@ def read_edges(path: Path) -> Sparse:
     from pyarrow import csv
 
     names = csv.ReadOptions(column_names=["from", "to"])
-    table = csv.read_csv(path, names, csv.ParseOptions("," if path.suffix == ".csv" else " "))
+    layout = csv.ParseOptions(delimiter="," if path.suffix == ".csv" else " ")
+    table = csv.read_csv(path, names, layout)
     return sp.csr_array((np.ones(len(table)), [side.to_numpy() for side in table.columns]))
 
 
@@ -127,7 +128,7 @@ class Format:
     is_slow: bool = False  # so only the small input is timed
 
     def file(self, given: Input) -> Path:
-        path = FOLDER / f"{given.name}.{self.name}"
+        path = FOLDER / f"{given.name}.file.{self.name}"
         if not path.exists():
             with tempfile.TemporaryDirectory(dir=FOLDER) as folder:
                 self.write(Path(folder, self.name), thing_for(given, self.name))
