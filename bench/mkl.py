@@ -13,7 +13,8 @@ from systems import Array, Sparse
 
 LIB = c.CDLL(str(max(Path(sys.prefix, "lib").glob("libmkl_rt.so*"))))
 NON_TRANSPOSE, GENERAL, SYMMETRIC, UPPER, NON_UNIT, ROW_MAJOR = 10, 20, 21, 41, 50, 101
-SOLVE, RELEASE = 13, -1
+SOLVE, REFACTORISE, SUBSTITUTE, RELEASE = 13, 23, 33, -1  # the phases of PARDISO
+ORDERING, REFINEMENT, TRANSPOSED, SINGLE_PRECISION, ZERO_BASED = 1, 7, 11, 27, 34  # its settings
 
 
 class Description(c.Structure):
@@ -87,39 +88,29 @@ def pardiso_inputs(a: Sparse, symmetric: bool) -> tuple[Sparse, list[int]]:
     return upper_with_diagonal(a), [2, -2] if (a.diagonal() > 0).all() else [-2]
 
 
+class Pardiso:
+    """PARDISO for the matrix type `kind`, with its own defaults."""
+
+    def __init__(self, a: Sparse, kind: int) -> None:
+        self.a, self.kind = a, kind
+        self.state, self.settings = np.zeros(64, np.int64), np.zeros(64, np.int32)
+        LIB.pardisoinit(at(self.state), number(kind), at(self.settings))
+        self.settings[ZERO_BASED] = 1
+        self.settings[SINGLE_PRECISION] = a.dtype.char in "fF"
+
+    def run(self, phase: int, b: Array) -> Array:
+        """b is a vector, or columns in Fortran's order."""
+        a, x, error, one = self.a, np.empty_like(b), c.c_int(), number(1)
+        task = one, one, number(self.kind), number(phase)
+        matrix = number(a.shape[0]), at(a.data), at(a.indptr), at(a.indices)
+        how = None, number(b.size // len(b)), at(self.settings), number(0)
+        LIB.pardiso(at(self.state), *task, *matrix, *how, at(b), at(x), c.byref(error))
+        check(error.value)
+        return x
+
+    def __del__(self) -> None:
+        self.run(RELEASE, np.zeros(1))
+
+
 def pardiso(a: Sparse, b: Array, kind: int) -> Array:
-    """Solve with PARDISO's own defaults for the matrix type `kind`."""
-    state, settings, x, error = (
-        np.zeros(64, np.int64),
-        np.zeros(64, np.int32),
-        np.zeros_like(b),
-        c.c_int(),
-    )
-
-    def run(phase: int) -> int:
-        LIB.pardiso(
-            at(state),
-            number(1),
-            number(1),
-            number(kind),
-            number(phase),
-            number(a.shape[0]),
-            at(a.data),
-            at(a.indptr),
-            at(a.indices),
-            None,
-            number(1),
-            at(settings),
-            number(0),
-            at(b),
-            at(x),
-            c.byref(error),
-        )
-        return error.value
-
-    LIB.pardisoinit(at(state), number(kind), at(settings))
-    settings[34] = 1  # zero-based indices
-    status = run(SOLVE)
-    run(RELEASE)
-    check(status)
-    return x
+    return Pardiso(a, kind).run(SOLVE, b)
