@@ -8,17 +8,18 @@
 /* No run repeats more closely than this. */
 static const double LEAST_SCATTER = 0.01;
 
-/* Rounded from calibrations on two Zen 3 cores, with OpenBLAS and Open MPI's shared memory. */
+/* Rounded from a fit to 56 runs on two Zen 3 cores, with OpenBLAS and Open MPI's shared memory. Two
+ * ranks form no ring, so the update's epsilon is its alpha; and they hide the swaps' beta. */
 const sprax_lu_model spx_lu_built_in = {
     .rates =
-        {[SPX_LU_REFINED] = {{{7e-7, 1e-8, 1.2e-10, 3e-10},
-                              {3e-6, 5e-9, 1.7e-9, 1.2e-8},
-                              {5e-6, 2e-9, 2.6e-11, 2.3e-9, 5e-9},
-                              {5e-6, 2e-9, 2e-11, 2.5e-10, 2e-9}}},
+        {[SPX_LU_REFINED] = {{{1.8e-6, 6.4e-9, 1.2e-10, 1.2e-10},
+                              {1e-6, 1.1e-8, 2.2e-9, 1.4e-8},
+                              {3.7e-6, 2.6e-9, 2.6e-11, 2.4e-9, 5.5e-9},
+                              {1.5e-6, 3.3e-9, 2.1e-11, 2.2e-10, 3.3e-9}}},
          [SPX_LU_PAPER] = {{{NAN, NAN, NAN}, {NAN, NAN, NAN}, {NAN, NAN, NAN}, {NAN, NAN, NAN}}},
          [SPX_LU_GUIDE] = {{{NAN, NAN, NAN}}},
          [SPX_LU_LAWN43] = {{{NAN, NAN, NAN}}}},
-    .cache_bytes = 32 << 20,
+    .cache_bytes = 64 << 20,
     .scatter = NAN,
     .path = "built-in"};
 
