@@ -156,18 +156,12 @@ TEST(any_allocation_may_fail)
     fail_each_allocation(generate_and_free, "mesh:50:2:50");
 }
 
-static bool always(void *data)
-{
-    (void)data;
-    return true;
-}
-
 TEST(generation_can_be_interrupted)
 {
     sprax_matrix *a;
-    sprax_set_interrupt(always, NULL);
+    interrupt_after(0);
     assert_fails(sprax_gallery("poisson27:80", NULL, &a), SPRAX_ERROR_INTERRUPTED, "");
-    sprax_set_interrupt(NULL, NULL);
+    interrupt_never();
 }
 
 RUN_TESTS(cmocka_unit_test(sizes_follow_the_definitions),

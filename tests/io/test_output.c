@@ -82,21 +82,15 @@ TEST(a_check_refuses_what_a_writer_would_and_leaves_nothing)
     assert_int_equal(empty_scratch(), 0);
 }
 
-static bool third_time(void *polls)
-{
-    return ++*(int *)polls >= 3;
-}
-
 TEST(an_interrupt_stops_reading_and_writing)
 {
     sprax_matrix *a = grid_matrix(SPRAX_DOUBLE, 200, 0, 0), *back = NULL;
     assert_ok(sprax_matrix_write(a, "whole.mtx", NULL));
-    int polls = 0;
-    sprax_set_interrupt(third_time, &polls);
+    interrupt_after(2);
     assert_fails(sprax_matrix_write(a, "a.mtx", NULL), SPRAX_ERROR_INTERRUPTED, "");
-    polls = 0;
+    interrupt_after(2);
     assert_fails(sprax_matrix_read("whole.mtx", NULL, &back, NULL), SPRAX_ERROR_INTERRUPTED, "");
-    sprax_set_interrupt(NULL, NULL);
+    interrupt_never();
     assert_null(back);
     assert_int_equal(empty_scratch(), 1);
     sprax_matrix_destroy(&a);

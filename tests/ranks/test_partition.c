@@ -12,8 +12,7 @@ enum { BLOCK, CYCLIC, MANY = 100000, WHY = 256 };
 
 static sprax_matrix *shared_gallery(const sprax_comm *comm, const char *spec, int kind)
 {
-    sprax_matrix *whole, *a;
-    assert_ok(sprax_gallery(spec, NULL, &whole));
+    sprax_matrix *whole = gallery(spec), *a;
     sprax_distribution *d = test_distribution(comm, kind, sprax_matrix_rows(whole));
     assert_ok(sprax_matrix_redistribute(whole, d, NULL, &a));
     sprax_distribution_destroy(&d);

@@ -231,11 +231,6 @@ RANK_TEST(one_rank_cancels_for_all_and_clocks_agree)
     twins_free(&t);
 }
 
-static bool count_down(void *left)
-{
-    return --*(int *)left < 0;
-}
-
 /* GMRES has collective steps left to take when its watch stops it. */
 RANK_TEST(an_interrupt_on_one_rank_ends_all)
 {
@@ -245,10 +240,9 @@ RANK_TEST(an_interrupt_on_one_rank_ends_all)
     sprax_result result;
     int polls = 0;
     for (; status != SPRAX_OK; polls += 1 + polls / 2) {
-        int left = polls;
-        sprax_set_interrupt(is_last(comm) ? count_down : NULL, &left);
+        if (is_last(comm)) interrupt_after(polls);
         status = sprax_solver_solve(solver, t.shared.b, NULL, t.shared.x, &result);
-        sprax_set_interrupt(NULL, NULL);
+        interrupt_never();
         assert_true(status == SPRAX_ERROR_INTERRUPTED || result.converged);
     }
     assert_true(polls > 4);

@@ -138,7 +138,8 @@ TEST(large_fronts_on_each_instruction_set)
         }
 }
 
-/* Several columns are solved without sharing a column's work, so they show the factors' own bits. */
+/* Several columns are solved without sharing a column's work, so they show the factors' own bits.
+ */
 TEST(the_factors_do_not_depend_on_threads)
 {
     sprax_matrix *a = grid_matrix(SPRAX_DOUBLE, 120, -0.3, 0.2), *m = NULL;
@@ -276,7 +277,8 @@ TEST(a_budget_is_kept_and_the_estimate_is_near)
     assert_inverts(a, m);
     sprax_matrix_destroy(&m);
     const sprax_csr *csr = spx_matrix_csr(a);
-    const spx_fill_graph graph = {.n = (int32_t)csr->rows, .start = csr->start, .adjacent = csr->col};
+    const spx_fill_graph graph = {
+        .n = (int32_t)csr->rows, .start = csr->start, .adjacent = csr->col};
     spx_fill_estimate fill;
     assert_ok(spx_estimate_fill(&graph, INFINITY, &fill));
     assert_true(fill.operations > cost.operations / 3 && fill.operations < cost.operations * 3);
@@ -288,18 +290,12 @@ TEST(a_budget_is_kept_and_the_estimate_is_near)
     sprax_matrix_destroy(&a);
 }
 
-static bool after_countdown(void *data)
-{
-    return --*(int *)data < 0;
-}
-
 TEST(an_interrupt_stops_the_numerical_phase)
 {
     sprax_matrix *m = NULL, *a = grid_matrix(SPRAX_DOUBLE, 100, 0, 0);
-    int polls = 5;
-    sprax_set_interrupt(after_countdown, &polls);
+    interrupt_after(5);
     const sprax_status status = factorise(a, HERMITIAN, &spx_direct, "threads=2", &m);
-    sprax_set_interrupt(NULL, NULL);
+    interrupt_never();
     assert_int_equal(status, SPRAX_ERROR_INTERRUPTED);
     sprax_matrix_destroy(&a);
 }
@@ -314,8 +310,8 @@ TEST(singular_factors_that_blow_up_are_shifted)
             triplets_add(&entries, N + 2 + i, j, j == i + 1 ? 4 : 1);
             triplets_add(&entries, j, N + 2 + i, j == i + 1 ? 4 : 1);
         }
-    check(triplets_finish(&entries, SPRAX_DOUBLE, 2 * N + 2, 2 * N + 2, ""), HERMITIAN, &spx_ldl, "",
-          "singular");
+    check(triplets_finish(&entries, SPRAX_DOUBLE, 2 * N + 2, 2 * N + 2, ""), HERMITIAN, &spx_ldl,
+          "", "singular");
 }
 
 TEST(every_allocation_may_fail)

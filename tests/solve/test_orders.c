@@ -141,20 +141,14 @@ TEST(the_analysis_of_merged_twins_is_exact)
     spx_fill_graph_free(&g);
 }
 
-static bool at_once(void *data)
-{
-    (void)data;
-    return true;
-}
-
 TEST(both_can_be_interrupted)
 {
     int32_t order[100];
     spx_fill_graph g = graph_of("poisson5:10");
-    sprax_set_interrupt(at_once, NULL);
+    interrupt_after(0);
     assert_fails(spx_minimum_degree(&g, g.n, order), SPRAX_ERROR_INTERRUPTED, "interrupted");
     assert_fails(spx_nested_dissection(&g, 1, order), SPRAX_ERROR_INTERRUPTED, "interrupted");
-    sprax_set_interrupt(NULL, NULL);
+    interrupt_never();
     spx_fill_graph_free(&g);
 }
 

@@ -3,6 +3,7 @@
 #include "solve/schur/schur.h"
 #include "support/method_check.h"
 #include "support/saddles.h"
+#include "support/solving.h"
 
 #include <string.h>
 
@@ -59,15 +60,6 @@ TEST(flow_takes_few_iterations_however_it_is_written)
     for (int t = 0; t < COUNT(all_types); t++)
         for (sprax_transpose op = SPRAX_NO_TRANSPOSE; op <= SPRAX_ADJOINT; op++)
             check_flow((flow){18, all_types[t], 1, .skew = true, .interleaved = t % 2}, op);
-}
-
-static bool explains(const sprax_solver *solver, const char *words)
-{
-    char *text = NULL;
-    assert_ok(sprax_solver_explain(solver, SPRAX_AS_TEXT, &text));
-    const bool found = strstr(text, words);
-    sprax_text_destroy(&text);
-    return found;
 }
 
 TEST(the_multigrid_is_kept_until_the_constraints_or_the_body_change_much)

@@ -46,6 +46,15 @@ sprax_solver *solver_with(const sprax_matrix *a, const char *settings)
     return solver;
 }
 
+bool explains(const sprax_solver *solver, const char *words)
+{
+    char *text = NULL;
+    assert_ok(sprax_solver_explain(solver, SPRAX_AS_TEXT, &text));
+    const bool found = strstr(text, words) != NULL;
+    sprax_text_destroy(&text);
+    return found;
+}
+
 void assert_explains(const sprax_solver *solver, const char *words)
 {
     char *text = NULL;

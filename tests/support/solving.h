@@ -20,7 +20,8 @@ sprax_result solve_with(const test_system *system, const char *settings);
 
 sprax_solver *solver_with(const sprax_matrix *a, const char *settings);
 
-/* Asserts that the solver's explanation contains `words`. */
+/* Whether the solver's explanation contains `words`. */
+bool explains(const sprax_solver *solver, const char *words);
 void assert_explains(const sprax_solver *solver, const char *words);
 
 /* A graph Laplacian on a square grid, plus `ground` on the first diagonal entry. */

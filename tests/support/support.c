@@ -4,6 +4,7 @@
 #include "base/scalar.h"
 
 #include <errno.h>
+#include <sprax/gallery.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -134,6 +135,13 @@ static int64_t random_below(int64_t n, uint64_t *seed)
     return (int64_t)((random_uniform(seed) + 1) / 2 * (double)n);
 }
 
+sprax_matrix *gallery(const char *spec)
+{
+    sprax_matrix *a = NULL;
+    assert_ok(sprax_gallery(spec, NULL, &a));
+    return a;
+}
+
 sprax_matrix *random_matrix(sprax_type type, int64_t rows, int64_t cols, int longest, uint64_t seed,
                             const char *settings)
 {
@@ -249,6 +257,23 @@ int __wrap_posix_memalign(void **block, size_t alignment, size_t bytes)
     return fails ? ENOMEM : __real_posix_memalign(block, alignment, bytes);
 }
 // NOLINTEND(bugprone-reserved-identifier)
+
+static bool count_down(void *left)
+{
+    return --*(int *)left < 0;
+}
+
+void interrupt_after(int polls)
+{
+    static _Thread_local int left;
+    left = polls;
+    sprax_set_interrupt(count_down, &left);
+}
+
+void interrupt_never(void)
+{
+    sprax_set_interrupt(NULL, NULL);
+}
 
 void fail_each_allocation(sprax_status (*work)(void *data), void *data)
 {

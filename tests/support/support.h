@@ -60,6 +60,8 @@ void triplets_add(triplets *entries, int64_t row, int64_t col, sprax_scalar valu
 sprax_matrix *triplets_finish(triplets *entries, sprax_type type, int64_t rows, int64_t cols,
                               const char *settings);
 
+sprax_matrix *gallery(const char *spec);
+
 /* Up to `longest` entries a row, in random columns; some rows are empty. */
 sprax_matrix *random_matrix(sprax_type type, int64_t rows, int64_t cols, int longest, uint64_t seed,
                             const char *settings);
@@ -80,6 +82,10 @@ void assert_product(const sprax_matrix *a, sprax_transpose op, const sprax_vecto
 /* The largest ||b - op(A) x|| / ||b|| over the columns, by the plain loop. */
 double true_residual(const sprax_matrix *a, sprax_transpose op, const sprax_vector *x,
                      const sprax_vector *b);
+
+/* This thread's calls are interrupted once they have polled that many times. */
+void interrupt_after(int polls);
+void interrupt_never(void);
 
 /* Runs `work` again and again, failing its first allocation, then its second, and so on until it
  * needs no more. Each run must return SPRAX_ERROR_MEMORY or succeed; the sanitizers find leaks. */

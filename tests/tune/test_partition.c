@@ -16,13 +16,6 @@ static int method_count(void)
     return COUNT(METHODS) - !spx_metis_is_built_in();
 }
 
-static sprax_matrix *gallery(const char *spec)
-{
-    sprax_matrix *a;
-    assert_ok(sprax_gallery(spec, NULL, &a));
-    return a;
-}
-
 typedef struct {
     double load[MOST_PARTS], most, mean, longest, cut_share;
 } outcome;

@@ -7,13 +7,6 @@
 
 enum { BLOCK_ROWS, CYCLIC_ROWS, SHUFFLED_ROWS = TEST_DISTRIBUTIONS - 1 };
 
-static inline sprax_matrix *gallery(const char *spec)
-{
-    sprax_matrix *a = NULL;
-    assert_ok(sprax_gallery(spec, NULL, &a));
-    return a;
-}
-
 /* On the distribution as it is: a solver might improve it first. */
 static inline sprax_status try_cycle(sprax_problem problem, const char *settings, sprax_matrix **m)
 {

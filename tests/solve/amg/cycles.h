@@ -2,6 +2,7 @@
 #ifndef TESTS_SOLVE_AMG_CYCLES_H
 #define TESTS_SOLVE_AMG_CYCLES_H
 
+#include "support/solving.h"
 #include "support/support.h"
 
 #include <string.h>
@@ -33,15 +34,6 @@ static inline int64_t iterations_on(sprax_solver *solver, const sprax_matrix *a)
     sprax_vector_destroy(&x);
     sprax_vector_destroy(&b);
     return result.iterations;
-}
-
-static inline bool explains(const sprax_solver *solver, const char *words)
-{
-    char *text = NULL;
-    assert_ok(sprax_solver_explain(solver, SPRAX_AS_TEXT, &text));
-    const bool found = strstr(text, words) != NULL;
-    sprax_text_destroy(&text);
-    return found;
 }
 
 /* The same from scratch, where the explanation must hold `words`. Destroys the matrix. */

@@ -205,19 +205,13 @@ TEST(a_refreshed_hierarchy_follows_the_new_values)
     sprax_matrix_destroy(&later);
 }
 
-static bool at_once(void *data)
-{
-    (void)data;
-    return true;
-}
-
 TEST(set_up_survives_failed_allocations_and_interrupts)
 {
     sprax_matrix *a = grid_matrix(SPRAX_DOUBLE, 14, 0, 0);
     fail_each_allocation(set_up_multigrid, a);
-    sprax_set_interrupt(at_once, NULL);
+    interrupt_after(0);
     const sprax_status status = set_up_multigrid(a);
-    sprax_set_interrupt(NULL, NULL);
+    interrupt_never();
     assert_int_equal(status, SPRAX_ERROR_INTERRUPTED);
     sprax_matrix_destroy(&a);
 }

@@ -84,11 +84,6 @@ TEST(a_monitor_sees_each_iterate_and_may_cancel)
     system_free(&s);
 }
 
-static bool count_down(void *data)
-{
-    return --*(int *)data < 0;
-}
-
 TEST(an_interrupt_at_any_point_leaves_the_solver_usable)
 {
     test_system s = system_of(grid_matrix(SPRAX_DOUBLE, 30, 0, 0), false);
@@ -97,10 +92,9 @@ TEST(an_interrupt_at_any_point_leaves_the_solver_usable)
     for (; status == SPRAX_ERROR_INTERRUPTED; rounds++) {
         sprax_solver *solver = solver_with(s.a, "direct=off");
         sprax_result result;
-        int polls = 3 * rounds;
-        sprax_set_interrupt(count_down, &polls);
+        interrupt_after(3 * rounds);
         status = sprax_solver_solve(solver, s.b, NULL, s.x, &result);
-        sprax_set_interrupt(NULL, NULL);
+        interrupt_never();
         assert_int_equal(result.converged, status == SPRAX_OK);
         assert_true(solve(solver, &s, (sprax_request){0}).converged);
         sprax_solver_destroy(&solver);
