@@ -75,6 +75,16 @@ def test_solves_as_the_cap_rises(side, route, kind):
     np.testing.assert_allclose(load("x.mtx"), 1, atol=1e-5)
 
 
+def test_jacobi_stands_in_for_multigrid_that_does_not_fit():
+    for room in range(40, 200, 8):
+        done = capped(floor() + room, "solve", "gallery:poisson5:400", "--explain", "-o", "x.mtx")
+        if done.returncode == 0:
+            break
+        assert_out_of_memory(done)
+    assert b"cg with jacobi, because a stronger preconditioner does not fit" in done.stdout
+    np.testing.assert_allclose(load("x.mtx"), 1, atol=1e-4)
+
+
 def test_partitions_as_the_cap_rises():
     words = ["partition", "gallery:poisson7:30", "--parts=2", "--method=metis", "--threads=1"]
     for room in range(4, 200, 4):

@@ -48,7 +48,16 @@ static bool may_pass_over(const sprax_solver *solver, const spx_route *route, sp
     if (status == SPRAX_ERROR_NUMERIC) return true;
     if (!solver->strategy.automatic) return false;
     return status == SPRAX_ERROR_UNSUPPORTED ||
-           (status == SPRAX_ERROR_MEMORY && spx_route_factorises(route));
+           (status == SPRAX_ERROR_MEMORY && route->preconditioner && !route->preconditioner->light);
+}
+
+/* After an iterative route that lacked memory, those that follow it would need more. */
+static sprax_status pass_over(sprax_solver *solver, const spx_route *route, sprax_status status)
+{
+    if (!may_pass_over(solver, route, status)) return status;
+    if (status != SPRAX_ERROR_MEMORY || spx_route_factorises(route)) return SPRAX_OK;
+    solver->route = -1; /* before the first of the new ones */
+    return spx_strategy_retreat(&solver->system.survey, solver->system.options, &solver->strategy);
 }
 
 static sprax_status try_route(sprax_solver *solver, const spx_route *route)
@@ -69,7 +78,7 @@ static sprax_status try_route(sprax_solver *solver, const spx_route *route)
         spx_format(attempt->detail, sizeof attempt->detail, "%s", sprax_last_error());
         spx_corrector_drop_route(corrector);
         solver->factorised |= status == SPRAX_ERROR_NUMERIC && spx_route_factorises(route);
-        return may_pass_over(solver, route, status) ? SPRAX_OK : status;
+        return pass_over(solver, route, status);
     }
     if (!corrector->ready) {
         attempt->outcome = "declined";

@@ -371,3 +371,14 @@ sprax_status spx_strategy_choose(const spx_survey *survey, const sprax_options *
     if (c.named) last->patience = 0;
     return SPRAX_OK;
 }
+
+sprax_status spx_strategy_retreat(const spx_survey *survey, const sprax_options *options, spx_strategy *strategy)
+{
+    const sprax_preconditioner *kind = NULL;
+    chooser c = {.survey = survey, .strategy = strategy};
+    SPX_TRY(find_names(options, &c.named, &kind));
+    if (spx_survey_full_diagonal(survey)) kind = spx_registry_find(spx_preconditioners(), "jacobi");
+    *strategy = (spx_strategy){0};
+    choose_method(&c, kind, "a stronger preconditioner does not fit in memory");
+    return SPRAX_OK;
+}
