@@ -22,7 +22,8 @@ from features.harness import Contender, Feature, Side, Words, best_seconds
 from features.inputs import BENCH, FOLDER, peers_prefix
 
 ROOT = BENCH.parent
-AREAS = ("products", "solvers", "factorisations", "files", "graphs")
+AREAS = ("products", "solvers", "factorisations", "files", "graphs", "ranks")
+RANK_NAMES = ("PMI_RANK", "OMPI_COMM_WORLD_RANK")
 INTERFACES = ("C", "Command", "Python")
 
 Times = dict[str, float]  # of one feature, by interface or peer
@@ -34,7 +35,7 @@ def chosen(area: str, only: list[str]) -> list[Feature]:
 
 
 def contenders(feature: Feature, side: Side) -> Iterator[tuple[str, Contender]]:
-    if side == "sprax" and feature.python:
+    if side == feature.side and feature.python:
         yield "Python", feature.python
     yield from ((peer.name, peer.contender) for peer in feature.peers if peer.side == side)
 
@@ -45,13 +46,15 @@ def serve(features: list[Feature], side: Side) -> None:
         for name, contender in contenders(feature, side):
             call = contender(feature.given)
             seconds = best_seconds(call) if callable(call) else call
-            if seconds is not None and os.environ.get("PMI_RANK", "0") == "0":
+            if seconds is not None and all(os.environ.get(name, "0") == "0" for name in RANK_NAMES):
                 print(json.dumps([feature.title, name, seconds]), flush=True)
 
 
 def python_of(side: Side) -> Words:
     if side == "sprax":
         return [sys.executable]
+    if side == "sprax-ranks":
+        return [ROOT / "tools/mpiexec-local", "-n", str(os.cpu_count()), sys.executable]
     programs = Path(peers_prefix() + "-complex" * (side == "complex-ranks"), "bin")
     if side == "peers":
         return [programs / "python"]

@@ -36,9 +36,9 @@ Call = Callable[[], object]
 # it does not apply. One that can give a wrong answer checks its answer first.
 Contender = Callable[[Input], Call | float | None]
 Words = Sequence[str | Path]
-# Which Python runs a contender: sprax's own, the peers', or the peers' on one rank a core with
-# real or complex PETSc. On ranks a contender returns seconds.
-Side = Literal["sprax", "peers", "ranks", "complex-ranks"]
+# Which Python runs a contender: sprax's own, the peers', or on one rank a core the peers' with
+# real or complex PETSc, or sprax's. On ranks a contender returns seconds.
+Side = Literal["sprax", "peers", "ranks", "complex-ranks", "sprax-ranks"]
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,7 @@ class Feature:
     c: Words | Callable[[Input], Words] | None = None
     # The arguments of `sprax`, which runs in a scratch folder and is timed as a whole process.
     command: Callable[[Input], Words] | None = None
+    side: Side = "sprax"  # of `python`
 
     @property
     def title(self) -> str:
