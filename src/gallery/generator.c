@@ -23,11 +23,10 @@ sprax_status spx_gallery_check_size(const spx_generated *a, double rows, double 
     const double on_this_machine = a->comm ? 2.0 * comm->transport.node_size / comm->size : 1;
     const double bytes =
         on_this_machine * (entries * (sizeof(double) + sizeof(int32_t)) + rows * sizeof(int64_t));
-    const double available = spx_memory_available();
-    if (bytes > available)
+    if (!spx_memory_fits(bytes))
         return sprax_fail(SPRAX_ERROR_MEMORY,
                           "about %.3g entries need %.3g GB of memory, and %.3g GB is available",
-                          entries, bytes / 1e9, available / 1e9);
+                          entries, bytes / 1e9, spx_memory_available() / 1e9);
     return SPRAX_OK;
 }
 
@@ -85,7 +84,7 @@ sprax_status spx_gallery_build(const spx_row_recipe *recipe, spx_generated *made
     if ((!a->col && !made->wide_col) || !a->value) return SPRAX_ERROR_MEMORY;
     spx_parallel_rows(spx_parts_for(entries), a->rows, a->start, visit_rows, &pass);
     if (pass.interrupted) return SPRAX_ERROR_INTERRUPTED;
-    return a->col ? spx_csr_canonicalise(a) : SPRAX_OK;
+    return a->col && !recipe->is_in_order ? spx_csr_canonicalise(a) : SPRAX_OK;
 }
 
 void spx_generated_free(spx_generated *a)

@@ -26,6 +26,7 @@ typedef struct {
     int64_t rows, cols;
     void (*write_row)(const void *data, int64_t i, spx_row_writer *row);
     const void *data;
+    bool is_in_order; /* each row's columns rise */
 } spx_row_recipe;
 
 /* Refuses a matrix of about this size if it is past the limits or would not fit in memory. */

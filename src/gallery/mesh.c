@@ -88,7 +88,8 @@ sprax_status spx_generate_mesh(const int64_t *argument, spx_generated *a)
     if (!labels) return SPRAX_ERROR_MEMORY;
     m.label = labels;
     m.node = labels + m.nodes;
-    const sprax_status status = spx_gallery_build(&(spx_row_recipe){rows, rows, write_row, &m}, a);
+    const sprax_status status =
+        spx_gallery_build(&(spx_row_recipe){rows, rows, write_row, &m, false}, a);
     spx_free(labels);
     return status;
 }

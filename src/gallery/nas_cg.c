@@ -87,7 +87,7 @@ static sprax_status generate(int64_t n, int64_t nonzer, outer_products *p, spx_g
     if (!p->weight) return SPRAX_ERROR_MEMORY;
     const double ratio = pow(rcond, 1 / (double)n);
     for (int64_t i = 0; i < n; i++) p->weight[i] = i ? p->weight[i - 1] * ratio : 1;
-    return spx_gallery_build(&(spx_row_recipe){n, n, write_row, p}, a);
+    return spx_gallery_build(&(spx_row_recipe){n, n, write_row, p, false}, a);
 }
 
 sprax_status spx_generate_nas_cg(const int64_t *argument, spx_generated *a)

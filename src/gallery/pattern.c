@@ -42,7 +42,7 @@ static sprax_status generate_shape(shape s, spx_generated *a)
                  upper = (double)spx_min(s.upper, s.n - 1);
     const double band = n * (lower + upper + 1) - (lower * (lower + 1) + upper * (upper + 1)) / 2;
     SPX_TRY(spx_gallery_check_size(a, n, n, band + n * (double)(s.full_rows + s.full_cols)));
-    return spx_gallery_build(&(spx_row_recipe){s.n, s.n, write_shaped_row, &s}, a);
+    return spx_gallery_build(&(spx_row_recipe){s.n, s.n, write_shaped_row, &s, true}, a);
 }
 
 sprax_status spx_generate_diagonal(const int64_t *argument, spx_generated *a)
@@ -97,5 +97,5 @@ sprax_status spx_generate_random(const int64_t *argument, spx_generated *a)
     const scatter s = {cols, spx_min(argument[2], cols), (uint64_t)argument[3]};
     SPX_TRY(spx_gallery_check_size(a, (double)rows, (double)cols,
                                    (double)rows * (double)s.mean_length));
-    return spx_gallery_build(&(spx_row_recipe){rows, cols, write_random_row, &s}, a);
+    return spx_gallery_build(&(spx_row_recipe){rows, cols, write_random_row, &s, false}, a);
 }

@@ -89,7 +89,8 @@ sprax_status spx_generate_power_law(const int64_t *argument, spx_generated *a)
     if (!labels) return SPRAX_ERROR_MEMORY;
     g.label = labels;
     g.vertex = labels + vertices;
-    const sprax_status status = spx_gallery_build(&(spx_row_recipe){g.n, g.n, write_row, &g}, a);
+    const sprax_status status =
+        spx_gallery_build(&(spx_row_recipe){g.n, g.n, write_row, &g, false}, a);
     spx_free(labels);
     return status == SPRAX_OK ? make_columns_sum_to_one(a->comm, &a->csr) : status;
 }

@@ -80,6 +80,7 @@ typedef struct {
     int64_t most_index; /* 0 where the numbers are values */
     spx_span line;      /* what remains of it */
     int fields;         /* on it */
+    int64_t width;      /* of the fields on the line before, if they were even */
     bool by_words;
     char field[MAX_WIDTH + 1];
 } scanner;
@@ -104,10 +105,13 @@ static sprax_status next_line(scanner *s, int64_t left)
     if (s->format.repeat == 0) return spx_refuse(source, 4, "the %s have no format", s->what);
     SPX_TRY(spx_source_line(source, &s->line));
     s->fields = (int)spx_min(s->format.repeat, left);
-    const bool cut_short = s->line.end == source->end && source->ended &&
-                           s->line.end - s->line.begin < (ptrdiff_t)s->fields * s->format.width;
+    const bool cut_short =
+        s->line.end == source->end && source->ended &&
+        s->line.end - s->line.begin < s->fields * (s->width ? s->width : s->format.width);
     if (!s->line.begin || cut_short)
         return spx_refuse(source, 0, "ends among the %s: it may be truncated", s->what);
+    const ptrdiff_t length = s->line.end - s->line.begin;
+    s->width = length % s->fields == 0 ? spx_min(length / s->fields, s->format.width) : 0;
     return SPRAX_OK;
 }
 

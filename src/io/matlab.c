@@ -158,9 +158,13 @@ static sprax_status take_array(const input *in, const matvar_t *v, spx_reading *
     if (!s || !s->jc || s->njc != cols + 1 || s->jc[cols] > s->nir || s->jc[cols] > s->ndata)
         return refuse_variable(in);
     spx_dense values = {0};
-    sprax_status status = take_values(in, v, s->data, s->jc[cols], 1, &values);
-    const sprax_arrays arrays = {SPRAX_CSC,   values.type, rows,  cols,  values.rows,
-                                 SPRAX_INT32, SPRAX_INT32, s->ir, s->jc, values.value};
+    const sprax_type type = spx_reading_type(in->reading, v->isComplex);
+    const bool is_ready = type == SPRAX_DOUBLE && v->data_type == MAT_T_DOUBLE;
+    sprax_status status =
+        is_ready ? SPRAX_OK : take_values(in, v, s->data, s->jc[cols], 1, &values);
+    const sprax_arrays arrays = {
+        SPRAX_CSC,   type,        rows,  cols,  s->jc[cols],
+        SPRAX_INT32, SPRAX_INT32, s->ir, s->jc, is_ready ? s->data : values.value};
     if (status == SPRAX_OK) status = spx_reading_assemble(in->source, &arrays, reading);
     spx_dense_free(&values);
     return status;

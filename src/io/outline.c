@@ -71,7 +71,7 @@ static bool could_be_one_number(spx_span line)
 }
 
 /* Leaves `first` empty where the window ends before a whole line of data. */
-static void outline_window(const spx_source *source, spx_outline *outline)
+static void look(const spx_source *source, bool at_all_lines, spx_outline *outline)
 {
     spx_source preview = spx_source_preview(source);
     while (!source->ended && preview.end > preview.at && preview.end[-1] != '\n') preview.end--;
@@ -92,13 +92,19 @@ static void outline_window(const spx_source *source, spx_outline *outline)
         outline->lines++;
         outline->like_first += count_fields(line, outline->delimiter) == outline->fields;
         outline->comma_parts += outline->delimiter == ',' && could_be_one_number(line);
+        if (!at_all_lines) break;
     }
+}
+
+void spx_outline_window(const spx_source *source, spx_outline *outline)
+{
+    look(source, true, outline);
 }
 
 sprax_status spx_outline_text(spx_source *source, spx_outline *outline)
 {
     for (;;) {
-        outline_window(source, outline);
+        look(source, false, outline);
         if (outline->lines > 0 || source->ended) return SPRAX_OK;
         SPX_TRY(spx_source_fill(source, 2 * (size_t)spx_source_at_hand(source) + 1));
     }

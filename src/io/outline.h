@@ -12,13 +12,15 @@ typedef struct {
     int64_t first_line;  /* its number */
     char delimiter;      /* ',' or ';', or 0 for blanks */
     int64_t fields;      /* on the first line */
-    int64_t lines;       /* of data */
+    int64_t lines;       /* of data, that were looked at */
     int64_t like_first;  /* those with as many fields as the first */
     int64_t comma_parts; /* those that could be one number, such as 1,25 or 1,234.5 */
 } spx_outline;
 
-/* Consumes nothing. */
+/* Consumes nothing. The first stops at the first line of data, and the second goes on to the end of
+ * the window. */
 sprax_status spx_outline_text(spx_source *source, spx_outline *outline);
+void spx_outline_window(const spx_source *source, spx_outline *outline);
 
 /* Consumes the lines before the data, and refuses a file that has none. */
 sprax_status spx_skip_to_data(spx_source *source, const spx_outline *outline);

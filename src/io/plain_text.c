@@ -31,6 +31,7 @@ sprax_status spx_read_columns(spx_source *source, spx_reading *reading)
 {
     spx_outline outline;
     SPX_TRY(spx_outline_text(source, &outline));
+    if (outline.comma_parts > 0) spx_outline_window(source, &outline);
     SPX_TRY(spx_skip_to_data(source, &outline));
     SPX_TRY(check_columns(source, &outline, reading->options));
     spx_table table = {.numbers = outline.fields,
@@ -96,11 +97,12 @@ sprax_status spx_read_plain_text(spx_source *source, spx_reading *reading)
     if (outline.fields == 1 && reading->wanted == SPX_WANT_EITHER)
         return spx_read_columns(source, reading);
     int64_t header[4] = {0};
-    const bool may_be_metis = spx_is_empty(outline.heading) &&
-                              !spx_span_contains(outline.preamble, "#") &&
-                              spx_scan_counts(outline.first, 4, header) >= 2 &&
-                              header[0] >= outline.lines - 1 && header[1] > 0 && outline.lines > 1;
-    if (!may_be_metis) return spx_read_edges(source, reading);
+    const bool may_be_header =
+        spx_is_empty(outline.heading) && !spx_span_contains(outline.preamble, "#") &&
+        spx_scan_counts(outline.first, 4, header) >= 2 && header[0] > 0 && header[1] > 0;
+    if (may_be_header) spx_outline_window(source, &outline);
+    if (!may_be_header || outline.lines == 1 || header[0] < outline.lines - 1)
+        return spx_read_edges(source, reading);
     if (outline.fields <= 3 && 2 * outline.like_first > outline.lines)
         return read_metis_or_edges(source, reading, outline.like_first == outline.lines);
     return spx_read_metis(source, reading);

@@ -51,13 +51,12 @@ static spx_reader find_reader(const file_format *formats, const spx_source *sour
 
 static sprax_status read_text(spx_source *source, spx_reading *reading)
 {
-    if (spx_source_starts_with(source, "\xFF\xFE", 2) ||
-        spx_source_starts_with(source, "\xFE\xFF", 2))
-        return spx_refuse(source, 0, "is UTF-16 or UTF-32 text: save it as UTF-8 or ASCII");
     if (memchr(source->at, '\0', (size_t)spx_min(spx_source_at_hand(source), 64)))
         return spx_word_is(spx_extension(spx_uncompressed_name(source->name)), "mat")
                    ? spx_read_matlab(source, reading)
-                   : spx_refuse(source, 0, "is a binary file of no known format");
+                   : spx_refuse(source, 0,
+                                "is a binary file of no known format, or UTF-16 text: "
+                                "save text as UTF-8 or ASCII");
     spx_source_begin_text(source);
     const spx_reader read = find_reader(text_formats, source, reading);
     return (read ? read : spx_read_plain_text)(source, reading);

@@ -4,6 +4,7 @@
 #include "base/scalar.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "format/arrays.h"
 #include "format/assemble.h"
 #include "io/shares.h"
 
@@ -58,13 +59,9 @@ sprax_status spx_reading_convert(const spx_source *source, spx_reading *reading)
 
 sprax_status spx_check_size(const spx_source *source, int64_t line, int64_t rows, int64_t cols)
 {
-    if (rows < 0 || cols < 0) return spx_refuse(source, line, "the size is negative");
-    if (rows <= SPRAX_MAX_DIMENSION && cols <= SPRAX_MAX_DIMENSION) return SPRAX_OK;
-    spx_refuse(source, line,
-               "the size %" PRId64 " x %" PRId64 " is past the limit of %" PRId64
-               " rows or columns",
-               rows, cols, SPRAX_MAX_DIMENSION);
-    return SPRAX_ERROR_UNSUPPORTED;
+    const sprax_status status = spx_shape_check(rows, cols);
+    if (status == SPRAX_OK || line == 0) return spx_blame(source, status);
+    return spx_fail_within(status, "%s:%" PRId64, source->name, line);
 }
 
 sprax_status spx_check_promise(const spx_source *source, spx_promise promise)

@@ -10,7 +10,7 @@
 #include <complex.h>
 #include <string.h>
 
-void spx_entries_free(spx_entries *entries)
+static void free_entries(spx_entries *entries)
 {
     spx_free(entries->row);
     spx_free(entries->col);
@@ -140,7 +140,7 @@ static sprax_status deal_arrays(const spx_source *source, const sprax_arrays *m,
                                 SPRAX_INT32,    e.row,   e.col,
                                 e.value};
     if (status == SPRAX_OK) status = spx_assemble_held(source, &dealt, a);
-    spx_entries_free(&e);
+    free_entries(&e);
     return status;
 }
 
@@ -209,7 +209,7 @@ sprax_status spx_dense_deal(const spx_source *source, spx_runs held, bool by_row
     spx_entries e = {.type = dense->type, .count = held.count, .value = dense->value};
     dense->value = NULL;
     const sprax_status status = deal_values(source, held, by_rows, &e, dense);
-    spx_entries_free(&e);
+    free_entries(&e);
     return status;
 }
 

@@ -14,8 +14,6 @@ typedef struct {
     void *value;
 } spx_entries;
 
-void spx_entries_free(spx_entries *entries);
-
 /* Sends each entry to the rank whose block of `rows` it is in, and counts its row from there. They
  * arrive in order of rank, and then as they were held. */
 sprax_status spx_entries_deal(const sprax_comm *comm, int64_t rows, spx_entries *entries);

@@ -148,6 +148,13 @@ static inline sprax_status parse_line(const place *here, const char **cursor, in
                                                             : refuse_width(here, fields + 1);
 }
 
+/* Spreadsheets write an empty row as its delimiters. */
+static bool is_empty_row(const char *at, char delimiter)
+{
+    while (delimiter && *at == delimiter) at = skip_blanks(at + 1);
+    return *at == '\n';
+}
+
 static sprax_status parse_piece(const batch *round, piece *p, int64_t most)
 {
     const spx_table table = *round->table;
@@ -157,7 +164,7 @@ static sprax_status parse_piece(const batch *round, piece *p, int64_t most)
     for (const char *at = p->text.begin; at < here.end; at++) {
         here.line++;
         at = skip_blanks(at);
-        if (*at != '\n' && !spx_starts_comment(at, here.end)) {
+        if (!is_empty_row(at, table.delimiter) && !spx_starts_comment(at, here.end)) {
             if (entry - p->first == most)
                 return spx_refuse(here.source, here.line,
                                   "there are more entries than the %" PRId64 " declared",

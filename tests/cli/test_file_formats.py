@@ -205,6 +205,9 @@ def test_harwell_boeing_from_scipy():
     a = random_sparse(9, 9)
     scipy.io.hb_write("a", a)
     assert np.array_equal(converted("a"), a.toarray())
+    text = Path("a").read_bytes()
+    assert np.array_equal(converted("-", stdin=text[:-1]), a.toarray())
+    assert "truncated" in refusal("convert", "-", "out.mtx", stdin=text[:-2])
 
 
 def cards(numbers, form, across):
@@ -364,6 +367,14 @@ def test_truncated_binary_files():
     files = [Path(name).read_bytes() for name in ("x.npy", "a.mat")]
     for data in (*files, petsc_bytes(A, ">i4", ">f8"), zstd_frame(text)):
         assert "truncated" in refusal("convert", "-", "out.mtx", stdin=data[:-9])
+
+
+def test_a_spreadsheet_s_empty_rows():
+    assert converted("-", stdin=b"from,to\n0,1\n,\n1,1\n , \n").tolist() == [[0, 1], [0, 1]]
+
+
+def test_utf_16_is_named():
+    assert "UTF-16" in refusal("convert", "-", "out.mtx", stdin="0 1\n".encode("utf-16"))
 
 
 def test_plain_columns():

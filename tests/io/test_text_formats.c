@@ -45,7 +45,6 @@ static const example matrices[] = {
 
 static const example bad_matrices[] = {
     {"", "", "f: the file is empty"},
-    {"\xFF\xFE%", "", "UTF-16"},
     {"Results\n" GENERAL "1 1 0\n", "", "f:1: a banner"},
     {BANNER "coordinate real\n1 1 0\n", "", "f:1: the banner lacks general"},
     {BANNER "coordinate quaternion general\n", "", "f:1: the banner has 'quaternion'"},

@@ -13,7 +13,8 @@ static const double least_weight = 1e-280, most_weight = 1e280;
 static void forget_weights(const sprax_csr *part)
 {
     double *value = part->value;
-    for (int64_t k = 0; part->start && k < spx_csr_entries(part); k++) value[k] = value[k] != 0;
+    const int64_t entries = part->start ? spx_csr_entries(part) : 0;
+    for (int64_t k = 0; k < entries; k++) value[k] = value[k] != 0;
 }
 
 sprax_status spx_links_create(const sprax_matrix *graph, const sprax_options *options,

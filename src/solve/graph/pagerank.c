@@ -18,6 +18,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 /* With no damping a walk need not settle at all. */
 enum { MOST_SWEEPS = 100000 };
@@ -40,28 +41,36 @@ typedef struct {
     long double sums[SPX_MAX_THREADS][SUMS];
 } sweep;
 
+/* Sinks come at random, so nothing may branch on them. A batch's terms are found first, which the
+ * compiler does with vectors, and are then added in independent sums. */
 static void sweep_part(void *data, spx_part part)
 {
-    enum { LANES = 4 }; /* independent sums */
+    enum { LANES = 8, BATCH = 32 * LANES };
     sweep *s = data;
-    const double follow = s->follow, kept = s->kept, by_jump = s->by_jump, evenly = s->evenly;
+    const double follow = s->follow, kept = s->kept, evenly = s->evenly;
+    const double by_jump = s->jump ? s->by_jump : 0;
     const double *restrict reciprocal = s->reciprocal, *restrict gathered = s->gathered;
-    const double *restrict jump = s->jump;
+    const double *restrict jump = s->jump ? s->jump : s->reciprocal;
     double *restrict x = s->x, *restrict shares = s->shares;
-    double change[LANES] = {0}, in_sinks[LANES] = {0};
-    for (int64_t i = part.begin; i < part.end; i++) {
-        const double is_sink = !(reciprocal[i] > 0);
-        const double next =
-            follow * gathered[i] + kept * is_sink * x[i] + evenly + (jump ? by_jump * jump[i] : 0);
-        change[i % LANES] += fabs(next - x[i]);
-        in_sinks[i % LANES] += is_sink * next;
-        x[i] = next;
-        shares[i] = next * reciprocal[i];
+    double terms[SUMS][BATCH], sums[SUMS][LANES] = {{0}};
+    for (int64_t first = part.begin; first < part.end; first += BATCH) {
+        const int64_t count = spx_min(BATCH, part.end - first);
+        if (count < BATCH) memset(terms, 0, sizeof terms);
+        for (int64_t k = 0, i = first; k < count; k++, i++) {
+            const double is_sink = 0.5 + copysign(0.5, 0 - reciprocal[i]); /* 0 - 0 is +0 */
+            const double next =
+                follow * gathered[i] + kept * is_sink * x[i] + evenly + by_jump * jump[i];
+            terms[CHANGE][k] = fabs(next - x[i]);
+            terms[IN_SINKS][k] = is_sink * next;
+            x[i] = next;
+            shares[i] = next * reciprocal[i];
+        }
+        for (int sum = 0; sum < SUMS; sum++)
+            for (int k = 0; k < BATCH; k += LANES)
+                for (int lane = 0; lane < LANES; lane++) sums[sum][lane] += terms[sum][k + lane];
     }
-    for (int lane = 0; lane < LANES; lane++) {
-        s->sums[part.index][CHANGE] += change[lane];
-        s->sums[part.index][IN_SINKS] += in_sinks[lane];
-    }
+    for (int sum = 0; sum < SUMS; sum++)
+        for (int lane = 0; lane < LANES; lane++) s->sums[part.index][sum] += sums[sum][lane];
 }
 
 static sprax_status run_sweep(const walk *w, sweep *s, long double sums[static SUMS])

@@ -1,6 +1,6 @@
-/* Recursive bisection. METIS makes each cut, and never sees more than two parts: it cannot be
- * interrupted, and prints a complaint when a part comes out empty. Without it, a side is the start
- * of a breadth-first order (George and Liu 1981), the best of those from a few roots. */
+/* Cutting a graph of cells. METIS prints a complaint when a part comes out empty, so it makes many
+ * parts at once only where none can; until then the graph is bisected. Without METIS, a side is the
+ * start of a breadth-first order (George and Liu 1981), the best of those from a few roots. */
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/scope.h"
@@ -87,11 +87,22 @@ static sprax_status extract(const spx_cell_graph *graph, const int32_t *side, in
     return SPRAX_OK;
 }
 
-static double sum_of(spx_parts parts)
+/* Whether every part holds many vertices, even of the coarsest graph that METIS makes, which has
+ * 30 for each part. Its shares are floats, whose sum it checks. On smaller graphs bisection is
+ * as fast. */
+static bool is_fine_grained(const spx_cell_graph *graph, spx_parts parts)
 {
-    double sum = 0;
-    for (int p = 0; p < parts.count; p++) sum += parts.share[p];
-    return sum;
+    enum { VERTICES_A_PART = 1000, HEAVIEST_A_PART = 8, MOST_UNEVEN = 3, MOST_PARTS = 1024 };
+    if (parts.count > MOST_PARTS || graph->links.rows / parts.count < VERTICES_A_PART) return false;
+    double least = INFINITY, load = 0, heaviest = 0;
+    for (int p = 0; p < parts.count; p++) least = fmin(least, parts.share[p]);
+    least /= spx_parts_sum(parts);
+    for (int64_t v = 0; v < graph->links.rows; v++) {
+        load += graph->load[v];
+        heaviest = fmax(heaviest, graph->load[v]);
+    }
+    return least * parts.count * MOST_UNEVEN >= 1 && HEAVIEST_A_PART * heaviest < least * load &&
+           spx_csr_entries(&graph->links) > 0;
 }
 
 static sprax_status bisect(const spx_cell_graph *graph, double share, bool with_metis,
@@ -100,7 +111,7 @@ static sprax_status bisect(const spx_cell_graph *graph, double share, bool with_
     SPX_TRY(spx_poll_interrupt());
     if (share > 1e-4 && share < 1 - 1e-4 && with_metis && graph->links.rows >= FEWEST_FOR_METIS &&
         spx_csr_entries(&graph->links) > 0)
-        return spx_metis_bisect(graph, share, side);
+        return spx_metis_cut(graph, (spx_parts){2, (double[]){share, 1 - share}}, side);
     if (share < 1) return bisect_by_sweeps(graph, share, side);
     memset(side, 0, (size_t)graph->links.rows * sizeof *side);
     return SPRAX_OK;
@@ -115,8 +126,11 @@ sprax_status spx_cell_graph_cut(const spx_cell_graph *graph, spx_parts parts, bo
     if (parts.count == 1 || n == 0) return SPRAX_OK;
     const int left = parts.count / 2;
     const spx_parts halves[2] = {{left, parts.share}, {parts.count - left, parts.share + left}};
-    const double share = sum_of(halves[0]) / (sum_of(halves[0]) + sum_of(halves[1]));
+    const double share =
+        spx_parts_sum(halves[0]) / (spx_parts_sum(halves[0]) + spx_parts_sum(halves[1]));
     if (parts.count == 2) return bisect(graph, share, with_metis, part);
+    SPX_TRY(spx_poll_interrupt());
+    if (with_metis && is_fine_grained(graph, parts)) return spx_metis_cut(graph, parts, part);
 
     int32_t *side = spx_alloc(3 * n, sizeof *side);
     if (!side) return SPRAX_ERROR_MEMORY;

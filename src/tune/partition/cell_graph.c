@@ -77,31 +77,54 @@ static sprax_status draw(const spx_graph *g, const int32_t *cell, int32_t cells,
     return SPRAX_OK;
 }
 
-static sprax_status assemble(const spx_parcels *all, int32_t cells, spx_cell_graph *graph)
+/* Each cell's links as they were drawn, from its own rows. */
+static sprax_status list_outward(const cell_link *links, int64_t count, int32_t cells, double *load,
+                                 sprax_csr *a)
 {
-    const cell_link *links = all->items;
-    int64_t count = 0;
-    for (int32_t c = 0; c < cells; c++) graph->load[c] = 0;
-    for (int64_t k = 0; k < all->count; k++) count += links[k].from == links[k].to ? 0 : 2;
-    sprax_csr *a = &graph->links;
     SPX_TRY(spx_csr_allocate(SPRAX_FLOAT, cells, cells, count, a));
-    for (int32_t c = 0; c <= cells; c++) a->start[c] = 0;
-    for (const cell_link *l = links; l < links + all->count; l++) {
+    for (int32_t c = 0; c < cells; c++) load[c] = 0, a->start[c] = 0;
+    a->start[cells] = 0;
+    for (const cell_link *l = links; l < links + count; l++) {
         if (l->from == l->to)
-            graph->load[l->from] += l->weight;
+            load[l->from] += l->weight;
         else
-            a->start[l->from]++, a->start[l->to]++;
+            a->start[l->from]++;
     }
     for (int32_t c = 0; c < cells; c++) a->start[c + 1] += a->start[c];
-    float *weight = a->value;
-    for (const cell_link *l = links; l < links + all->count; l++) {
-        if (l->from == l->to) continue;
-        const int64_t there = --a->start[l->from], back = --a->start[l->to];
-        a->col[there] = l->to;
-        a->col[back] = l->from;
-        weight[there] = weight[back] = l->weight;
+    for (int64_t k = count - 1; k >= 0; k--) { /* backwards, so that links keep their order */
+        if (links[k].from == links[k].to) continue;
+        const int64_t place = --a->start[links[k].from];
+        a->col[place] = links[k].to;
+        ((float *)a->value)[place] = links[k].weight;
     }
     return spx_csr_canonicalise(a);
+}
+
+static sprax_status add_both_ways(const sprax_csr *a, const sprax_csr *t, sprax_csr *sum)
+{
+    SPX_TRY(spx_csr_allocate(SPRAX_FLOAT, a->rows, a->cols, 2 * spx_csr_entries(a), sum));
+    const float *out = a->value, *in = t->value;
+    float *weight = sum->value;
+    for (int64_t c = 0, ka = 0, kt = 0, end = 0; c < a->rows; sum->start[++c] = end)
+        for (; ka < a->start[c + 1] || kt < t->start[c + 1]; end++) {
+            const int32_t ja = ka < a->start[c + 1] ? a->col[ka] : INT32_MAX;
+            const int32_t jt = kt < t->start[c + 1] ? t->col[kt] : INT32_MAX;
+            sum->col[end] = ja < jt ? ja : jt;
+            weight[end] = (ja <= jt ? out[ka++] : 0) + (jt <= ja ? in[kt++] : 0);
+        }
+    return SPRAX_OK;
+}
+
+static sprax_status assemble(const cell_link *links, int64_t count, int32_t cells,
+                             spx_cell_graph *graph)
+{
+    sprax_csr outward = {0}, inward = {0};
+    sprax_status status = list_outward(links, count, cells, graph->load, &outward);
+    if (status == SPRAX_OK) status = spx_csr_transpose(&outward, false, &inward);
+    if (status == SPRAX_OK) status = add_both_ways(&outward, &inward, &graph->links);
+    spx_csr_free(&outward);
+    spx_csr_free(&inward);
+    return status;
 }
 
 sprax_status spx_cell_graph_gather(const spx_graph *g, const int32_t *cell, int32_t cells,
@@ -115,7 +138,8 @@ sprax_status spx_cell_graph_gather(const spx_graph *g, const int32_t *cell, int3
     if (status == SPRAX_OK)
         status = spx_comm_gather(g->rows.comm, 0, sizeof *s.links, s.count, s.links, &all);
     spx_free(s.links);
-    if (status == SPRAX_OK && g->rows.comm->rank == 0) status = assemble(&all, cells, graph);
+    if (status == SPRAX_OK && g->rows.comm->rank == 0)
+        status = assemble(all.items, all.count, cells, graph);
     spx_parcels_free(&all);
     return status;
 }

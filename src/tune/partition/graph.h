@@ -81,4 +81,11 @@ typedef struct {
     const double *share;
 } spx_parts;
 
+static inline double spx_parts_sum(spx_parts parts)
+{
+    double sum = 0;
+    for (int p = 0; p < parts.count; p++) sum += parts.share[p];
+    return sum;
+}
+
 #endif

@@ -1,23 +1,27 @@
 #include "tune/partition/metis.h"
 
+#ifdef SPX_HAVE_METIS
+
 #include "base/memory.h"
 #include "base/status.h"
 
 #include <math.h>
+#include <metis.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 
+/* Calls to METIS come one at a time, and leave the process as it was. */
 static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
 
 #ifdef _WIN32 /* it has neither sigaction nor setstate */
 
-void spx_metis_enter(void)
+static void enter(void)
 {
     pthread_mutex_lock(&one_at_a_time);
 }
 
-void spx_metis_leave(void)
+static void leave(void)
 {
     pthread_mutex_unlock(&one_at_a_time);
 }
@@ -46,7 +50,7 @@ static void make_forks_wait(void)
     pthread_atfork(take_turn, end_turn, end_turn);
 }
 
-void spx_metis_enter(void)
+static void enter(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, make_forks_wait);
@@ -56,7 +60,7 @@ void spx_metis_enter(void)
     saved.random = initstate(1, saved.own_random, sizeof saved.own_random);
 }
 
-void spx_metis_leave(void)
+static void leave(void)
 {
     setstate(saved.random);
     sigaction(SIGABRT, &saved.on_abort, NULL);
@@ -65,10 +69,6 @@ void spx_metis_leave(void)
 }
 
 #endif
-
-#ifdef SPX_HAVE_METIS
-
-#include <metis.h>
 
 bool spx_metis_is_built_in(void)
 {
@@ -91,28 +91,35 @@ static void convert(const spx_cell_graph *graph, idx_t *start, idx_t *load, idx_
     for (int64_t v = 0; v < a->rows; v++) load[v] = (idx_t)(graph->load[v] * load_scale) + 1;
     for (int64_t k = 0; k < spx_csr_entries(a); k++) {
         adjacent[k] = a->col[k];
-        weight[k] = (idx_t)fmax(1, value[k] * weight_scale);
+        weight[k] = value[k] * weight_scale > 1 ? (idx_t)(value[k] * weight_scale) : 1;
     }
 }
 
-sprax_status spx_metis_bisect(const spx_cell_graph *graph, double share, int32_t *side)
+sprax_status spx_metis_cut(const spx_cell_graph *graph, spx_parts parts, int32_t *part)
 {
+    enum { BISECTION_EXCESS = 4, EXCESS = 15 }; /* thousandths of a part's load */
     const int64_t n = graph->links.rows, links = spx_csr_entries(&graph->links);
     idx_t *start = spx_alloc(3 * n + 1 + 2 * links, sizeof *start);
-    if (!start) return SPRAX_ERROR_MEMORY;
-    idx_t *load = start + n + 1, *answer = load + n, *adjacent = answer + n;
-    convert(graph, start, load, adjacent, adjacent + links);
+    real_t *shares = spx_alloc(parts.count, sizeof *shares);
+    int outcome = METIS_ERROR_MEMORY;
+    if (start && shares) {
+        idx_t *load = start + n + 1, *answer = load + n, *adjacent = answer + n;
+        convert(graph, start, load, adjacent, adjacent + links);
+        const double sum = spx_parts_sum(parts);
+        for (int p = 0; p < parts.count; p++) shares[p] = (real_t)(parts.share[p] / sum);
 
-    idx_t vertices = (idx_t)n, constraints = 1, parts = 2, cut, options[METIS_NOPTIONS];
-    real_t shares[2] = {(real_t)share, (real_t)(1 - share)};
-    METIS_SetDefaultOptions(options);
-    options[METIS_OPTION_UFACTOR] = 4; /* thousandths of excess load */
-    spx_metis_enter();
-    const int outcome =
-        METIS_PartGraphRecursive(&vertices, &constraints, start, adjacent, load, NULL,
-                                 adjacent + links, &parts, shares, NULL, options, &cut, answer);
-    spx_metis_leave();
-    for (int64_t v = 0; v < n && outcome == METIS_OK; v++) side[v] = (int32_t)answer[v];
+        idx_t vertices = (idx_t)n, constraints = 1, count = parts.count, cut,
+              options[METIS_NOPTIONS];
+        METIS_SetDefaultOptions(options);
+        options[METIS_OPTION_UFACTOR] = count == 2 ? BISECTION_EXCESS : EXCESS;
+        enter();
+        outcome = (count == 2 ? METIS_PartGraphRecursive : METIS_PartGraphKway)(
+            &vertices, &constraints, start, adjacent, load, NULL, adjacent + links, &count, shares,
+            NULL, options, &cut, answer);
+        leave();
+        for (int64_t v = 0; v < n && outcome == METIS_OK; v++) part[v] = (int32_t)answer[v];
+    }
+    spx_free(shares);
     spx_free(start);
     if (outcome == METIS_ERROR_MEMORY) return spx_fail_memory();
     return outcome == METIS_OK ? SPRAX_OK
@@ -126,9 +133,9 @@ bool spx_metis_is_built_in(void)
     return false;
 }
 
-sprax_status spx_metis_bisect(const spx_cell_graph *graph, double share, int32_t *side)
+sprax_status spx_metis_cut(const spx_cell_graph *graph, spx_parts parts, int32_t *part)
 {
-    (void)graph, (void)share, (void)side;
+    (void)graph, (void)parts, (void)part;
     return sprax_fail(SPRAX_ERROR_UNSUPPORTED, "METIS is not built in");
 }
 

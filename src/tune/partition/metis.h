@@ -5,13 +5,9 @@
 
 #include "tune/partition/clusters.h"
 
-/* Around any call that reaches METIS: one thread at a time, and the process is left as it was. */
-void spx_metis_enter(void);
-void spx_metis_leave(void);
-
 bool spx_metis_is_built_in(void);
 
-/* Sets side[v] to 0 for that share of the load, and to 1 for the rest. */
-sprax_status spx_metis_bisect(const spx_cell_graph *graph, double share, int32_t *side);
+/* By bisection for two parts, and otherwise by the k-way method. */
+sprax_status spx_metis_cut(const spx_cell_graph *graph, spx_parts parts, int32_t *part);
 
 #endif
