@@ -9,7 +9,7 @@ if(CMAKE_CXX_COMPILER AND SPRAX_FAST_FLOAT_INCLUDE)
 endif()
 sprax_use(fast_float have_fast_float libfast-float-dev)
 if(SPRAX_HAVE_FAST_FLOAT)
-  target_sources(sprax_objects PRIVATE io/fast_number.cpp)
+  target_sources(sprax_objects PRIVATE io/text/fast_number.cpp)
   set(folder ${SPRAX_FAST_FLOAT_INCLUDE})
   if(EMSCRIPTEN) # It is headers alone, but the host's other headers must stay out of sight.
     set(folder ${CMAKE_CURRENT_BINARY_DIR}/host_headers)
@@ -24,7 +24,7 @@ if(SPRAX_HAVE_ZLIB)
 endif()
 sprax_use_library(libarchive libarchive-dev archive.h archive)
 
-# matio is not linked: src/io/matio_loader.c loads it, by the name that the linker would record.
+# matio is not linked: src/io/formats/matio_loader.c loads it, by the name that the linker would record.
 find_path(SPRAX_MATIO_INCLUDE matio.h)
 find_library(SPRAX_MATIO_LIBRARY matio)
 set(have_matio OFF)
@@ -36,7 +36,7 @@ if(SPRAX_HAVE_MATIO)
   file(REAL_PATH ${SPRAX_MATIO_LIBRARY} matio_file)
   cmake_path(GET matio_file FILENAME matio_file)
   string(REGEX REPLACE "(\\.so\\.[0-9]+).*" "\\1" matio_file ${matio_file})
-  set_source_files_properties(io/matio_loader.c PROPERTIES COMPILE_DEFINITIONS
+  set_source_files_properties(io/formats/matio_loader.c PROPERTIES COMPILE_DEFINITIONS
                               "SPX_MATIO_LIBRARY=\"${matio_file}\"")
   target_include_directories(sprax_objects SYSTEM PRIVATE ${SPRAX_MATIO_INCLUDE})
 endif()

@@ -6,9 +6,9 @@
 #include "comm/alike.h"
 #include "format/arrays.h"
 #include "io/handles.h"
-#include "io/packing.h"
 #include "io/reading.h"
-#include "io/words.h"
+#include "io/stream/packing.h"
+#include "io/text/words.h"
 
 #include <inttypes.h>
 #include <sprax/io.h>

@@ -3,7 +3,7 @@
 #define SPX_IO_READING_H
 
 #include "format/csr.h"
-#include "io/source.h"
+#include "io/stream/source.h"
 
 /* Columns, one after the other. */
 typedef struct {

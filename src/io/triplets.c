@@ -5,7 +5,7 @@
 #include "base/scope.h"
 #include "base/status.h"
 #include "io/shares.h"
-#include "io/table.h"
+#include "io/text/table.h"
 
 typedef struct {
     const int32_t *major, *minor;

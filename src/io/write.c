@@ -3,8 +3,8 @@
 #include "base/scope.h"
 #include "base/status.h"
 #include "comm/alike.h"
-#include "io/packing.h"
-#include "io/words.h"
+#include "io/stream/packing.h"
+#include "io/text/words.h"
 #include "io/writing.h"
 #include "linalg/ranks/shared.h"
 

@@ -2,8 +2,8 @@
 #ifndef SPX_IO_WRITING_H
 #define SPX_IO_WRITING_H
 
-#include "io/output.h"
 #include "io/reading.h"
+#include "io/stream/output.h"
 
 struct spx_fetcher;
 

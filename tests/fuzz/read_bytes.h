@@ -4,7 +4,7 @@
 
 #include "base/options.h"
 #include "base/scalar.h"
-#include "io/matlab_check.h"
+#include "io/formats/matlab_check.h"
 #include "io/reading.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "io/number.h"
+#include "io/text/number.h"
 #include "support/support.h"
 
 #include <float.h>

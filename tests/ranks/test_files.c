@@ -3,8 +3,8 @@
 #include "ranks/shares.h"
 
 #include "comm/comm.h"
-#include "io/packing.h"
-#include "io/words.h"
+#include "io/stream/packing.h"
+#include "io/text/words.h"
 
 /* All ranks work in rank 0's folder. */
 static void meet_in_folder(const sprax_comm *comm)
