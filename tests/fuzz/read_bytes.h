@@ -36,6 +36,8 @@ static bool reads_or_refuses(spx_span bytes, spx_wanted wanted, const char *sett
     sprax_options *options = NULL;
     if (sprax_options_create(NULL, &options) || sprax_options_parse(options, settings)) abort();
     spx_source source = spx_source_from("input", pull_bytes, &bytes, -1);
+    if (wanted == SPX_WANT_MATRIX) /* as from a file */
+        source = spx_source_unpacked(&source, bytes.begin, bytes.end - bytes.begin);
     spx_reading reading = {.options = options,
                            .real = spx_option_precision(options),
                            .wanted = wanted,
@@ -54,9 +56,13 @@ static bool reads_or_refuses(spx_span bytes, spx_wanted wanted, const char *sett
 static bool survives(const char *bytes, size_t count)
 {
     const spx_span span = {bytes, bytes + count};
-    const spx_source whole = {
-        .name = "input", .at = (char *)bytes, .end = (char *)span.end, .ended = true};
-    spx_check_matlab(&whole); /* the fuzzer is built without matio, and would not get here */
+    spx_source whole = spx_source_from("input", NULL, NULL, 0);
+    whole.at = (char *)bytes;
+    whole.end = (char *)span.end;
+    whole.ended = true;
+    spx_matlab_inflated inflated = {0};
+    spx_check_matlab(&whole, &inflated); /* the fuzzer has no matio, and would not get here */
+    spx_matlab_inflated_free(&inflated);
     return reads_or_refuses(span, SPX_WANT_EITHER, "") &&
            reads_or_refuses(span, SPX_WANT_VECTOR, "precision=single") &&
            reads_or_refuses(span, SPX_WANT_MATRIX,

@@ -63,8 +63,8 @@ static void assert_same_bytes(const char *name, const char *other_name)
 
 RANK_TEST(every_format_is_written_and_read_alike)
 {
-    static const char *const endings[] = {"mtx",    "npz",      "petsc", "npy",
-                                          "mtx.gz", "petsc.gz", "npy.gz"};
+    static const char *const endings[] = {"mtx",    "npz",       "petsc",  "npy",
+                                          "mtx.gz", "petsc.zst", "npy.gz", "npz.zst"};
     meet_in_folder(comm);
     for (int e = 0; e < COUNT(endings); e++) {
         char alone[32], together[32];
@@ -113,6 +113,11 @@ static const struct {
     {"a.txt", "# Nodes: 5\n4 0\n1 2\n3 3\n0 4\n", true},
     {"a.txt", "x\n1.5\n2\n3\n4\n", true},
     {"a.graph", "4 3\n2\n1 3\n2 4\n3\n", true},
+    {"a.rb",
+     "T\n5 1 2 2\nrre 5 2 9 9\n(9I3) (5I3) (7F4.1)\n  1  3  6  9 10\n  1  3  2  4  5\n  3  4  2  "
+     "5\n"
+     " 1.0 2.0 3.0 4.0 5.0 6.0 7.0\n 8.0 9.0\n",
+     true},
     {"a.mtx", BANNER("coordinate real symmetric") "4 4 3\n4 3 1\n1 1 1\n3 4 2\n", false},
     {"a.mtx", BANNER("coordinate real skew-symmetric") "4 4 3\n1 2 1\n2 1 1\n4 4 2\n", false},
     {"a.mtx", BANNER("coordinate real general") "3 3 4\n1 1 1\n\n2 2 2\n3 4 3\n3 3 x\n", false},
@@ -130,16 +135,16 @@ static sprax_status put_text(const spx_sink *sink, const void *text)
 
 static sprax_status put_compressed(const spx_sink *sink, const void *text)
 {
-    return spx_write_compressed(sink, spx_span_of("gz"), put_text, text);
+    return spx_write_compressed(sink, spx_span_of("zst"), put_text, text);
 }
 
-/* A compressed file is a stream, of which each rank keeps a share; a plain one is cut in ranges. */
+/* A zstd file is a stream, of which each rank keeps a share; a plain one is cut in ranges. */
 RANK_TEST(texts_are_accepted_and_refused_alike)
 {
     meet_in_folder(comm);
     for (int t = 0; t < COUNT(texts); t++) {
         char packed[32];
-        snprintf(packed, sizeof packed, "%s.gz", texts[t].name);
+        snprintf(packed, sizeof packed, "%s.zst", texts[t].name);
         if (comm->rank == 0) {
             save_text(texts[t].name, texts[t].text);
             assert_ok(spx_write_whole(packed, put_compressed, texts[t].text));

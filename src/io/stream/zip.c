@@ -162,6 +162,7 @@ static sprax_status check_member(const spx_zip *zip, const spx_zip_member *m, bo
     summing job = {.member = source_of(zip, m)};
     job.first = job.member.position + own.first;
     spx_parallel_for(spx_parts_for(own.count / BYTES_A_STEP), own.count, sum_part, &job);
+    if (job.status == SPRAX_ERROR_MEMORY) return spx_fail_memory();
     if (job.status == SPRAX_ERROR_INTERRUPTED) return job.status;
     spx_parcels all;
     SPX_TRY(spx_comm_gather(comm, SPX_EVERY_RANK, sizeof(uint32_t), 1, &(uint32_t){job.sum}, &all));
