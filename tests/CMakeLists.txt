@@ -12,7 +12,7 @@ file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support OBJECT ${support})
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC sprax_internals ${CMOCKA_LIBRARY})
-target_link_options(test_support PUBLIC -Wl,--wrap=posix_memalign)
+target_link_options(test_support PUBLIC -Wl,--wrap=spx_heap_take)
 target_compile_options(test_support PUBLIC -O1)
 
 file(GLOB_RECURSE programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)

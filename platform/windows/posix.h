@@ -91,7 +91,6 @@ typedef char *locale_t;
 #define newlocale(mask, name, base) NULL
 locale_t uselocale(locale_t locale);
 
-int posix_memalign(void **block, size_t alignment, size_t bytes); /* for _aligned_free */
 void *memmem(const void *text, size_t length, const void *word, size_t word_length);
 char *strndup(const char *text, size_t most);
 

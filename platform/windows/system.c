@@ -1,7 +1,6 @@
 /* Libraries, the machine, locales and a few functions of the C library. */
 #include "posix.h"
 
-#include <malloc.h>
 #include <windows.h>
 
 enum { PATH_ROOM = 4096, PAGE = 4096 };
@@ -72,12 +71,6 @@ locale_t uselocale(locale_t locale)
     snprintf(callers, sizeof callers, "%s", setlocale(LC_NUMERIC, NULL));
     setlocale(LC_NUMERIC, "C");
     return callers;
-}
-
-int posix_memalign(void **block, size_t alignment, size_t bytes)
-{
-    *block = _aligned_malloc(bytes, alignment);
-    return *block ? 0 : ENOMEM;
 }
 
 void *memmem(const void *text, size_t length, const void *word, size_t word_length)

@@ -20,8 +20,10 @@ static const size_t least_on_pages = SIZE_MAX;
 static const size_t least_on_pages = SPX_HUGE_PAGE / 2;
 #endif
 
-#ifdef _WIN32
-#define free _aligned_free
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, bytes) (void)0
 #endif
 
 /* Far enough below SIZE_MAX that rounding up cannot wrap. */
@@ -75,8 +77,9 @@ static void *allocate(int64_t count, size_t size, bool zeroed)
         offset += next_stagger();
         mapped = whole_pages(offset + bytes);
         base = spx_pages_take(mapped, &fresh);
-    } else if (posix_memalign(&base, ALIGNMENT, offset + bytes) != 0) {
-        base = NULL;
+    } else if ((base = spx_heap_take(2 * ALIGNMENT + bytes))) {
+        offset += -(uintptr_t)base % ALIGNMENT;
+        ASAN_POISON_MEMORY_REGION((char *)base + offset + bytes, 2 * ALIGNMENT - offset);
     }
     if (!base) return refuse(count, size);
 
@@ -129,7 +132,7 @@ void *spx_resize(void *block, int64_t count, size_t size)
         old->mapped = needed;
     }
 #ifdef __EMSCRIPTEN__
-    realloc_in_place(old->base, ALIGNMENT + bytes);
+    realloc_in_place(old->base, (size_t)((char *)block - old->base) + bytes);
 #endif
     old->bytes = bytes;
     return block;

@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 
 enum { MOST_KEPT = 64 };
@@ -76,6 +77,11 @@ static void *map(size_t length)
     madvise(raw + skipped, length, MADV_HUGEPAGE);
 #endif
     return raw + skipped;
+}
+
+void *spx_heap_take(size_t bytes)
+{
+    return malloc(bytes);
 }
 
 void *spx_pages_take(size_t length, bool *fresh)

@@ -1,4 +1,5 @@
-/* Runs of huge pages, straight from the system, for large blocks. */
+/* Where blocks come from: runs of huge pages, straight from the system, or for small ones the heap.
+ */
 #ifndef SPX_BASE_PAGES_H
 #define SPX_BASE_PAGES_H
 
@@ -6,6 +7,10 @@
 #include <stddef.h>
 
 enum { SPX_HUGE_PAGE = 2 << 20 };
+
+/* malloc, which is several times as fast as glibc's aligned calls, under a name that tests can
+ * wrap. */
+void *spx_heap_take(size_t bytes);
 
 /* Lengths are multiples of SPX_HUGE_PAGE. NULL on failure. Fresh pages hold zeros. */
 void *spx_pages_take(size_t length, bool *fresh);

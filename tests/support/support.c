@@ -3,7 +3,6 @@
 #include "base/hash.h"
 #include "base/scalar.h"
 
-#include <errno.h>
 #include <sprax/gallery.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -242,19 +241,19 @@ double true_residual(const sprax_matrix *a, sprax_transpose op, const sprax_vect
     return worst;
 }
 
-/* The linker sends the library's calls of posix_memalign here. */
+/* The linker sends the library's calls of spx_heap_take here. */
 static atomic_long allocations_left = -1;
 
 _Thread_local long allocations_left_on_thread = -1;
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
-int __real_posix_memalign(void **block, size_t alignment, size_t bytes);
-int __wrap_posix_memalign(void **block, size_t alignment, size_t bytes);
+void *__real_spx_heap_take(size_t bytes);
+void *__wrap_spx_heap_take(size_t bytes);
 
-int __wrap_posix_memalign(void **block, size_t alignment, size_t bytes)
+void *__wrap_spx_heap_take(size_t bytes)
 {
     const bool fails = allocations_left-- == 0 || allocations_left_on_thread-- == 0;
-    return fails ? ENOMEM : __real_posix_memalign(block, alignment, bytes);
+    return fails ? NULL : __real_spx_heap_take(bytes);
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
