@@ -2,7 +2,9 @@
 
 import ctypes as c
 import sys
+import weakref
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +14,10 @@ import scipy.sparse as sp
 from systems import Array, Sparse
 
 LIB = c.CDLL(str(max(Path(sys.prefix, "lib").glob("libmkl_rt.so*"))))
-NON_TRANSPOSE, GENERAL, SYMMETRIC, UPPER, NON_UNIT, ROW_MAJOR = 10, 20, 21, 41, 50, 101
 SOLVE, REFACTORISE, SUBSTITUTE, RELEASE = 13, 23, 33, -1  # the phases of PARDISO
 ORDERING, REFINEMENT, TRANSPOSED, SINGLE_PRECISION, ZERO_BASED = 1, 7, 11, 27, 34  # its settings
+GENERAL, SYMMETRIC, UPPER, NON_UNIT, ROW_MAJOR, COLUMN_MAJOR = 20, 21, 41, 50, 101, 102
+OPERATIONS = {"N": 10, "T": 11, "H": 12}
 
 
 class Description(c.Structure):
@@ -23,6 +26,19 @@ class Description(c.Structure):
 
 class Complex(c.Structure):
     _fields_ = [("re", c.c_double), ("im", c.c_double)]
+
+
+class ComplexFloat(c.Structure):
+    _fields_ = [("re", c.c_float), ("im", c.c_float)]
+
+
+# By NumPy's letter for a type: MKL's letter, and its scalar.
+TYPES: dict[str, tuple[str, Any]] = {
+    "f": ("s", c.c_float),
+    "d": ("d", c.c_double),
+    "F": ("c", ComplexFloat),
+    "D": ("z", Complex),
+}
 
 
 def at(array: Array) -> c.c_void_p:
@@ -39,10 +55,10 @@ def check(status: int) -> None:
 
 
 def product(
-    a: Sparse, x: Array, y: Array, optimise: bool = False, symmetric: bool = False
+    a: Sparse, x: Array, y: Array, optimise: bool = False, symmetric: bool = False, op: str = "N"
 ) -> Callable[[], object]:
-    """A call that computes y = a x. `a` is CSR or BSR; its upper triangle if symmetric."""
-    letter, scalar = ("z", Complex) if a.dtype.kind == "c" else ("d", c.c_double)
+    """A call that computes y = op(a) x. `a` is CSR or BSR; its upper triangle if symmetric."""
+    letter, scalar = TYPES[a.dtype.char]
     handle, description = (
         c.c_void_p(),
         Description(SYMMETRIC if symmetric else GENERAL, UPPER, NON_UNIT),
@@ -58,15 +74,20 @@ def product(
         )
     else:
         check(create(c.byref(handle), 0, *a.shape, *arrays))
+    operation, calls = OPERATIONS[op], 100_000
+    if x.ndim == 1:
+        kind, hint, operands = "mv", [calls], [at(x), scalar(0), at(y)]
+    else:
+        layout, columns = ROW_MAJOR if x.flags.c_contiguous else COLUMN_MAJOR, x.shape[1]
+        x_step, y_step = (max(v.strides) // v.itemsize for v in (x, y))
+        kind, hint = "mm", [layout, columns, calls]
+        operands = [layout, at(x), columns, x_step, scalar(0), at(y), y_step]
     if optimise:
-        check(LIB.mkl_sparse_set_mv_hint(handle, NON_TRANSPOSE, description, 100_000))
+        check(getattr(LIB, f"mkl_sparse_set_{kind}_hint")(handle, operation, description, *hint))
         check(LIB.mkl_sparse_optimize(handle))
-    multiply = getattr(LIB, f"mkl_sparse_{letter}_mv")
-    arguments = NON_TRANSPOSE, scalar(1), handle, description, at(x), scalar(0), at(y)
-
-    def call(keep_alive: Sparse = a) -> object:
-        return multiply(*arguments)
-
+    multiply = getattr(LIB, f"mkl_sparse_{letter}_{kind}")
+    call = partial(multiply, operation, scalar(1), handle, description, *operands)
+    weakref.finalize(call, lambda _kept_alive: LIB.mkl_sparse_destroy(handle), (a, x, y))
     return call
 
 

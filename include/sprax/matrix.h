@@ -82,6 +82,14 @@ SPRAX_API sprax_status sprax_matrix_apply(const sprax_matrix *a, sprax_transpose
 SPRAX_API sprax_status sprax_matrix_multiply(const sprax_matrix *a, const sprax_vector *x,
                                              sprax_vector *y);
 
+typedef enum { SPRAX_COLUMN_MAJOR, SPRAX_ROW_MAJOR } sprax_order;
+
+/* y = op(A) x for host arrays of the matrix's type with that many columns, on one process. They
+ * must not overlap. For many columns, row-major order is the faster. */
+SPRAX_API sprax_status sprax_matrix_multiply_array(const sprax_matrix *a, sprax_transpose op,
+                                                   sprax_order order, int64_t columns,
+                                                   const void *x, void *y);
+
 /* y = p(A) x = (c[0] + c[1] A + ... + c[count - 1] A^(count - 1)) x, by Horner's scheme. */
 SPRAX_API sprax_status sprax_matrix_polynomial(const sprax_matrix *a, const sprax_scalar *c,
                                                int count, const sprax_vector *x, sprax_vector *y);

@@ -32,11 +32,10 @@ static bool view_vector(PyObject *capsule, array_view *view)
     return succeeded(sprax_vector_view(x, 0, view->columns, &view->vector));
 }
 
-bool view_open(PyObject *array, sprax_access how, array_view *view)
+static bool view_buffer(PyObject *array, int contiguity, sprax_access how, array_view *view)
 {
-    if (PyCapsule_CheckExact(array)) return view_vector(array, view);
     Py_buffer *buffer = &view->buffer;
-    const int flags = PyBUF_F_CONTIGUOUS | PyBUF_FORMAT | (how == SPRAX_READ ? 0 : PyBUF_WRITABLE);
+    const int flags = contiguity | PyBUF_FORMAT | (how == SPRAX_READ ? 0 : PyBUF_WRITABLE);
     if (PyObject_GetBuffer(array, buffer, flags) < 0) return false;
 
     int type = 0;
@@ -48,8 +47,22 @@ bool view_open(PyObject *array, sprax_access how, array_view *view)
     view->type = (sprax_type)type;
     view->rows = buffer->shape[0];
     view->columns = buffer->ndim == 2 ? buffer->shape[1] : 1;
-    return succeeded(sprax_vector_from_array(view->type, view->rows, view->columns, buffer->buf,
-                                             SPRAX_BORROW, &view->vector));
+    const bool by_columns = buffer->ndim == 1 || PyBuffer_IsContiguous(buffer, 'F');
+    view->order = by_columns ? SPRAX_COLUMN_MAJOR : SPRAX_ROW_MAJOR;
+    return true;
+}
+
+bool view_open_plain(PyObject *array, sprax_access how, array_view *view)
+{
+    return view_buffer(array, PyBUF_ANY_CONTIGUOUS, how, view);
+}
+
+bool view_open(PyObject *array, sprax_access how, array_view *view)
+{
+    if (PyCapsule_CheckExact(array)) return view_vector(array, view);
+    return view_buffer(array, PyBUF_F_CONTIGUOUS, how, view) &&
+           succeeded(sprax_vector_from_array(view->type, view->rows, view->columns,
+                                             view->buffer.buf, SPRAX_BORROW, &view->vector));
 }
 
 void view_close(array_view *view)
@@ -58,12 +71,12 @@ void view_close(array_view *view)
     PyBuffer_Release(&view->buffer);
 }
 
-PyObject *new_array(sprax_type type, int64_t rows, int64_t columns)
+PyObject *new_array(sprax_type type, int64_t rows, int64_t columns, sprax_order order)
 {
     if (columns == ONE_DIMENSION)
         return PyObject_CallFunction(numpy_empty, "LO", (long long)rows, dtypes[type]);
     return PyObject_CallFunction(numpy_empty, "(LL)Os", (long long)rows, (long long)columns,
-                                 dtypes[type], "F");
+                                 dtypes[type], order == SPRAX_ROW_MAJOR ? "C" : "F");
 }
 
 bool copy_rows(const sprax_vector *x, sprax_access how, const array_view *array)
@@ -83,7 +96,7 @@ PyObject *array_from_vector(const sprax_vector *x)
     const int64_t columns = sprax_vector_columns(x);
     PyObject *array =
         new_array(sprax_vector_type(x), d ? sprax_distribution_owned(d) : sprax_vector_rows(x),
-                  columns == 1 ? ONE_DIMENSION : columns);
+                  columns == 1 ? ONE_DIMENSION : columns, SPRAX_COLUMN_MAJOR);
     array_view view = {0};
     if (array && !(view_open(array, SPRAX_WRITE_ONLY, &view) && copy_rows(x, SPRAX_READ, &view)))
         Py_CLEAR(array);

@@ -59,16 +59,20 @@ typedef struct {
     sprax_vector *vector;
     sprax_type type;
     int64_t rows, columns;
+    sprax_order order;
 } array_view;
 
 /* False, with an exception set, unless the array has one or two dimensions, a sprax type, and
  * aligned columns one after the other, or is a vector's capsule. Close the view either way. */
 bool view_open(PyObject *array, sprax_access how, array_view *view);
+/* The same with no vector, for an array in either order. */
+bool view_open_plain(PyObject *array, sprax_access how, array_view *view);
 void view_close(array_view *view);
 
-/* An unset NumPy array: of one dimension for ONE_DIMENSION, else in Fortran order. */
+/* An unset NumPy array: of one dimension for ONE_DIMENSION, else in that order. */
 enum { ONE_DIMENSION = -1 };
-PyObject *new_array(sprax_type type, int64_t rows, int64_t columns);
+PyObject *new_array(sprax_type type, int64_t rows, int64_t columns, sprax_order order);
+
 /* A copy of this rank's rows. */
 PyObject *array_from_vector(const sprax_vector *x);
 

@@ -47,10 +47,13 @@ static int64_t output_rows(const product *self)
     return self->op == SPRAX_NO_TRANSPOSE ? sprax_matrix_rows(self->a) : sprax_matrix_cols(self->a);
 }
 
+/* A real matrix takes the two parts of a complex array for columns, if they lie in rows. */
 static bool input_fits(const product *self, const array_view *x)
 {
     const sprax_type type = sprax_matrix_type(self->a);
-    return x->rows == input_rows(self) && (x->type == type || x->type == sprax_type_complex(type));
+    const bool in_rows = x->order == SPRAX_ROW_MAJOR || x->columns == 1;
+    return x->rows == input_rows(self) &&
+           (x->type == type || (x->type == sprax_type_complex(type) && in_rows));
 }
 
 static bool output_fits(const product *self, const array_view *x, const array_view *y)
@@ -59,16 +62,18 @@ static bool output_fits(const product *self, const array_view *x, const array_vi
     const bool apart = x_begin + (uintptr_t)x->buffer.len <= y_begin ||
                        y_begin + (uintptr_t)y->buffer.len <= x_begin;
     return apart && y->type == x->type && y->rows == output_rows(self) &&
-           y->columns == x->columns && y->buffer.ndim == x->buffer.ndim;
+           y->columns == x->columns && y->buffer.ndim == x->buffer.ndim &&
+ y->order == x->order;
 }
 
-static bool apply(const product *self, sprax_scalar alpha, const array_view *x, sprax_scalar beta,
-                  const array_view *y)
+static bool multiply_arrays(const product *self, const array_view *x, const array_view *y)
 {
+    const bool in_parts = x->type != sprax_matrix_type(self->a);
     library_call call;
     call_begin(&call);
-    return call_end(&call,
-                    sprax_matrix_apply(self->a, self->op, alpha, x->vector, beta, y->vector));
+    return call_end(&call, sprax_matrix_multiply_array(
+                               self->a, self->op, in_parts ? SPRAX_ROW_MAJOR : x->order,
+                               x->columns << in_parts, x->buffer.buf, y->buffer.buf));
 }
 
 /* The product; NULL with an exception if it fails, or with none if the arrays need converting. */
@@ -77,14 +82,14 @@ static PyObject *multiply_as_given(const product *self, PyObject *input, PyObjec
     array_view x = {0}, y = {0};
     PyObject *output = NULL;
     if (self->capsule && !sprax_matrix_row_distribution(self->a) &&
-        view_open(input, SPRAX_READ, &x) && input_fits(self, &x))
+        view_open_plain(input, SPRAX_READ, &x) && input_fits(self, &x))
         output = out != Py_None ? Py_NewRef(out)
                                 : new_array(x.type, output_rows(self),
-                                            x.buffer.ndim == 1 ? ONE_DIMENSION : x.columns);
+                                            x.buffer.ndim == 1 ? ONE_DIMENSION : x.columns, x.order);
     const bool ready =
-        output && view_open(output, SPRAX_WRITE_ONLY, &y) && output_fits(self, &x, &y);
+        output && view_open_plain(output, SPRAX_WRITE_ONLY, &y) && output_fits(self, &x, &y);
     if (!ready) PyErr_Clear();
-    if (!ready || !apply(self, 1, &x, 0, &y)) Py_CLEAR(output);
+    if (!ready || !multiply_arrays(self, &x, &y)) Py_CLEAR(output);
     view_close(&y);
     view_close(&x);
     return output;
@@ -141,7 +146,12 @@ static PyObject *product_apply(PyObject *self, PyObject *arguments)
               view_open(scales, SPRAX_READ, &s) && view_open(input, SPRAX_READ, &x) &&
               view_open(output, SPRAX_WRITE, &y);
     const sprax_scalar *scale = s.buffer.buf;
-    ok = ok && apply((product *)self, scale[0], &x, scale[1], &y);
+    if (ok) {
+        const product *p = (product *)self;
+        library_call call;
+        call_begin(&call);
+        ok = call_end(&call, sprax_matrix_apply(p->a, p->op, scale[0], x.vector, scale[1], y.vector));
+    }
     view_close(&y);
     view_close(&x);
     view_close(&s);

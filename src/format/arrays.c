@@ -75,44 +75,36 @@ typedef struct {
     side minor, major;
     bool _Atomic out_of_range;
     int64_t _Atomic falls;
-    uint64_t _Atomic digest;
 } index_scan;
-
-/* One term of the NH hash (Black, Halevi, Krawczyk, Krovetz and Rogaway 1999), keyed by position
- * with two odd multipliers. The terms add up in any order. */
-static inline uint64_t digest_term(uint32_t k, uint32_t index)
-{
-    return (uint64_t)(index + (k + 1) * 0x9e3779b1U) * (index ^ (k + 1) * 0x85ebca6bU);
-}
 
 static void scan_indices(void *data, spx_part part)
 {
+    enum { RUN = 1 << 16 }; /* so that narrow counts do */
     index_scan *scan = data;
     const spx_indices indices = scan->minor.indices;
-    const int64_t first = spx_max(part.begin, 1);
     int64_t falls = 0;
-    uint64_t digest = part.begin == 0 ? digest_term(0, (uint32_t)spx_index_at(indices, 0)) : 0;
     int outside = 0;
     if (indices.type == SPRAX_INT32) {
         const int32_t *index = indices.data;
-        const uint32_t size = (uint32_t)spx_min(scan->minor.size, INT64_C(1) << 31);
-        for (int64_t k = first; k < part.end; k++) {
-            outside |= (uint32_t)index[k] >= size;
-            digest += digest_term((uint32_t)k, (uint32_t)index[k]);
-            falls += index[k] <= index[k - 1];
+        const int32_t most = (int32_t)spx_min(scan->minor.size - 1, INT32_MAX);
+        for (int64_t first = spx_max(part.begin, 1); first < part.end; first += RUN) {
+            int32_t own = 0;
+            for (int64_t k = first, end = spx_min(first + RUN, part.end); k < end; k++) {
+                outside |= (index[k] < 0) | (index[k] > most);
+                own += index[k] <= index[k - 1];
+            }
+            falls += own;
         }
     } else {
         const int64_t *index = indices.data;
-        for (int64_t k = first; k < part.end; k++) {
+        for (int64_t k = spx_max(part.begin, 1); k < part.end; k++) {
             outside |= (uint64_t)index[k] >= (uint64_t)scan->minor.size;
-            digest += digest_term((uint32_t)k, (uint32_t)index[k]);
             falls += index[k] <= index[k - 1];
         }
     }
     if (outside || (uint64_t)spx_index_at(indices, 0) >= (uint64_t)scan->minor.size)
         scan->out_of_range = true;
     scan->falls += falls;
-    scan->digest += digest;
 }
 
 static void excuse_row_starts(void *data, spx_part part)
@@ -182,7 +174,7 @@ static int64_t position_of(side which, bool compressed, int64_t entry)
 }
 
 static sprax_status check(const sprax_arrays *m, int64_t first_line, int64_t first_entry,
-                          bool *canonical, uint64_t *digest)
+                          bool *canonical)
 {
     SPX_TRY(check_description(m));
     const side rows = {
@@ -201,7 +193,6 @@ static sprax_status check(const sprax_arrays *m, int64_t first_line, int64_t fir
     if (compressed && m->entries > 0)
         spx_parallel_for(spx_parts_for(scan.major.size), scan.major.size, excuse_row_starts, &scan);
     *canonical = compressed && scan.falls == 0;
-    *digest = scan.digest;
 
     const int64_t bad = spx_first_not_finite(m->type, m->entries, m->value);
     if (bad == m->entries) return SPRAX_OK;
@@ -211,12 +202,12 @@ static sprax_status check(const sprax_arrays *m, int64_t first_line, int64_t fir
                       position_of(cols, m->layout == SPRAX_CSC, bad));
 }
 
-sprax_status spx_arrays_check(const sprax_arrays *m, bool *canonical, uint64_t *digest)
+sprax_status spx_arrays_check(const sprax_arrays *m, bool *canonical)
 {
-    return check(m, 0, 0, canonical, digest);
+    return check(m, 0, 0, canonical);
 }
 
 sprax_status spx_arrays_check_part(const sprax_arrays *m, int64_t first_line, int64_t first_entry)
 {
-    return check(m, first_line, first_entry, &(bool){false}, &(uint64_t){0});
+    return check(m, first_line, first_entry, &(bool){false});
 }

@@ -19,9 +19,8 @@ static inline int64_t spx_index_at(spx_indices indices, int64_t k)
 sprax_status spx_shape_check(int64_t rows, int64_t cols);
 
 /* Refuses malformed arrays of a checked shape, naming the first fault. `canonical` says whether the
- * arrays are compressed, with rising indices in each row or column; `digest` is a hash of those
- * indices. */
-sprax_status spx_arrays_check(const sprax_arrays *m, bool *canonical, uint64_t *digest);
+ * arrays are compressed, with rising indices in each row or column. */
+sprax_status spx_arrays_check(const sprax_arrays *m, bool *canonical);
 
 /* The same for part of a matrix, whose messages count from its first compressed row or column and
  * its first entry. */

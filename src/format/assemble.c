@@ -16,13 +16,42 @@ void spx_assembled_free(spx_assembled *a)
     *a = (spx_assembled){0};
 }
 
+typedef struct {
+    const int32_t *col;
+    uint64_t _Atomic sum;
+} digesting;
+
+/* The NH hash (Black, Halevi, Krawczyk, Krovetz and Rogaway 1999), keyed by position with two odd
+ * multipliers. Its terms add up in any order. */
+static void digest_part(void *data, spx_part part)
+{
+    const uint32_t left_step = 0x9e3779b1U, right_step = 0x85ebca6bU;
+    digesting *job = data;
+    const uint32_t *col = (const uint32_t *)job->col;
+    uint32_t left = (uint32_t)part.begin * left_step, right = (uint32_t)part.begin * right_step;
+    uint64_t sum = 0;
+    for (int64_t k = part.begin; k < part.end; k++) {
+        left += left_step;
+        right += right_step;
+        sum += (uint64_t)(col[k] + left) * (col[k] ^ right);
+    }
+    job->sum += sum;
+}
+
+static uint64_t digest_of(const sprax_csr *a)
+{
+    digesting job = {a->col, 0};
+    spx_parallel_for(spx_parts_for(spx_csr_entries(a)), spx_csr_entries(a), digest_part, &job);
+    return job.sum;
+}
+
 bool spx_assembled_same_pattern(const spx_assembled *before, const spx_assembled *now)
 {
     const sprax_csr *a = &before->csr, *b = &now->csr;
     if (a->rows != b->rows || a->cols != b->cols ||
         memcmp(a->start, b->start, (size_t)(a->rows + 1) * sizeof *a->start) != 0)
         return false;
-    if (before->borrows_col) return before->digest != 0 && before->digest == now->digest;
+    if (before->borrows_col) return before->digest == (now->borrows_col ? now->digest : digest_of(b));
     return memcmp(a->col, b->col, (size_t)spx_csr_entries(a) * sizeof *a->col) == 0;
 }
 
@@ -35,11 +64,16 @@ typedef struct {
 static void copy_indices(void *data, spx_part part)
 {
     const index_copy job = *(const index_copy *)data;
-    if (job.wide)
-        for (int64_t k = part.begin; k < part.end; k++) job.wide[k] = spx_index_at(job.from, k);
+    const int32_t *narrow = job.from.data;
+    const int64_t *wide = job.from.data, n = part.end - part.begin;
+    if (job.from.type == SPRAX_INT32 && job.wide)
+        for (int64_t k = part.begin; k < part.end; k++) job.wide[k] = narrow[k];
+    else if (job.from.type == SPRAX_INT32)
+        memcpy(job.narrow + part.begin, narrow + part.begin, (size_t)n * sizeof *narrow);
+    else if (job.wide)
+        memcpy(job.wide + part.begin, wide + part.begin, (size_t)n * sizeof *wide);
     else
-        for (int64_t k = part.begin; k < part.end; k++)
-            job.narrow[k] = (int32_t)spx_index_at(job.from, k);
+        for (int64_t k = part.begin; k < part.end; k++) job.narrow[k] = (int32_t)wide[k];
 }
 
 /* The compressed arrays as CSR, which for CSC is the transpose, in their given order. */
@@ -135,10 +169,8 @@ static sprax_status take_nothing(const sprax_arrays *m, sprax_csr *a)
 static sprax_status assemble(const sprax_arrays *m, sprax_ownership how, spx_assembled *a)
 {
     bool canonical = false;
-    uint64_t digest = 0;
     SPX_TRY(spx_shape_check(m->rows, m->cols));
-    SPX_TRY(spx_arrays_check(m, &canonical, &digest));
-    if (canonical && m->layout == SPRAX_CSR) a->digest = digest;
+    SPX_TRY(spx_arrays_check(m, &canonical));
     if (!spx_memory_fits((double)m->rows * 2 * sizeof(int64_t)))
         return sprax_fail(SPRAX_ERROR_MEMORY, "out of memory: %.0f rows do not fit",
                           (double)m->rows);
@@ -147,6 +179,7 @@ static sprax_status assemble(const sprax_arrays *m, sprax_ownership how, spx_ass
         SPX_TRY(take_compressed(m, canonical && how == SPRAX_BORROW, a));
     else
         SPX_TRY(m->layout == SPRAX_CSC ? take_columns(m, &a->csr) : take_triplets(m, &a->csr));
+    if (a->borrows_col) a->digest = digest_of(&a->csr);
     return canonical ? SPRAX_OK : spx_csr_add_repeats(&a->csr);
 }
 

@@ -8,7 +8,7 @@
 typedef struct {
     sprax_csr csr;
     bool borrows_start, borrows_col, borrows_value;
-    uint64_t digest; /* of the columns, where they came as canonical CSR; else 0 */
+    uint64_t digest; /* of the columns, where they are borrowed */
 } spx_assembled;
 
 /* Checks the arrays, naming the first fault, and converts them. */

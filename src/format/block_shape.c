@@ -1,5 +1,7 @@
 #include "format/block_shape.h"
 
+#include <math.h>
+
 /* A shape's sample: so many nodes, evenly spread, but at most a share of a small matrix. */
 enum { SAMPLED_NODES = 128, LEAST_SAMPLED_NODES = 8, SAMPLED_SHARE = 32, BLOCKS_A_SAMPLE = 256 };
 
@@ -14,21 +16,28 @@ static const spx_block_shape shapes[] = {
 #undef SHAPE
 };
 
-static double sampled_fill(const sprax_csr *a, int height, int width, bool aligned)
+/* The sample is taken in rounds that each span the matrix, and ends once it is far past `wanted`. */
+static double sampled_fill(const sprax_csr *a, int height, int width, bool aligned, double wanted)
 {
+    enum { ROUNDS = 8, LEAST_BLOCKS = 64 };
     const int64_t nodes = a->rows / height;
     const int64_t samples =
         spx_min(spx_max(nodes / SAMPLED_SHARE, spx_min(nodes, LEAST_SAMPLED_NODES)), SAMPLED_NODES);
     int64_t blocks = 0, entries = 0;
-    for (int64_t s = 0; s < samples; s++) {
-        /* The shift keeps the sample from falling in step with a grid. */
-        const int64_t low = s * nodes / samples, span = (s + 1) * nodes / samples - low;
-        spx_block_walk walk =
-            spx_block_walk_start(a, low + s * 7919 % span, height, width, aligned);
-        for (int b = 0; b < BLOCKS_A_SAMPLE && spx_block_walk_next(&walk) >= 0; b++, blocks++)
-            for (int r = 0; r < height; r++) entries += walk.last[r] - walk.first[r];
+    double fill = height * width;
+    for (int round = 0; round < ROUNDS; round++) {
+        for (int64_t s = round; s < samples; s += ROUNDS) {
+            /* The shift keeps the sample from falling in step with a grid. */
+            const int64_t low = s * nodes / samples, span = (s + 1) * nodes / samples - low;
+            spx_block_walk walk =
+                spx_block_walk_start(a, low + s * 7919 % span, height, width, aligned);
+            for (int b = 0; b < BLOCKS_A_SAMPLE && spx_block_walk_next(&walk) >= 0; b++, blocks++)
+                for (int r = 0; r < height; r++) entries += walk.last[r] - walk.first[r];
+        }
+        if (entries > 0) fill = (double)(blocks * height * width) / (double)entries;
+        if (blocks >= LEAST_BLOCKS && fill > wanted * (1 + 0.5 / (round + 1))) break;
     }
-    return entries ? (double)(blocks * height * width) / (double)entries : height * width;
+    return fill;
 }
 
 static double bytes_an_entry(spx_block_shape shape, sprax_type type)
@@ -45,10 +54,11 @@ static spx_block_shape best_shape(const sprax_csr *a, bool square)
         if (a->rows % shape.rows || a->cols < shape.cols ||
             (square && (shape.rows != shape.cols || a->cols % shape.cols)))
             continue;
-        shape.fill = sampled_fill(a, shape.rows, shape.cols, square);
-        if (shape.fill < (square ? greatest_square_fill : greatest_fill) &&
-            bytes_an_entry(shape, a->type) < bytes_an_entry(best, a->type))
-            best = shape;
+        const double wanted = fmin(square ? greatest_square_fill : greatest_fill,
+                                   bytes_an_entry(best, a->type) / bytes_an_entry(shape, a->type));
+        if (wanted <= 1) continue;
+        shape.fill = sampled_fill(a, shape.rows, shape.cols, square, wanted);
+        if (shape.fill < wanted) best = shape;
     }
     return best;
 }

@@ -11,6 +11,12 @@ static inline int64_t spx_csr_entries(const sprax_csr *a)
     return a->start[a->rows];
 }
 
+static inline int64_t spx_csr_bytes(const sprax_csr *a)
+{
+    return spx_csr_entries(a) * (int64_t)(sprax_type_size(a->type) + sizeof *a->col) +
+           (a->rows + 1) * (int64_t)sizeof *a->start;
+}
+
 static inline sprax_arrays spx_csr_arrays(const sprax_csr *a)
 {
     return (sprax_arrays){
@@ -34,7 +40,7 @@ void spx_csr_copy_values(const sprax_csr *a, sprax_scalar scale, const sprax_csr
 /* b = A^T, or A^H. A's rows need not be sorted. */
 sprax_status spx_csr_transpose(const sprax_csr *a, bool conjugate, sprax_csr *b);
 
-/* b[i][j] = A[row_order[i]][col_order[j]]. Either order may be NULL for none. */
+/* b[i][j] = A[row_order[i]][col_order[j]]. Either order may be NULL for none. No entry repeats. */
 sprax_status spx_csr_permute(const sprax_csr *a, const int32_t *row_order, const int32_t *col_order,
                              sprax_csr *b);
 

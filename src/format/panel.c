@@ -99,8 +99,7 @@ bool spx_panel_build(const spx_tile_source *source, const spx_tiles *m, spx_pane
     const int64_t entries = source->a->start[panel->end] - source->a->start[panel->begin];
     const int64_t tile = INT64_C(1) << SPX_TILE_COLUMN_BITS;
     if (source->column_place && !m->entries.value && 3 * entries >= tile) b.hubs = tile;
-    const int64_t most_buckets = b.hubs ? entries / 8 : entries;
-    while (m->width >> b.shift > most_buckets && b.shift < SPX_TILE_COLUMN_BITS) b.shift++;
+    while (m->width >> b.shift > entries / 8 && b.shift < SPX_TILE_COLUMN_BITS) b.shift++;
     const int64_t buckets = bucket_of(&b, m->width) + 1;
     b.next = spx_alloc_zeroed(buckets + 1, sizeof *b.next);
     panel->start = spx_alloc(m->tiles + 1, sizeof *panel->start);

@@ -2,20 +2,25 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "base/status.h"
 #include "format/formats.h"
 #include "format/scatter.h"
 #include "kernel/bundle_kernels.h"
 #include "kernel/csr_kernels.h"
+#include "kernel/wide_kernels.h"
 
 typedef struct {
     sprax_csr a;
     const spx_csr_kernels *kernels;
     const spx_bundle_kernels *bundle_kernels;
+    const spx_wide_kernels *wide_kernels;
+    int64_t width; /* the columns of x and y, in row-major order */
+    const void *x;
+    void *y;
     /* For transposed products: */
     bool conjugate;
     int parts;
     spx_scatter *scatter;
-    const void *x;
 } plain;
 
 static sprax_status csr_create(const sprax_csr *a, sprax_schedule *schedule, void **self)
@@ -24,9 +29,9 @@ static sprax_status csr_create(const sprax_csr *a, sprax_schedule *schedule, voi
     if (!m) return SPRAX_ERROR_MEMORY;
     *m = (plain){.a = *a,
                  .kernels = spx_kernels(&spx_csr_group, a->type),
-                 .bundle_kernels = spx_kernels(&spx_bundle_group, a->type)};
-    schedule->bytes = spx_csr_entries(a) * (int64_t)(sprax_type_size(a->type) + sizeof *a->col) +
-                      (a->rows + 1) * (int64_t)sizeof *a->start;
+                 .bundle_kernels = spx_kernels(&spx_bundle_group, a->type),
+ .wide_kernels = spx_kernels(&spx_wide_group, a->type), .width = 1};
+    schedule->bytes = spx_csr_bytes(a);
     return SPRAX_OK;
 }
 
@@ -73,16 +78,23 @@ static int64_t first_row(const plain *m, int part)
     return spx_row_boundary(m->a.rows, m->a.start, part, m->parts);
 }
 
+static sprax_status prepare_scatter(plain *m, int parts)
+{
+    const sprax_csr *a = &m->a;
+    m->parts = spx_scatter_parts(parts, a->cols, spx_csr_entries(a));
+    spx_reach reach[SPX_MAX_THREADS];
+    reach[0] = (spx_reach){0, a->cols * m->width};
+    for (int p = 1; p < m->parts; p++) {
+        const spx_reach columns = columns_reached(a, first_row(m, p), first_row(m, p + 1));
+        reach[p] = (spx_reach){columns.low * m->width, columns.high * m->width};
+    }
+    return spx_scatter_create(a->type, a->cols * m->width, m->parts, reach, &m->scatter);
+}
+
 static sprax_status transposed_create(const sprax_csr *a, sprax_schedule *schedule, void **self)
 {
-    const sprax_status status = csr_create(a, schedule, self);
-    if (status != SPRAX_OK) return status;
-    plain *m = *self;
-    m->parts = spx_scatter_parts(schedule->parts, a->cols, spx_csr_entries(a));
-    spx_reach reach[SPX_MAX_THREADS] = {{0, a->cols}};
-    for (int p = 1; p < m->parts; p++)
-        reach[p] = columns_reached(a, first_row(m, p), first_row(m, p + 1));
-    return spx_scatter_create(a->type, a->cols, m->parts, reach, &m->scatter);
+    SPX_TRY(csr_create(a, schedule, self));
+    return prepare_scatter(*self, schedule->parts);
 }
 
 static sprax_status adjoint_create(const sprax_csr *a, sprax_schedule *schedule, void **self)
@@ -95,8 +107,8 @@ static sprax_status adjoint_create(const sprax_csr *a, sprax_schedule *schedule,
 static void add_rows(void *data, int part, int64_t low, void *sums)
 {
     const plain *m = data;
-    m->kernels->add_transposed(&m->a, first_row(m, part), first_row(m, part + 1), m->conjugate,
-                               m->x, low, sums);
+    m->wide_kernels->add_transposed(&m->a, first_row(m, part), first_row(m, part + 1), m->conjugate,
+                               m->width, m->x, low, sums);
 }
 
 static void transposed_multiply(void *self, const void *x, void *y)
@@ -117,3 +129,29 @@ const sprax_format spx_format_adjoint = {.name = "csc",
                                          .create = adjoint_create,
                                          .multiply = transposed_multiply,
                                          .destroy = plain_destroy};
+
+static void wide_part(void *data, spx_part part)
+{
+    const plain *m = data;
+    m->wide_kernels->rows(&m->a, part.begin, part.end, m->width, m->x, m->y);
+}
+
+sprax_status spx_csr_multiply_row_major(const sprax_csr *a, sprax_transpose op, int64_t columns,
+                                        const void *x, void *y)
+{
+    plain m = {.a = *a,
+               .wide_kernels = spx_kernels(&spx_wide_group, a->type),
+               .width = columns,
+               .x = x,
+               .y = y,
+               .conjugate = op == SPRAX_ADJOINT};
+    const int parts = spx_parts_for((spx_csr_entries(a) + a->rows) * (1 + columns / 4));
+    if (op == SPRAX_NO_TRANSPOSE) {
+        spx_parallel_rows(parts, a->rows, a->start, wide_part, &m);
+        return SPRAX_OK;
+    }
+    SPX_TRY(prepare_scatter(&m, parts));
+    transposed_multiply(&m, x, y);
+    spx_scatter_destroy(&m.scatter);
+    return SPRAX_OK;
+}

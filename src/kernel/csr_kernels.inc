@@ -1,28 +1,48 @@
 #include "kernel/csr_kernels.h"
-#include "kernel/instance.h"
+
+#define SPX_MOST_LANES 4
+#include "kernel/simd.h"
+
+enum { VALUES_AHEAD = 2048, COLUMNS_AHEAD = 1024 }; /* bytes */
+
+/* A row's last vector runs on into later entries, whose terms it drops. That spares a second loop
+ * whose end is hard to foresee. Returns the first row that is too near the end of the arrays. */
+static int64_t rows_by_vectors(sprax_csr a, int64_t begin, int64_t end, const scalar *x, scalar *y)
+{
+    int64_t i = begin;
+#if SPX_PRECISION < 3
+#define SCALAR_OF_LANE(l) ((l) / REALS_PER_SCALAR)
+    const vec_mask place = {EACH_LANE(SCALAR_OF_LANE)};
+    const scalar *value = a.value;
+    for (const int64_t limit = a.start[a.rows] - VEC_SCALARS; i < end && a.start[i + 1] <= limit; i++) {
+        int64_t k = a.start[i];
+        const int64_t last = a.start[i + 1];
+        vec sum = {0};
+        prefetch_ahead(value + k, VALUES_AHEAD);
+        prefetch_ahead(a.col + k, COLUMNS_AHEAD);
+        for (; k + VEC_SCALARS < last; k += VEC_SCALARS) {
+            prefetch_ahead(value + k + VEC_SCALARS, VALUES_AHEAD);
+            sum = vec_add_product(sum, vec_load(value + k), vec_gather(x, a.col + k, sizeof *a.col));
+        }
+        const vec terms = vec_times(vec_load(value + k), vec_gather(x, a.col + k, sizeof *a.col));
+        y[i - begin] = vec_sum(sum + (vec)((vec_mask)terms & (place < (int32_t)(last - k))));
+    }
+#else
+    (void)a, (void)end, (void)x, (void)y;
+#endif
+    return i;
+}
 
 static void rows(const sprax_csr *a, int64_t begin, int64_t end, const void *input, void *output)
 {
     const scalar *restrict value = a->value, *restrict x = input;
     const int32_t *restrict col = a->col;
     scalar *restrict y = output;
-    for (int64_t i = begin; i < end; i++) {
+    const bool is_short = a->start[a->rows] < VEC_SCALARS * a->rows;
+    for (int64_t i = is_short ? begin : rows_by_vectors(*a, begin, end, x, y); i < end; i++) {
         scalar sum = 0;
         for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) sum += times(value[k], x[col[k]]);
         y[i - begin] = sum;
-    }
-}
-
-static void add_transposed(const sprax_csr *a, int64_t begin, int64_t end, bool adjoint,
-                           const void *input, int64_t low, void *output)
-{
-    const scalar *restrict value = a->value, *restrict x = input;
-    const int32_t *restrict col = a->col;
-    scalar *restrict y = output;
-    for (int64_t i = begin; i < end; i++) {
-        const scalar factor = x[i];
-        for (int64_t k = a->start[i], last = a->start[i + 1]; k < last; k++)
-            y[col[k] - low] += times(adjoint ? conjugate(value[k]) : value[k], factor);
     }
 }
 
@@ -67,4 +87,4 @@ static bool find_mirrors(const sprax_csr *a, int64_t begin, int64_t end, spx_mir
     return true;
 }
 
-const spx_csr_kernels SPX_INSTANCE = {rows, add_transposed, add, find_mirrors};
+const spx_csr_kernels SPX_INSTANCE = {rows, add, find_mirrors};

@@ -1,5 +1,5 @@
 #include "kernel/entries_kernels.h"
-#include "kernel/instance.h"
+#include "kernel/simd.h"
 #include "kernel/sort.h"
 
 #include <string.h>
@@ -34,10 +34,11 @@ static void deal_band(int64_t count, const uint16_t *low, const int32_t *col, co
     }
 }
 
-/* Rows that are taken in another order miss the cache: ask for them early. */
-static void prefetch_rows(const sprax_csr *a, const int32_t *source, int64_t i, int64_t end)
+/* Rows that are taken in another order miss the cache: ask for them early. Unless it is inlined,
+ * GCC drops a function that only prefetches. */
+ALWAYS_INLINE void prefetch_rows(const sprax_csr *a, const int32_t *source, int64_t i, int64_t end)
 {
-    enum { AHEAD = 6, LINE = 64, MOST_LINES = 8 };
+    enum { AHEAD = 8, LINE = 64, MOST_LINES = 8 };
     if (i + 2 * (int64_t)AHEAD >= end) return;
     __builtin_prefetch(&a->start[source[i + 2 * (int64_t)AHEAD]]);
     const int64_t first = a->start[source[i + AHEAD]], step = LINE / sizeof(scalar);
@@ -46,36 +47,100 @@ static void prefetch_rows(const sprax_csr *a, const int32_t *source, int64_t i, 
         __builtin_prefetch(&a->col[k]);
         __builtin_prefetch((const scalar *)a->value + k);
     }
+    __builtin_prefetch(&a->col[last]);
+    __builtin_prefetch((const scalar *)a->value + last);
+}
+
+/* A row on its way. The two ways to sort it return how many entries are left. */
+typedef struct {
+    int64_t length;
+    const int32_t *from_col, *new_col;
+    const scalar *from;
+    int32_t *to_col;
+    scalar *to;
+} moving_row;
+
+static int64_t sort_short_row(moving_row r, spx_short_row *column)
+{
+    const int n = (int)r.length;
+    spx_short_row rank;
+    for (int k = 0; k < n; k++) column->at[k] = r.new_col ? r.new_col[r.from_col[k]] : r.from_col[k];
+    spx_rank_columns(n, column, &rank);
+    int sum = 0;
+    for (int k = 0; k < n && !r.new_col; k++) sum += rank.at[k];
+    if (r.new_col || 2 * sum == n * (n - 1)) {
+        for (int k = 0; k < n; k++) {
+            r.to_col[rank.at[k]] = column->at[k];
+            r.to[rank.at[k]] = r.from[k];
+        }
+        return n;
+    }
+
+    /* Equal columns share a rank, and leave the next ones empty. Adding to -0 changes no value. */
+    for (int k = 0; k < n; k++) {
+        r.to_col[k] = -1;
+        r.to[k] = -make_scalar(0, 0);
+    }
+    for (int k = 0; k < n; k++) {
+        r.to_col[rank.at[k]] = column->at[k];
+        r.to[rank.at[k]] += r.from[k];
+    }
+    int kept = 0;
+    for (int k = 0; k < n; k++) {
+        r.to[kept] = r.to[k];
+        r.to_col[kept] = r.to_col[k];
+        kept += r.to_col[k] >= 0;
+    }
+    return kept;
+}
+
+static int64_t sort_long_row(moving_row r, uint64_t *keys)
+{
+    spx_sort_columns(r.length, r.from_col, r.new_col, keys);
+    int64_t kept = 0;
+    for (int64_t k = 0; k < r.length; k++) {
+        const int32_t j = spx_key_column(keys[k]);
+        const scalar value = r.from[spx_key_place(keys[k])];
+        if (kept > 0 && r.to_col[kept - 1] == j) {
+            r.to[kept - 1] += value;
+        } else {
+            r.to_col[kept] = j;
+            r.to[kept++] = value;
+        }
+    }
+    return kept;
+}
+
+static bool is_in_order(moving_row r)
+{
+    int falls = 0;
+    for (int64_t k = 1; k < r.length; k++) falls |= r.from_col[k] <= r.from_col[k - 1];
+    return !falls;
 }
 
 static int64_t sort_rows(const sprax_csr *a, const int32_t *source, const int32_t *new_col,
                          int64_t begin, int64_t end, uint64_t *keys, void *values,
                          const sprax_csr *b)
 {
+    spx_short_row column = {0};
     int64_t merged = 0;
     for (int64_t i = begin; i < end; i++) {
         if (source) prefetch_rows(a, source, i, end);
         const int64_t first = a->start[source ? source[i] : i];
-        const int64_t length = b->start[i + 1] - b->start[i];
-        const scalar *from = (const scalar *)a->value + first;
-        int32_t *col = b->col + b->start[i];
-        scalar *to = (scalar *)b->value + b->start[i];
-
-        const bool moved = spx_sort_columns(length, a->col + first, new_col, keys);
-        if (moved && from == to) from = memcpy(values, from, (size_t)length * sizeof *from);
-        int64_t kept = 0;
-        for (int64_t k = 0; k < length; k++) {
-            const int32_t j = spx_key_column(keys[k]);
-            const scalar value = from[spx_key_place(keys[k])];
-            if (kept > 0 && col[kept - 1] == j) {
-                to[kept - 1] += value;
-            } else {
-                col[kept] = j;
-                to[kept++] = value;
-            }
+        moving_row r = {b->start[i + 1] - b->start[i],
+                        a->col + first,
+                        new_col,
+                        (const scalar *)a->value + first,
+                        b->col + b->start[i],
+                        (scalar *)b->value + b->start[i]};
+        if (a == b) {
+            if (is_in_order(r)) continue;
+            r.from = memcpy(values, r.from, (size_t)r.length * sizeof *r.from);
         }
-        merged += length - kept;
-        while (kept < length) col[kept++] = -1;
+        int64_t kept = r.length <= SPX_LONGEST_RANKED ? sort_short_row(r, &column)
+                                                      : sort_long_row(r, keys);
+        merged += r.length - kept;
+        while (kept < r.length) r.to_col[kept++] = -1;
     }
     return merged;
 }

@@ -22,8 +22,10 @@ typedef struct {
     spx_plan *plan;         /* NULL until planned */
     spx_resident *resident; /* NULL until the first product on a device */
     sprax_csr transposed;   /* kept while `storage` borrows it */
-    int64_t products;
+    sprax_csr for_rows;     /* op(A), once transposed products in row-major order repay it */
+    int64_t products, products_at_update;
     int64_t planned_for;          /* the expected products of the plan */
+    bool converted_itself;
     bool settled;                 /* the count of products no longer leads to a new plan */
     bool tuned;                   /* by the caller, so a solver leaves it be */
     char format[SPRAX_NAME_SIZE]; /* what the plan chose */
@@ -104,6 +106,13 @@ sprax_status spx_matrix_need_entries(const sprax_matrix *a, const char *who);
  * caller holds the lock. */
 sprax_status spx_matrix_storage(const sprax_matrix *a, sprax_transpose op, int64_t products,
                                 spx_storage **storage);
+
+/* The same for row-major arrays: op(A) as CSR, or NULL while the transpose is not worth making. */
+const sprax_csr *spx_matrix_rows_of(const sprax_matrix *a, sprax_transpose op, int64_t products);
+
+/* Drops what holds the old values, and the plan too unless it still holds. */
+void spx_multiplier_outdate(spx_multiplier *multiplier, bool same_pattern);
+
 spx_multiplier *spx_matrix_multiplier(const sprax_matrix *a, sprax_transpose op);
 void spx_multiplier_clear(spx_multiplier *multiplier);
 
@@ -123,6 +132,10 @@ sprax_status spx_matrix_smooth_on(const sprax_matrix *a, sprax_transpose op,
  */
 sprax_status spx_matrix_multiply(const sprax_matrix *a, sprax_transpose op, const sprax_vector *x,
                                  sprax_vector *y);
+
+/* The same for host arrays in row-major order, on one process. */
+sprax_status spx_matrix_multiply_row_major(const sprax_matrix *a, sprax_transpose op,
+                                           int64_t columns, const void *x, void *y);
 
 /* op(A) x for one column, in a vector of the matrix's own. The caller holds the lock. */
 sprax_status spx_matrix_work_product(const sprax_matrix *a, sprax_transpose op,

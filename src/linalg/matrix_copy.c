@@ -75,11 +75,8 @@ static void replace_entries(spx_assembled entries, sprax_matrix *a)
 {
     const bool same_pattern = spx_assembled_same_pattern(&a->entries, &entries);
     for (int op = SPRAX_NO_TRANSPOSE; op <= SPRAX_ADJOINT; op++) {
-        spx_multiplier *multiplier = &a->multiplier[op];
-        spx_storage_destroy(&multiplier->storage);
-        spx_resident_destroy(&multiplier->resident);
+        spx_multiplier_outdate(&a->multiplier[op], same_pattern);
         sprax_vector_destroy(&a->product[op]);
-        if (!same_pattern) spx_multiplier_clear(multiplier);
     }
     spx_assembled_free(&a->entries);
     spx_matrix_hold_entries(entries, a);

@@ -17,7 +17,23 @@ void spx_multiplier_clear(spx_multiplier *multiplier)
     spx_resident_destroy(&multiplier->resident);
     spx_plan_destroy(&multiplier->plan);
     spx_csr_free(&multiplier->transposed);
+    spx_csr_free(&multiplier->for_rows);
     *multiplier = (spx_multiplier){0};
+}
+
+/* Each update means converting again, so a matrix that was told nothing of its future judges by the
+ * products since the last one. */
+void spx_multiplier_outdate(spx_multiplier *m, bool same_pattern)
+{
+    const bool was_repaid = m->products - m->products_at_update >= BREAK_EVEN;
+    if (!same_pattern || !m->plan || (m->converted_itself && !was_repaid)) {
+        spx_multiplier_clear(m);
+        return;
+    }
+    spx_storage_destroy(&m->storage);
+    spx_resident_destroy(&m->resident);
+    spx_csr_free(&m->for_rows);
+    m->products_at_update = m->products;
 }
 
 /* Plans and formats are caches behind a const handle: changing them changes no value. */
@@ -45,7 +61,8 @@ bool spx_matrix_needs_other_format(const sprax_matrix *a, const sprax_options *o
 static sprax_status replan(const sprax_matrix *a, sprax_transpose op, spx_plan_request request)
 {
     spx_multiplier *current = spx_matrix_multiplier(a, op);
-    spx_multiplier next = {.products = current->products, .planned_for = request.expected_products};
+    spx_multiplier next = {.products = current->products, .products_at_update = current->products_at_update,
+.converted_itself = current->converted_itself, .planned_for = request.expected_products};
     const sprax_csr *csr = NULL;
     SPX_TRY(spx_matrix_need_csr(a, "a storage format", &csr));
     if (op != SPRAX_NO_TRANSPOSE) {
@@ -58,7 +75,9 @@ static sprax_status replan(const sprax_matrix *a, sprax_transpose op, spx_plan_r
     if (status != SPRAX_OK) return status;
     spx_format(next.format, sizeof next.format, "%s", spx_storage_format(next.storage));
     next.resident = current->resident;
+    next.for_rows = current->for_rows;
     current->resident = NULL;
+    current->for_rows = (sprax_csr){0};
     spx_multiplier_clear(current);
     *current = next;
     return SPRAX_OK;
@@ -93,6 +112,7 @@ static sprax_status convert_if_repaid(const sprax_matrix *a, sprax_transpose op)
         return SPRAX_OK;
     const int64_t expected = PRODUCTS_TO_COME * m->products;
     const sprax_status status = plan_for(a, op, expected, false);
+    m->converted_itself = true;
     m->planned_for = expected;
     m->settled = expected > (int64_t)BREAK_EVEN * PRODUCTS_TO_COME * PRODUCTS_TO_COME;
     return status == SPRAX_ERROR_MEMORY ? SPRAX_OK : status;
@@ -121,6 +141,17 @@ sprax_status spx_matrix_storage(const sprax_matrix *a, sprax_transpose op, int64
     return SPRAX_OK;
 }
 
+const sprax_csr *spx_matrix_rows_of(const sprax_matrix *a, sprax_transpose op, int64_t products)
+{
+    spx_multiplier *m = spx_matrix_multiplier(a, op);
+    const bool is_repaid = m->products >= BREAK_EVEN && !a->entries.borrows_value;
+    m->products += products;
+    if (op == SPRAX_NO_TRANSPOSE) return spx_matrix_csr(a);
+    if (is_repaid && !m->for_rows.start)
+        (void)spx_csr_transpose(spx_matrix_csr(a), op == SPRAX_ADJOINT, &m->for_rows);
+    return m->for_rows.start ? &m->for_rows : NULL;
+}
+
 static sprax_status prepare(const sprax_matrix *a, sprax_transpose op, int64_t expected_products,
                             bool keep_order)
 {
@@ -136,6 +167,7 @@ static sprax_status prepare(const sprax_matrix *a, sprax_transpose op, int64_t e
             status = follow_update(a, op);
     }
     m->settled = status == SPRAX_OK;
+    m->converted_itself = false;
     return status;
 }
 
@@ -172,8 +204,10 @@ static sprax_status tune(sprax_matrix *a, int64_t expected_products, double tria
                                            .trial_seconds = trial_seconds,
                                            .pinned = spx_matrix_pinned_format(a)});
     spx_multiplier *m = spx_matrix_multiplier(a, SPRAX_NO_TRANSPOSE);
-    if (status == SPRAX_OK) m->settled = m->tuned = true;
-    return status;
+    if (status != SPRAX_OK) return status;
+    m->settled = m->tuned = true;
+    m->converted_itself = false;
+    return SPRAX_OK;
 }
 
 sprax_status sprax_matrix_tune(sprax_matrix *a, int64_t expected_products, double trial_seconds)

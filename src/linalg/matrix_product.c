@@ -226,10 +226,21 @@ sprax_status spx_matrix_residual(const sprax_matrix *a, sprax_transpose op, cons
     return spx_vector_norm_from_squares(r, squares[0], norm);
 }
 
+static sprax_status multiply_pairs(const sprax_matrix *a, sprax_transpose op, const sprax_vector *x,
+                                   sprax_vector *y)
+{
+    spx_accesses open = {0};
+    void *to = spx_open(&open, y, SPRAX_WRITE_ONLY);
+    const void *from = spx_open(&open, x, SPRAX_READ);
+    if (open.status == SPRAX_OK) open.status = spx_matrix_multiply_row_major(a, op, 2, from, to);
+    return spx_close(&open);
+}
+
 /* A real matrix multiplies the real and imaginary parts as two columns. */
 static sprax_status multiply_complex(const sprax_matrix *a, sprax_transpose op,
                                      const sprax_vector *x, sprax_vector *y)
 {
+    if (x->columns == 1 && !a->rows.map) return multiply_pairs(a, op, x, y);
     sprax_vector *in = NULL, *out = NULL;
     sprax_status status = spx_vector_allocate(a->type, x->rows, 2 * x->columns, &in);
     if (status == SPRAX_OK) status = spx_vector_allocate(a->type, y->rows, 2 * y->columns, &out);

@@ -74,6 +74,10 @@ sprax_status spx_vector_invert(sprax_vector *x);
 /* y = conj(x); y may be x. */
 sprax_status spx_vector_conjugate(const sprax_vector *x, sprax_vector *y);
 
+/* Copies rows x columns values of `size` bytes into `order` from the other order. */
+void spx_values_reorder(size_t size, int64_t rows, int64_t columns, sprax_order order,
+                        const void *from, void *to);
+
 /* Between k complex columns and 2k real ones: real part, imaginary part, real part, ... */
 sprax_status spx_vector_split(const sprax_vector *z, sprax_vector *parts);
 sprax_status spx_vector_join(const sprax_vector *parts, sprax_vector *z);

@@ -97,6 +97,19 @@ def test_output_may_alias_input_or_have_strides(format):
         np.testing.assert_array_equal(memory[y_part], B)
 
 
+@pytest.mark.parametrize("dtype", [np.float64, np.complex128])
+@pytest.mark.parametrize("x_order", "CF")
+@pytest.mark.parametrize("y_order", "CF")
+def test_arrays_may_come_in_either_order(dtype, x_order, y_order):
+    a = sp.random_array((30, 20), density=0.3, rng=0)
+    x = np.asarray(np.arange(100).reshape(20, 5) * (1 + 2j if dtype is np.complex128 else 1), dtype)
+    x, out = np.asarray(x, order=x_order), np.empty((30, 5), dtype, y_order)
+    m = sprax.Matrix(a)
+    np.testing.assert_allclose(m.multiply(x, out=out), a @ x)
+    np.testing.assert_allclose(m.T @ out, a.T @ out)
+    assert (m @ x).flags[x_order]
+
+
 @pytest.mark.parametrize(
     ("x", "keywords", "error", "culprit"),
     [

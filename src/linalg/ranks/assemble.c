@@ -96,12 +96,11 @@ sprax_status spx_split_assemble(const sprax_arrays *m, const sprax_distribution 
 {
     const bool by_row = m->layout == SPRAX_CSR;
     bool canonical = false;
-    uint64_t digest = 0;
     *split = (spx_split_rows){0};
     SPX_TRY(by_row ? check_size("rows", m->rows, "this rank", rows->local)
                    : check_size("rows", m->rows, "their distribution", rows->global));
     SPX_TRY(check_size("columns", m->cols, "their distribution", cols->global));
-    SPX_TRY(spx_arrays_check(m, &canonical, &digest));
+    SPX_TRY(spx_arrays_check(m, &canonical));
     SPX_TRY(spx_ranks_check_alike(rows->comm, m->type, "the matrix's type"));
     SPX_TRY(spx_ranks_check_alike(rows->comm, by_row,
                                   "the layout: CSR must be given by all or by none"));

@@ -1,0 +1,117 @@
+#include "base/scalar.h"
+#include "kernel/simd.h"
+#include "kernel/wide_kernels.h"
+
+/* A pass over a row of A fills this many vectors of a wide row. Under no order of the columns does a
+ * processor foresee wide rows of x, so they are fetched some entries early. */
+enum { PASS_VECTORS = 4, PASS = PASS_VECTORS * VEC_SCALARS, ENTRIES_AHEAD = 24, CACHE_LINE = 64 };
+
+ALWAYS_INLINE void vec_store_first(vec v, scalar *p, int n)
+{
+    if (n == VEC_SCALARS) {
+        vec_store(v, p);
+        return;
+    }
+    UNROLLED
+    for (int i = 0; i < VEC_SCALARS - 1; i++)
+        if (i < n) p[i] = vec_at(v, i);
+}
+
+/* Vector v of n scalars of a wide row, which take `vectors` vectors. */
+ALWAYS_INLINE vec load_piece(const scalar *row, int v, int vectors, int n)
+{
+    row += v * VEC_SCALARS;
+    return v + 1 < vectors || n == vectors * VEC_SCALARS ? vec_load(row)
+                                                         : vec_load_first(row, n - v * VEC_SCALARS);
+}
+
+ALWAYS_INLINE void fetch_wide_row(const scalar *row, int vectors)
+{
+    UNROLLED
+    for (size_t b = 0; b < vectors * sizeof(vec); b += CACHE_LINE) prefetch_ahead(row, b);
+    if (vectors > 1) prefetch_ahead(row, vectors * sizeof(vec) - 1);
+}
+
+/* The first n scalars of each wide row. `vectors` is a constant. */
+ALWAYS_INLINE void wide_pass(sprax_csr a, int64_t begin, int64_t end, int64_t width,
+                             const scalar *x, scalar *y, int vectors, int n)
+{
+    const scalar *value = a.value;
+    for (int64_t i = begin; i < end; i++) {
+        const int64_t last = a.start[i + 1];
+        const int32_t *later = a.col + (last + ENTRIES_AHEAD <= a.start[a.rows] ? ENTRIES_AHEAD : 0);
+        vec sum[PASS_VECTORS] = {0};
+        for (int64_t k = a.start[i]; k < last; k++) {
+            const vec factor = vec_splat(value[k]);
+            fetch_wide_row(x + later[k] * width, vectors);
+            UNROLLED
+            for (int v = 0; v < vectors; v++)
+                sum[v] = vec_add_product(sum[v], load_piece(x + a.col[k] * width, v, vectors, n),
+                                         factor);
+        }
+        UNROLLED
+        for (int v = 0; v < vectors; v++)
+            vec_store_first(sum[v], y + i * width + v * VEC_SCALARS,
+                            v + 1 < vectors ? VEC_SCALARS : n - v * VEC_SCALARS);
+    }
+}
+
+static void rows(const sprax_csr *a, int64_t begin, int64_t end, int64_t width,
+                      const void *input, void *output)
+{
+    enum { ROWS_IN_CACHE = 16 };
+    const int64_t step = width > PASS ? ROWS_IN_CACHE : end - begin;
+    for (int64_t i = begin; i < end; i += step)
+        for (int64_t c = 0; c < width; c += PASS) {
+            const int n = (int)spx_min(width - c, PASS);
+#define WIDE_PASS(vectors, scalars)                                                                \
+    wide_pass(*a, i, spx_min(i + step, end), width, (const scalar *)input + c,                     \
+              (scalar *)output + c, vectors, scalars)
+            if (n == PASS)
+                WIDE_PASS(4, PASS);
+            else if (n > 3 * VEC_SCALARS)
+                WIDE_PASS(4, n);
+            else if (n > 2 * VEC_SCALARS)
+                WIDE_PASS(3, n);
+            else if (n > VEC_SCALARS)
+                WIDE_PASS(2, n);
+            else
+                WIDE_PASS(1, n);
+        }
+}
+
+ALWAYS_INLINE void add_rows_transposed(sprax_csr a, int64_t begin, int64_t end, bool adjoint,
+                                       int64_t width, const scalar *restrict x, int64_t low,
+                                       scalar *restrict y)
+{
+    const scalar *value = a.value;
+    for (int64_t i = begin; i < end; i++) {
+        const int64_t last = a.start[i + 1];
+        const int32_t *later = a.col + (last + ENTRIES_AHEAD <= a.start[a.rows] ? ENTRIES_AHEAD : 0);
+        const scalar *from = x + i * width;
+        for (int64_t k = a.start[i]; k < last; k++) {
+            const scalar factor = adjoint ? conjugate(value[k]) : value[k];
+            scalar *to = y + (a.col[k] * width - low);
+            int64_t c = 0;
+            if (width > 2) prefetch_ahead(y, (later[k] * width - low) * sizeof *y);
+            for (; c + VEC_SCALARS <= width; c += VEC_SCALARS)
+                vec_store(vec_add_product(vec_load(to + c), vec_load(from + c), vec_splat(factor)),
+                          to + c);
+            for (int rest = 1; rest < VEC_SCALARS && c < width; rest++, c++)
+                to[c] += times(factor, from[c]);
+        }
+    }
+}
+
+static void add_transposed(const sprax_csr *a, int64_t begin, int64_t end, bool adjoint,
+                           int64_t width, const void *x, int64_t low, void *y)
+{
+    if (width == 1)
+        add_rows_transposed(*a, begin, end, adjoint, 1, x, low, y);
+    else if (width == 2)
+        add_rows_transposed(*a, begin, end, adjoint, 2, x, low, y);
+    else
+        add_rows_transposed(*a, begin, end, adjoint, width, x, low, y);
+}
+
+const spx_wide_kernels SPX_INSTANCE = {rows, add_transposed};
