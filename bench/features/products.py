@@ -187,11 +187,10 @@ def command_words(given: Input) -> Words:
 
 def scipy_files(given: Input) -> Call:
     """As a whole process, like the command."""
-    script = (
-        "import numpy, scipy.sparse; "
-        f"numpy.save('y', scipy.sparse.load_npz('{given.path}') @ numpy.load('{vector_file(given)}'))"
-    )
-    return partial(subprocess.run, [sys.executable, "-c", script], cwd=FOLDER, check=True)
+    script = "import sys, numpy as n, scipy.sparse as s; _, a, x = sys.argv"
+    script += "; n.save('y', s.load_npz(a) @ n.load(x))"
+    words: Words = [sys.executable, "-c", script, given.path, vector_file(given)]
+    return partial(subprocess.run, words, cwd=FOLDER, check=True)
 
 
 def everyday(given: Input) -> list[Feature]:

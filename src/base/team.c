@@ -27,15 +27,19 @@ int spx_team_affordable(int threads)
 
 #include <omp.h>
 
-/* In seconds. The pool is left when lateness, beyond a twentieth of the time that passes, adds up
- * to more than one spell of libgomp's spinning. No single stall is enough. */
+/* In seconds. Lateness counts where it outruns a twentieth of the time that passes, and adds up to
+ * more than one spell of libgomp's spinning. No single stall is enough. */
 static const double on_time = 3e-6, longest_stall = 0.005, most_lateness = 0.02, time_away = 4;
 static const double forgiven_share = 0.05;
 
 static _Thread_local struct {
     double lateness, noted_at, away_until;
+    bool watching;
+    double others_before; /* when the watch began */
 } crowding;
 
+/* Other programs make threads late too, and there the pool does better than OpenMP. So while the
+ * second half of the lateness builds up, we watch whether this program's other threads are busy. */
 static void note_lateness(double late)
 {
     if (late <= on_time) return;
@@ -43,7 +47,16 @@ static void note_lateness(double late)
     crowding.lateness = fmax(0, crowding.lateness - forgiven_share * (now - crowding.noted_at)) +
                         fmin(late, longest_stall);
     crowding.noted_at = now;
-    if (crowding.lateness > most_lateness) crowding.away_until = now + time_away;
+    if (crowding.lateness < most_lateness / 2) {
+        crowding.watching = false;
+    } else if (!crowding.watching) {
+        crowding.watching = true;
+        crowding.others_before = spx_thread_pool_others_seconds();
+    } else if (crowding.lateness > most_lateness) {
+        if (spx_thread_pool_others_seconds() - crowding.others_before > most_lateness / 3)
+            crowding.away_until = now + time_away;
+        crowding.lateness = 0;
+    }
 }
 
 static double run_on_openmp(int members, const spx_loop *loop)

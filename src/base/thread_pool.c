@@ -13,6 +13,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <time.h>
 
 #ifdef SPX_HAVE_OPENMP
 #include <omp.h>
@@ -40,11 +41,12 @@ typedef struct {
     double begun, ended;
     _Alignas(128) pthread_mutex_t bedroom;
     pthread_cond_t changed;
+    pthread_t thread;
 } post;
 
 static pthread_mutex_t in_use = PTHREAD_MUTEX_INITIALIZER;
 static post posts[SPX_MAX_THREADS]; /* by member */
-static int staffed = 1;
+static atomic_int staffed = 1;
 static bool passive;
 
 static bool comes_soon(const post *p, int state)
@@ -174,12 +176,11 @@ static int hire(int members)
     if (spx_address_space_is_capped()) members = 1 + spx_thread_room_grow(&room, members - 1);
     for (; staffed < members; staffed++) {
         post *p = &posts[staffed];
-        pthread_t thread;
         p->bedroom = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
         p->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
-        if (pthread_create(&thread, NULL, serve, p) != 0) break;
-        place_thread(thread, staffed, members);
-        pthread_detach(thread);
+        if (pthread_create(&p->thread, NULL, serve, p) != 0) break;
+        place_thread(p->thread, staffed, members);
+        pthread_detach(p->thread);
     }
     return staffed;
 }
@@ -205,4 +206,23 @@ bool spx_thread_pool_run(int members, const spx_loop *loop, spx_team_times *time
     }
     pthread_mutex_unlock(&in_use);
     return true;
+}
+
+static double seconds_on(clockid_t clock)
+{
+    struct timespec used = {0};
+    clock_gettime(clock, &used);
+    return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
+}
+
+double spx_thread_pool_others_seconds(void)
+{
+    double own = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+#ifdef __linux__
+    for (int member = 1; member < staffed; member++) {
+        clockid_t clock;
+        if (pthread_getcpuclockid(posts[member].thread, &clock) == 0) own += seconds_on(clock);
+    }
+#endif
+    return seconds_on(CLOCK_PROCESS_CPUTIME_ID) - own;
 }
