@@ -177,7 +177,7 @@ TEST(refuses_what_is_too_large_at_once)
     assert_fails(sprax_matrix_read(save_text("f", GENERAL "3000000000 1 0\n"), NULL, &a, NULL),
                  SPRAX_ERROR_UNSUPPORTED, "f:2: the size 3000000000 x 1 is past the limit");
     assert_fails(sprax_vector_read(save_text("f", GENERAL "1000000 2000000000 0\n"), NULL, &x),
-                 SPRAX_ERROR_MEMORY, "f: needs");
+                 SPRAX_ERROR_INPUT, "f: is a sparse matrix");
 }
 
 /* Enough for several rounds, with gaps in every thread's piece. */

@@ -27,7 +27,8 @@ spx_npy *spx_npz_place(spx_npz *npz, spx_span member)
 
 bool spx_npz_is_empty(const spx_npz *npz)
 {
-    return !npz->part[DATA].is_read;
+    const spx_npy *part = npz->part;
+    return !part[DATA].is_read && !(part[FORMAT].is_read && part[SHAPE].is_read);
 }
 
 void spx_npz_free(spx_npz *npz)
@@ -276,6 +277,7 @@ sprax_status spx_npz_assemble(const spx_source *source, spx_npz *npz, spx_readin
         return spx_refuse(source, 0, "does not name its layout: save it with SciPy's save_npz");
     layout l = {
         .source = source, .reading = reading, .part = npz->part, .arrays.layout = SPRAX_TRIPLETS};
+    if (!npz->part[DATA].is_read) return refuse_part(&l, DATA);
     const sprax_status status = assemble(&l, reading);
     spx_free(l.row);
     spx_free(l.col);

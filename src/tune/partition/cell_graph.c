@@ -135,10 +135,12 @@ sprax_status spx_cell_graph_gather(const spx_graph *g, const int32_t *cell, int3
     sample s = {0};
     spx_parcels all = {0};
     sprax_status status = draw(g, cell, cells, most_links, graph->load, &s);
-    if (status == SPRAX_OK)
-        status = spx_comm_gather(g->rows.comm, 0, sizeof *s.links, s.count, s.links, &all);
+    const sprax_comm *comm = g->rows.comm;
+    if (status == SPRAX_OK && comm->size == 1) status = assemble(s.links, s.count, cells, graph);
+    if (status == SPRAX_OK && comm->size > 1)
+        status = spx_comm_gather(comm, 0, sizeof *s.links, s.count, s.links, &all);
     spx_free(s.links);
-    if (status == SPRAX_OK && g->rows.comm->rank == 0)
+    if (status == SPRAX_OK && comm->size > 1 && comm->rank == 0)
         status = assemble(all.items, all.count, cells, graph);
     spx_parcels_free(&all);
     return status;

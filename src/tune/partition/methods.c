@@ -10,6 +10,9 @@
 /* With so many cells, uneven ones cost little balance and their cut takes milliseconds. */
 enum { FEWEST_CELLS = 2048, CELLS_A_PART = 128, MOST_CELLS = 1 << 21, LINKS_A_CELL = 48 };
 
+/* A small graph gets fewer, so that its cut too is quicker than METIS's own. */
+enum { NODES_A_CELL = 4, LEAST_A_PART = 32 };
+
 /* The most of a shared graph that METIS sees, and of any: its indices have 32 bits. */
 enum { GATHERED_LINKS = 1 << 25, MOST_LINKS = 1 << 27 };
 
@@ -127,7 +130,10 @@ static spx_cluster_effort effort_of(const spx_graph *g, spx_partition_method met
         return spx_extent_is_shared(g->rows)
                    ? (spx_cluster_effort){MOST_CELLS, GATHERED_LINKS, true}
                    : (spx_cluster_effort){MOST_LINKS / 4, MOST_LINKS, true};
-    const int64_t cells = spx_min(FEWEST_CELLS + CELLS_A_PART * (int64_t)parts, MOST_CELLS);
+    const int64_t ample = spx_min(FEWEST_CELLS + CELLS_A_PART * (int64_t)parts, MOST_CELLS);
+    const int64_t nodes = g->rows.global / g->node_size;
+    const int64_t cells = spx_min(
+        ample, spx_max(nodes / NODES_A_CELL, FEWEST_CELLS / 2 + LEAST_A_PART * (int64_t)parts));
     return (spx_cluster_effort){cells, spx_min(LINKS_A_CELL * cells, GATHERED_LINKS),
                                 spx_metis_is_built_in()};
 }
