@@ -65,6 +65,15 @@ bool view_open(PyObject *array, sprax_access how, array_view *view)
                                              view->buffer.buf, SPRAX_BORROW, &view->vector));
 }
 
+bool views_can_be_a_product(const array_view *x, const array_view *y)
+{
+    const uintptr_t x_begin = (uintptr_t)x->buffer.buf, y_begin = (uintptr_t)y->buffer.buf;
+    const bool apart = x_begin + (uintptr_t)x->buffer.len <= y_begin ||
+                       y_begin + (uintptr_t)y->buffer.len <= x_begin;
+    return apart && y->type == x->type && y->columns == x->columns &&
+           y->buffer.ndim == x->buffer.ndim && y->order == x->order;
+}
+
 void view_close(array_view *view)
 {
     sprax_vector_destroy(&view->vector);

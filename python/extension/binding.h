@@ -69,6 +69,9 @@ bool view_open(PyObject *array, sprax_access how, array_view *view);
 bool view_open_plain(PyObject *array, sprax_access how, array_view *view);
 void view_close(array_view *view);
 
+/* Whether two arrays lie apart, and differ in nothing but their rows. */
+bool views_can_be_a_product(const array_view *x, const array_view *y);
+
 /* An unset NumPy array: of one dimension for ONE_DIMENSION, else in that order. */
 enum { ONE_DIMENSION = -1 };
 PyObject *new_array(sprax_type type, int64_t rows, int64_t columns, sprax_order order);

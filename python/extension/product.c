@@ -56,24 +56,14 @@ static bool input_fits(const product *self, const array_view *x)
            (x->type == type || (x->type == sprax_type_complex(type) && in_rows));
 }
 
-static bool output_fits(const product *self, const array_view *x, const array_view *y)
-{
-    const uintptr_t x_begin = (uintptr_t)x->buffer.buf, y_begin = (uintptr_t)y->buffer.buf;
-    const bool apart = x_begin + (uintptr_t)x->buffer.len <= y_begin ||
-                       y_begin + (uintptr_t)y->buffer.len <= x_begin;
-    return apart && y->type == x->type && y->rows == output_rows(self) &&
-           y->columns == x->columns && y->buffer.ndim == x->buffer.ndim &&
- y->order == x->order;
-}
-
 static bool multiply_arrays(const product *self, const array_view *x, const array_view *y)
 {
     const bool in_parts = x->type != sprax_matrix_type(self->a);
     library_call call;
     call_begin(&call);
-    return call_end(&call, sprax_matrix_multiply_array(
-                               self->a, self->op, in_parts ? SPRAX_ROW_MAJOR : x->order,
-                               x->columns << in_parts, x->buffer.buf, y->buffer.buf));
+    return call_end(
+        &call, sprax_matrix_multiply_array(self->a, self->op, in_parts ? SPRAX_ROW_MAJOR : x->order,
+                                           x->columns << in_parts, x->buffer.buf, y->buffer.buf));
 }
 
 /* The product; NULL with an exception if it fails, or with none if the arrays need converting. */
@@ -83,11 +73,12 @@ static PyObject *multiply_as_given(const product *self, PyObject *input, PyObjec
     PyObject *output = NULL;
     if (self->capsule && !sprax_matrix_row_distribution(self->a) &&
         view_open_plain(input, SPRAX_READ, &x) && input_fits(self, &x))
-        output = out != Py_None ? Py_NewRef(out)
-                                : new_array(x.type, output_rows(self),
-                                            x.buffer.ndim == 1 ? ONE_DIMENSION : x.columns, x.order);
-    const bool ready =
-        output && view_open_plain(output, SPRAX_WRITE_ONLY, &y) && output_fits(self, &x, &y);
+        output = out != Py_None
+                     ? Py_NewRef(out)
+                     : new_array(x.type, output_rows(self),
+                                 x.buffer.ndim == 1 ? ONE_DIMENSION : x.columns, x.order);
+    const bool ready = output && view_open_plain(output, SPRAX_WRITE_ONLY, &y) &&
+                       y.rows == output_rows(self) && views_can_be_a_product(&x, &y);
     if (!ready) PyErr_Clear();
     if (!ready || !multiply_arrays(self, &x, &y)) Py_CLEAR(output);
     view_close(&y);
@@ -150,7 +141,8 @@ static PyObject *product_apply(PyObject *self, PyObject *arguments)
         const product *p = (product *)self;
         library_call call;
         call_begin(&call);
-        ok = call_end(&call, sprax_matrix_apply(p->a, p->op, scale[0], x.vector, scale[1], y.vector));
+        ok = call_end(&call,
+                      sprax_matrix_apply(p->a, p->op, scale[0], x.vector, scale[1], y.vector));
     }
     view_close(&y);
     view_close(&x);

@@ -188,6 +188,76 @@ static PyObject *vector_from_local(PyObject *Py_UNUSED(module), PyObject *argume
     return ok ? wrap_vector(x) : NULL;
 }
 
+typedef struct {
+    const sprax_matrix *a;
+    sprax_transpose op;
+    const sprax_distribution *from, *to;
+    array_view x, y;
+    bool fits; /* the arrays need no converting: first on this rank, then on all */
+} shared_product;
+
+/* A new reference to the array for the result, or NULL where the arrays do not fit as they are. */
+static PyObject *open_arrays(PyObject *input, PyObject *out, shared_product *p)
+{
+    const array_view *x = &p->x, *y = &p->y;
+    const int64_t rows = sprax_distribution_owned(p->to);
+    if (!view_open(input, SPRAX_READ, &p->x) || !x->buffer.obj ||
+        x->type != sprax_matrix_type(p->a) || x->rows != sprax_distribution_owned(p->from))
+        return NULL;
+    const int64_t columns = x->buffer.ndim == 1 ? ONE_DIMENSION : x->columns;
+    PyObject *output =
+        out == Py_None ? new_array(x->type, rows, columns, SPRAX_COLUMN_MAJOR) : Py_NewRef(out);
+    p->fits = output && view_open(output, SPRAX_WRITE_ONLY, &p->y) && y->rows == rows &&
+              views_can_be_a_product(x, y);
+    return output;
+}
+
+static sprax_status multiply_if_all_fit(shared_product *p)
+{
+    const double op = p->op, columns = (double)p->x.columns;
+    const double entries = (double)sprax_matrix_entries(p->a);
+    double most[] = {!p->fits, op, -op, columns, -columns, entries, -entries};
+    sprax_status status = sprax_comm_reduce(sprax_distribution_comm(p->to), SPRAX_MAX,
+                                            sizeof most / sizeof *most, most);
+    p->fits = most[0] == 0 && most[1] == -most[2] && most[3] == -most[4] && most[5] == -most[6];
+    if (status != SPRAX_OK || !p->fits) return status;
+    sprax_vector *x = NULL, *y = NULL;
+    status = sprax_vector_from_local(p->x.type, p->from, p->x.columns, p->x.buffer.buf,
+                                     SPRAX_BORROW, &x);
+    if (status == SPRAX_OK)
+        status = sprax_vector_from_local(p->y.type, p->to, p->y.columns, p->y.buffer.buf,
+                                         SPRAX_BORROW, &y);
+    if (status == SPRAX_OK) status = sprax_matrix_apply(p->a, p->op, 1, x, 0, y);
+    sprax_vector_destroy(&x);
+    sprax_vector_destroy(&y);
+    return status;
+}
+
+/* op(A) x from this rank's rows; or on all ranks None, unless all give arrays that fit as they are
+ * and ask for the same product. Python's own checks would cost more than a small product. */
+static PyObject *shared_multiply(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    shared_product p = {0};
+    PyObject *input = NULL, *out = NULL;
+    int op = 0;
+    if (!PyArg_ParseTuple(arguments, "O&iOO", as_matrix, &p.a, &op, &input, &out)) return NULL;
+    const sprax_distribution *sides[] = {sprax_matrix_row_distribution(p.a),
+                                         sprax_matrix_col_distribution(p.a)};
+    p.op = (sprax_transpose)op;
+    p.to = sides[op != SPRAX_NO_TRANSPOSE];
+    p.from = sides[op == SPRAX_NO_TRANSPOSE];
+    PyObject *output = open_arrays(input, out, &p);
+    PyErr_Clear();
+    library_call call;
+    call_begin(&call);
+    const bool ok = call_end(&call, multiply_if_all_fit(&p));
+    view_close(&p.y);
+    view_close(&p.x);
+    if (ok && p.fits) return output;
+    Py_XDECREF(output);
+    return ok ? Py_NewRef(Py_None) : NULL;
+}
+
 static PyObject *vector_redistribute(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     sprax_vector *x = NULL, *y = NULL;
@@ -257,6 +327,7 @@ PyMethodDef rank_functions[] = {
     {"distribution_indices", distribution_indices, METH_VARARGS, NULL},
     {"distribution_owners", distribution_owners, METH_VARARGS, NULL},
     {"vector_from_local", vector_from_local, METH_VARARGS, NULL},
+    {"shared_multiply", shared_multiply, METH_VARARGS, NULL},
     {"vector_redistribute", vector_redistribute, METH_VARARGS, NULL},
     {"vector_add_entries", vector_add_entries, METH_VARARGS, NULL},
     {"matrix_distributions", matrix_distributions, METH_O, NULL},

@@ -158,6 +158,11 @@ class Operator(_core.Product):
     ) -> Array:
         """`multiply`, for arguments that C cannot take as they are."""
         rows = self.distribution
+        if rows:  # every rank makes this call, whatever it was given
+            unscaled = type(alpha) is type(beta) is int and (alpha, beta) == (1, 0)
+            done = _core.shared_multiply(self._handle, self._op, x if unscaled else None, out)
+            if done is not None:
+                return done
         with together(rows):
             if hasattr(x, "tocoo") or isinstance(x, Operator):
                 raise TypeError(f"x must be a dense array, not {type(x).__name__}")
