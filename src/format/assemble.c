@@ -51,7 +51,8 @@ bool spx_assembled_same_pattern(const spx_assembled *before, const spx_assembled
     if (a->rows != b->rows || a->cols != b->cols ||
         memcmp(a->start, b->start, (size_t)(a->rows + 1) * sizeof *a->start) != 0)
         return false;
-    if (before->borrows_col) return before->digest == (now->borrows_col ? now->digest : digest_of(b));
+    if (before->borrows_col)
+        return before->digest == (now->borrows_col ? now->digest : digest_of(b));
     return memcmp(a->col, b->col, (size_t)spx_csr_entries(a) * sizeof *a->col) == 0;
 }
 
@@ -126,11 +127,19 @@ static void count_triplets(void *data, spx_part part)
 
 static inline void deal_values_of_size(size_t size, const dealing *job, spx_part part)
 {
+    enum { AHEAD = 48 }; /* entries: a row's count is fetched twice as early as its place */
     const sprax_arrays m = *job->m;
     const sprax_csr a = *job->a;
     int64_t *next = job->next + part.index * m.rows;
+    const spx_indices rows = {m.row, m.row_type};
     for (int64_t k = part.begin; k < part.end; k++) {
-        const int64_t place = next[spx_index_at((spx_indices){m.row, m.row_type}, k)]++;
+        if (k + 2 * AHEAD < part.end) {
+            const int64_t later = next[spx_index_at(rows, k + AHEAD)];
+            __builtin_prefetch(next + spx_index_at(rows, k + 2 * AHEAD), 1);
+            __builtin_prefetch(a.col + later, 1);
+            __builtin_prefetch((char *)a.value + later * size, 1);
+        }
+        const int64_t place = next[spx_index_at(rows, k)]++;
         a.col[place] = (int32_t)spx_index_at((spx_indices){m.col, m.col_type}, k);
         memcpy((char *)a.value + place * size, (const char *)m.value + k * size, size);
     }

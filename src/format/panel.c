@@ -65,20 +65,29 @@ static int64_t count_entries(const builder *b, int64_t buckets)
 
 static void write_entries(const builder *b)
 {
+    enum { AHEAD = 16 }; /* entries: a bucket's count is fetched twice as early as its place */
     const sprax_csr *a = b->source->a;
     const spx_tile_entries to = b->m->entries;
     spx_panel *p = b->panel;
+    const int64_t first = a->start[p->begin], last = a->start[p->end];
     for (int64_t i = p->begin; i < p->end; i++) {
         const uint32_t slot = b->m->slot ? b->m->slot[i] : (uint32_t)(i - p->begin);
         for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) {
+            const int32_t *places = b->place + (k - first);
+            if (k + 2 * AHEAD < last) {
+                const int64_t later = first + b->next[bucket_of(b, places[AHEAD])];
+                __builtin_prefetch(b->next + bucket_of(b, places[2 * AHEAD]), 1);
+                __builtin_prefetch(to.word + later, 1);
+                if (to.value) __builtin_prefetch((char *)to.value + later * b->size, 1);
+            }
             if (a->col[k] == i) {
                 spx_bits_store(b->size, spx_bits_load(b->size, a->value, k), p->diagonal.value,
                                p->diagonal.count);
                 p->diagonal.index[p->diagonal.count++] = (int32_t)i;
                 continue;
             }
-            const uint32_t place = (uint32_t)b->place[k - a->start[p->begin]];
-            const int64_t e = p->start[0] + b->next[bucket_of(b, place)]++;
+            const uint32_t place = (uint32_t)*places;
+            const int64_t e = first + b->next[bucket_of(b, place)]++;
             to.word[e] = place << SPX_TILE_ROW_BITS | slot;
             if (to.value) spx_bits_store(b->size, spx_bits_load(b->size, a->value, k), to.value, e);
             if (to.code)

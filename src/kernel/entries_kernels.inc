@@ -7,12 +7,17 @@
 static void deal(const sprax_csr *a, int64_t begin, int64_t end, bool conjugated, int shift,
                  int64_t *next, uint16_t *low, const sprax_csr *b)
 {
+    enum { AHEAD = 32 }; /* entries, by which their places are fetched early */
     const int32_t *from_col = a->col;
     const scalar *from = a->value;
     int32_t *to_col = b->col;
     scalar *to = b->value;
+    const int64_t final = a->start[end] - 1;
     for (int64_t i = begin; i < end; i++)
         for (int64_t k = a->start[i], last = a->start[i + 1]; k < last; k++) {
+            const int64_t later = next[from_col[spx_min(k + AHEAD, final)] >> shift];
+            __builtin_prefetch(to_col + later, 1);
+            __builtin_prefetch(to + later, 1);
             const int32_t j = from_col[k];
             const int64_t place = next[j >> shift]++;
             to_col[place] = (int32_t)i;
@@ -64,7 +69,8 @@ static int64_t sort_short_row(moving_row r, spx_short_row *column)
 {
     const int n = (int)r.length;
     spx_short_row rank;
-    for (int k = 0; k < n; k++) column->at[k] = r.new_col ? r.new_col[r.from_col[k]] : r.from_col[k];
+    for (int k = 0; k < n; k++)
+        column->at[k] = r.new_col ? r.new_col[r.from_col[k]] : r.from_col[k];
     spx_rank_columns(n, column, &rank);
     int sum = 0;
     for (int k = 0; k < n && !r.new_col; k++) sum += rank.at[k];
@@ -137,8 +143,8 @@ static int64_t sort_rows(const sprax_csr *a, const int32_t *source, const int32_
             if (is_in_order(r)) continue;
             r.from = memcpy(values, r.from, (size_t)r.length * sizeof *r.from);
         }
-        int64_t kept = r.length <= SPX_LONGEST_RANKED ? sort_short_row(r, &column)
-                                                      : sort_long_row(r, keys);
+        int64_t kept =
+            r.length <= SPX_LONGEST_RANKED ? sort_short_row(r, &column) : sort_long_row(r, keys);
         merged += r.length - kept;
         while (kept < r.length) r.to_col[kept++] = -1;
     }

@@ -2,9 +2,12 @@
 #include "kernel/simd.h"
 #include "kernel/wide_kernels.h"
 
-/* A pass over a row of A fills this many vectors of a wide row. Under no order of the columns does a
- * processor foresee wide rows of x, so they are fetched some entries early. */
+/* A pass over a row of A fills this many vectors of a wide row. Under no order of the columns does
+ * a processor foresee wide rows of x, so they are fetched some entries early. */
 enum { PASS_VECTORS = 4, PASS = PASS_VECTORS * VEC_SCALARS, ENTRIES_AHEAD = 24, CACHE_LINE = 64 };
+
+/* An x of this size needs no fetching. */
+enum { CACHED_BYTES = 1 << 19, VALUES_AHEAD = 2048 };
 
 ALWAYS_INLINE void vec_store_first(vec v, scalar *p, int n)
 {
@@ -37,13 +40,15 @@ ALWAYS_INLINE void wide_pass(sprax_csr a, int64_t begin, int64_t end, int64_t wi
                              const scalar *x, scalar *y, int vectors, int n)
 {
     const scalar *value = a.value;
+    const bool fetches = a.cols * width > CACHED_BYTES / (int64_t)sizeof *x;
     for (int64_t i = begin; i < end; i++) {
         const int64_t last = a.start[i + 1];
-        const int32_t *later = a.col + (last + ENTRIES_AHEAD <= a.start[a.rows] ? ENTRIES_AHEAD : 0);
+        const int32_t *later =
+            a.col + (last + ENTRIES_AHEAD <= a.start[a.rows] ? ENTRIES_AHEAD : 0);
         vec sum[PASS_VECTORS] = {0};
         for (int64_t k = a.start[i]; k < last; k++) {
             const vec factor = vec_splat(value[k]);
-            fetch_wide_row(x + later[k] * width, vectors);
+            if (fetches) fetch_wide_row(x + later[k] * width, vectors);
             UNROLLED
             for (int v = 0; v < vectors; v++)
                 sum[v] = vec_add_product(sum[v], load_piece(x + a.col[k] * width, v, vectors, n),
@@ -56,10 +61,35 @@ ALWAYS_INLINE void wide_pass(sprax_csr a, int64_t begin, int64_t end, int64_t wi
     }
 }
 
-static void rows(const sprax_csr *a, int64_t begin, int64_t end, int64_t width,
-                      const void *input, void *output)
+/* Two columns, such as the parts of a complex vector, fill too little of a vector to mask it. */
+static void pair_rows(sprax_csr a, int64_t begin, int64_t end, const scalar *x, scalar *y)
+{
+    typedef real pair
+        __attribute__((vector_size(2 * sizeof(real)), aligned(sizeof(real)), may_alias));
+    const real *value = a.value;
+    const pair *from = (const pair *)x;
+    for (int64_t i = begin; i < end; i++) {
+        pair even = {0}, odd = {0};
+        int64_t k = a.start[i];
+        const int64_t last = a.start[i + 1];
+        prefetch_ahead(value + k, VALUES_AHEAD);
+        for (; k + 1 < last; k += 2) {
+            even += value[k] * from[a.col[k]];
+            odd += value[k + 1] * from[a.col[k + 1]];
+        }
+        if (k < last) even += value[k] * from[a.col[k]];
+        ((pair *)y)[i] = even + odd;
+    }
+}
+
+static void rows(const sprax_csr *a, int64_t begin, int64_t end, int64_t width, const void *input,
+                 void *output)
 {
     enum { ROWS_IN_CACHE = 16 };
+    if (width == 2 && !SPX_COMPLEX) {
+        pair_rows(*a, begin, end, input, output);
+        return;
+    }
     const int64_t step = width > PASS ? ROWS_IN_CACHE : end - begin;
     for (int64_t i = begin; i < end; i += step)
         for (int64_t c = 0; c < width; c += PASS) {
@@ -73,8 +103,12 @@ static void rows(const sprax_csr *a, int64_t begin, int64_t end, int64_t width,
                 WIDE_PASS(4, n);
             else if (n > 2 * VEC_SCALARS)
                 WIDE_PASS(3, n);
+            else if (n == 2 * VEC_SCALARS)
+                WIDE_PASS(2, 2 * VEC_SCALARS);
             else if (n > VEC_SCALARS)
                 WIDE_PASS(2, n);
+            else if (n == VEC_SCALARS)
+                WIDE_PASS(1, VEC_SCALARS);
             else
                 WIDE_PASS(1, n);
         }
@@ -87,7 +121,8 @@ ALWAYS_INLINE void add_rows_transposed(sprax_csr a, int64_t begin, int64_t end, 
     const scalar *value = a.value;
     for (int64_t i = begin; i < end; i++) {
         const int64_t last = a.start[i + 1];
-        const int32_t *later = a.col + (last + ENTRIES_AHEAD <= a.start[a.rows] ? ENTRIES_AHEAD : 0);
+        const int32_t *later =
+            a.col + (last + ENTRIES_AHEAD <= a.start[a.rows] ? ENTRIES_AHEAD : 0);
         const scalar *from = x + i * width;
         for (int64_t k = a.start[i]; k < last; k++) {
             const scalar factor = adjoint ? conjugate(value[k]) : value[k];
