@@ -48,11 +48,12 @@ static int64_t field(const char *record, int offset, int size)
 }
 
 /* The functions that say whether they succeed leave the cause to libarchive. */
-static bool read_at(const spx_zip *zip, int64_t offset, int64_t bytes, void *to)
+static bool read_at(spx_zip *zip, int64_t offset, int64_t bytes, void *to)
 {
     const spx_source *source = zip->source;
-    return offset >= 0 && offset <= spx_source_left(source) &&
-           spx_source_read_at(source, spx_source_offset(source) + offset, bytes, to) == SPRAX_OK;
+    if (offset < 0 || offset > spx_source_left(source) - bytes) return false;
+    zip->status = spx_source_read_at(source, spx_source_offset(source) + offset, bytes, to);
+    return zip->status == SPRAX_OK;
 }
 
 /* The file ends with where its directory lies, in 64 bits too if a locator says so. */
@@ -179,6 +180,7 @@ sprax_status spx_zip_open(const spx_source *source, spx_zip *zip, bool *is_taken
     *is_taken = source->can_seek && spx_source_starts_with(source, "PK\3\4", 4);
     if (!*is_taken) return SPRAX_OK;
     *is_taken = list_members(zip);
+    SPX_TRY(zip->status);
     SPX_TRY(spx_comm_all(source->comm, is_taken));
     if (*is_taken) SPX_TRY(spx_inflate_whole(source, zip->deflated_count, zip->deflated, is_taken));
     for (int k = 0; k < zip->count && *is_taken; k++)

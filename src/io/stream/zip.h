@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     const spx_source *source;
     char *directory;
+    sprax_status status; /* of the last read */
     int count, deflated_count;
     spx_zip_member members[SPX_ZIP_MOST_MEMBERS];
     spx_deflated deflated[SPX_ZIP_MOST_MEMBERS];
