@@ -59,7 +59,7 @@ def python_of(side: Side) -> Words:
     if side == "peers":
         return [programs / "python"]
     launch: Words = [ROOT / "tools/on-loopback", programs / "mpiexec", "-n", str(os.cpu_count())]
-    return ["env", "OMP_NUM_THREADS=1", *launch, programs / "python"]
+    return ["env", "OMP_NUM_THREADS=1", "OMP_PROC_BIND=false", *launch, programs / "python"]
 
 
 def time_sides(area: str, only: list[str], times: dict[str, Times]) -> None:

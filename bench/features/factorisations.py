@@ -14,6 +14,7 @@ import scipy.linalg
 import scipy.sparse as sp
 import scipy.sparse.linalg as spla
 from numpy.random import Generator
+from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 import systems
 from features.harness import Call, Feature, Peer, Words, seconds_for
@@ -67,6 +68,13 @@ def fitting(scale: float, rng: Generator) -> Sparse:
     """A tall matrix: a surface, from its weighted differences and its values."""
     a = sp.csr_matrix(windy_plate(scale / 5, rng))
     return sp.vstack([a, sp.diags_array(rng.uniform(0.1, 1, a.shape[0]))])
+
+
+def ordered(problem: str, scale: float, rng: Generator) -> Sparse:
+    """By reverse Cuthill-McKee, so that PETSc's ranks drop little between them."""
+    a = Input(problem, scale).a
+    order = reverse_cuthill_mckee(a)
+    return a[order][:, order].sorted_indices()
 
 
 def right_hand_side(a: Sparse, task: str) -> Array:
@@ -242,7 +250,7 @@ def features_at(scale: float) -> list[Feature]:
     small = scale == SMALL
     usual = ["PARDISO", *["SuperLU"] * small]
     each = "-pc_type bjacobi -sub_pc_type"
-    flow, heat = Input("convection", scale), Input("heat_p1", scale)
+    flow, heat = (made(partial(ordered, p), f"ordered_{p}") for p in ("convection", "heat_p1"))
     return [
         *complete(made(plate), [FIRST, AGAIN, SOLVE, MANY], *usual, "cholesky"),
         *complete(made(windy_plate), [FIRST, TRANSPOSED], *usual, *["klu", "umfpack"] * small),

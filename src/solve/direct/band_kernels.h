@@ -10,7 +10,7 @@
  * exchanging columns brings. */
 typedef struct {
     int64_t n, left, right;
-    void *value;     /* starts as zeros */
+    void *value;
     int32_t *swap;   /* step k exchanges columns k and swap[k] */
     int32_t *height; /* how far back each row reaches */
     double least_pivot;
@@ -22,8 +22,9 @@ static inline int64_t spx_band_width(const spx_band *band)
 }
 
 typedef struct {
+    void (*load)(const sprax_csr *a, int64_t begin, int64_t end, const spx_band *band);
     /* Stops at a zero pivot. Only an interrupt fails. */
-    sprax_status (*factorise)(const sprax_csr *a, spx_band *band);
+    sprax_status (*factorise)(spx_band *band);
     /* x = A^-1 x, or A^-T x. */
     void (*solve)(const spx_band *band, bool transpose, void *x);
 } spx_band_kernels;

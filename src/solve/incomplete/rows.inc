@@ -162,37 +162,68 @@ ALWAYS_INLINE int32_t take_earliest(row_pattern *p)
     return earliest;
 }
 
-static bool is_too_deep(const spx_fill_rule *rule, int level)
+/* Lists the columns of L in order. Fill that is too deep never enters the pattern. */
+static void fill_by_levels(const spx_factoring *job, spx_row_maker *maker, int32_t step, row_pattern *p)
 {
-    return rule->level >= 0 && level > rule->level + 1;
+    const spx_triangles *m = job->m;
+    const int32_t *upper_col = m->upper.col, deepest = job->rule->level + 1;
+    const uint8_t *upper_level = job->upper_level;
+    uint8_t *level = maker->level;
+    while (p->waiting > 0) {
+        const int32_t earlier = take_earliest(p), col = m->row[earlier], depth = level[col];
+        const int64_t first = job->upper_at[earlier], end = first + m->upper.length[earlier];
+        level[col] = 0;
+        p->lower[p->lowers++] = col;
+        for (int64_t k = first; depth < deepest && k < end; k++) {
+            const int32_t j = upper_col[k], reached = depth + upper_level[k];
+            if (reached > deepest || (level[j] != 0 && level[j] <= reached)) continue;
+            if (level[j] == 0) {
+                ((scalar *)maker->w)[j] = 0;
+                add_column(job, step, j, p);
+            }
+            level[j] = (uint8_t)reached;
+        }
+    }
 }
 
-static void eliminate_with_fill(const spx_factoring *job, spx_row_maker *maker,
+static void eliminate_by_levels(const spx_factoring *job, spx_row_maker *maker,
                                 const row_facts *row, row_pattern *p)
 {
     const spx_triangles *m = job->m;
     scalar *w = maker->w;
+    fill_by_levels(job, maker, row->step, p);
+    int32_t kept = 0;
+    for (int32_t k = 0; k < p->lowers; k++) {
+        const int32_t col = p->lower[k], earlier = job->step_of[col];
+        if (rough_magnitude(w[col]) < maker->tolerance * row->size) continue;
+        p->lower[kept++] = col;
+        subtract_row(m, &m->upper, job->upper_at[earlier], m->upper.length[earlier], w[col], w);
+        maker->spare_work -= m->upper.length[earlier];
+    }
+    p->lowers = kept;
+}
+
+static void eliminate_by_size(const spx_factoring *job, spx_row_maker *maker, const row_facts *row,
+                              row_pattern *p)
+{
+    const spx_triangles *m = job->m;
+    const int32_t *upper_col = m->upper.col;
+    scalar *w = maker->w;
     uint8_t *level = maker->level;
     while (p->waiting > 0) {
-        const int32_t earlier = take_earliest(p), col = m->row[earlier], depth = level[col];
-        const scalar alpha = w[col];
-        level[col] = 0;
-        if (is_too_deep(job->rule, depth) || rough_magnitude(alpha) < maker->tolerance * row->size)
-            continue;
-        p->lower[p->lowers++] = col;
+        const int32_t earlier = take_earliest(p), col = m->row[earlier];
         const int64_t first = job->upper_at[earlier], end = first + m->upper.length[earlier];
-        const int32_t *upper_col = m->upper.col;
-        const uint8_t *upper_level = job->upper_level;
+        level[col] = 0;
+        if (rough_magnitude(w[col]) < maker->tolerance * row->size) continue;
+        p->lower[p->lowers++] = col;
         for (int64_t k = first; k < end; k++) {
             const int32_t j = upper_col[k];
-            if (level[j] == 0) {
-                level[j] = UINT8_MAX;
-                w[j] = 0;
-                add_column(job, row->step, j, p);
-            }
-            if (upper_level) level[j] = (uint8_t)spx_min(level[j], depth + upper_level[k]);
+            if (level[j] != 0) continue;
+            level[j] = 1;
+            w[j] = 0;
+            add_column(job, row->step, j, p);
         }
-        subtract_row(m, &m->upper, first, m->upper.length[earlier], alpha, w);
+        subtract_row(m, &m->upper, first, m->upper.length[earlier], w[col], w);
         maker->spare_work -= m->upper.length[earlier];
     }
 }
@@ -262,7 +293,7 @@ static spx_rows_outcome make_filled_row(const spx_factoring *job, spx_row_maker 
         if (maker->level[a->col[k]] == 0) add_column(job, step, a->col[k], &p);
         maker->level[a->col[k]] = 1;
     }
-    eliminate_with_fill(job, maker, &row, &p);
+    (job->upper_level ? eliminate_by_levels : eliminate_by_size)(job, maker, &row, &p);
     const scalar pivot = w[row.index];
     const real least =
         (real)maker->tolerance * REAL_FUNCTION(fmin)(row.size, rough_magnitude(pivot));
@@ -273,7 +304,7 @@ static spx_rows_outcome make_filled_row(const spx_factoring *job, spx_row_maker 
         if (job->upper_level) p.heap[col] = depth;
         p.upper[kept] = col;
         kept +=
-            col != row.index && !is_too_deep(job->rule, depth) && rough_magnitude(w[col]) >= least;
+            col != row.index && rough_magnitude(w[col]) >= least;
     }
     p.uppers = kept;
     if (maker->spare_work < 0) return SPX_ROWS_TOO_DEAR;
