@@ -178,8 +178,7 @@ def with_petsc(settings: str, block: int, task: str, given: Input) -> float:
         m = PETSc.PC().create()
         m.setOperators(a.copy() if block > 1 else a)  # a matrix keeps its blocks' inverses
         m.setFromOptions()
-        PETSc.COMM_WORLD.barrier()
-        return m, seconds_for(lambda: (m.setUp(), m.setUpOnBlocks(), PETSc.COMM_WORLD.barrier()))
+        return m, seconds_for(lambda: (m.setUp(), m.setUpOnBlocks()))
 
     if task == SET_UP:
         return float(min(set_up()[1] for _ in range(3)))

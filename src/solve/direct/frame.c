@@ -3,6 +3,7 @@
 #include "solve/direct/frame.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "base/status.h"
 #include "format/csr.h"
 #include "kernel/vector_kernels.h"
@@ -39,10 +40,30 @@ static double largest_in_row(const sprax_csr *b, int64_t i, const double *col_sc
     return largest;
 }
 
-static void scale_rows(const sprax_csr *b, const double *col_scale, double *scale)
+/* A pass over B's rows. */
+typedef struct {
+    const sprax_csr *b;
+    const double *row, *col;
+    double *new_row;
+} scaling;
+
+static void for_rows(spx_loop_body body, scaling job)
 {
-    for (int64_t i = 0; i < b->rows; i++)
-        scale[i] = inverse_power(largest_in_row(b, i, col_scale), 1);
+    spx_parallel_rows(spx_parts_for(spx_csr_entries(job.b)), job.b->rows, job.b->start, body, &job);
+}
+
+static void find_row_scales(void *data, spx_part part)
+{
+    const scaling *job = data;
+    for (int64_t i = part.begin; i < part.end; i++)
+        job->new_row[i] = inverse_power(largest_in_row(job->b, i, job->col), 1);
+}
+
+static void sweep_symmetrically(void *data, spx_part part)
+{
+    const scaling *job = data;
+    for (int64_t i = part.begin; i < part.end; i++)
+        job->new_row[i] *= inverse_power(job->col[i] * largest_in_row(job->b, i, job->col), 2);
 }
 
 static void scale_columns(const sprax_csr *b, const double *row_scale, double *scale)
@@ -60,15 +81,11 @@ static void scale_columns(const sprax_csr *b, const double *row_scale, double *s
 /* `row` and `col` come as ones, and end alike. */
 static void scale_symmetrically(const sprax_csr *b, double *row, double *col)
 {
-    bool settled = false;
-    for (int sweep = 0; sweep < MOST_SWEEPS && !settled; sweep++) {
-        settled = true;
-        for (int64_t i = 0; i < b->rows; i++) {
-            const double step = inverse_power(col[i] * largest_in_row(b, i, col), 2);
-            settled &= step == 1;
-            row[i] *= step;
-        }
-        memcpy(col, row, (size_t)b->rows * sizeof *row);
+    const size_t bytes = (size_t)b->rows * sizeof *row;
+    for (int sweep = 0; sweep < MOST_SWEEPS; sweep++) {
+        for_rows(sweep_symmetrically, (scaling){b, .col = col, .new_row = row});
+        if (memcmp(col, row, bytes) == 0) return;
+        spx_parallel_copy(col, row, bytes);
     }
 }
 
@@ -91,14 +108,21 @@ static void flatten_if_narrow(const spx_frame_side *side)
     for (int64_t i = 0; spread <= NARROW_SPREAD && i < side->count; i++) side->scale[i] = least;
 }
 
-static void scale_entries(const double *row, const double *col, sprax_csr *b)
+static void scale_entries(void *data, spx_part part)
 {
-    const int width = b->type == SPRAX_COMPLEX_DOUBLE ? 2 : 1;
+    const scaling *job = data;
+    const sprax_csr *b = job->b;
+    const bool is_complex = b->type == SPRAX_COMPLEX_DOUBLE;
     double *value = b->value;
-    for (int64_t i = 0; i < b->rows; i++)
-        for (int64_t k = b->start[i]; k < b->start[i + 1]; k++)
-            for (int part = 0; part < width; part++)
-                value[k * width + part] = value[k * width + part] * row[i] * col[b->col[k]];
+    for (int64_t i = part.begin; i < part.end; i++) {
+        const double row = job->row[i];
+        for (int64_t k = b->start[i]; k < b->start[i + 1]; k++) {
+            const double col = job->col[b->col[k]];
+            double *entry = value + (is_complex ? 2 * k : k);
+            entry[0] = entry[0] * row * col;
+            if (is_complex) entry[1] = entry[1] * row * col;
+        }
+    }
 }
 
 /* The power of two that brings long doubles near 1; other types fit a double as they are. */
@@ -135,11 +159,11 @@ sprax_status spx_frame_create(const sprax_csr *a, bool symmetric, spx_frame *fra
     if (symmetric && a->rows == a->cols) {
         scale_symmetrically(b, row, col);
     } else {
-        if (a->rows <= a->cols) scale_rows(b, col, row);
+        if (a->rows <= a->cols) for_rows(find_row_scales, (scaling){b, .col = col, .new_row = row});
         if (a->rows >= a->cols) scale_columns(b, row, col);
         if (a->rows != a->cols) flatten_if_narrow(a->rows < a->cols ? &frame->row : &frame->col);
     }
-    scale_entries(row, col, b);
+    for_rows(scale_entries, (scaling){b, .row = row, .col = col});
     return SPRAX_OK;
 }
 
@@ -156,7 +180,7 @@ void spx_frame_free(spx_frame *frame)
 
 void spx_frame_rescale(spx_frame *frame, const double *row, const double *col, sprax_csr *b)
 {
-    scale_entries(row, col, b);
+    for_rows(scale_entries, (scaling){b, .row = row, .col = col});
     for (int64_t i = 0; i < b->rows; i++) frame->row.scale[i] *= row[i];
     for (int64_t j = 0; j < b->cols; j++) frame->col.scale[j] *= col[j];
 }
@@ -175,21 +199,41 @@ bool spx_frame_flatten(spx_frame *frame, sprax_csr *b)
     return true;
 }
 
-/* Scales and permutes from A's numbering to B's, or back.  */
+typedef struct {
+    const spx_frame_side *side;
+    bool inward, is_complex;
+    double sign; /* of imaginary parts */
+    const double *x;
+    double *y;
+} carriage;
+
+static void carry_part(void *data, spx_part part)
+{
+    const carriage c = *(const carriage *)data;
+    const double *scale = c.side->scale;
+    const int32_t *order = c.side->order;
+    if (!order && !c.is_complex) {
+        for (int64_t i = part.begin; i < part.end; i++) c.y[i] = scale[i] * c.x[i];
+        return;
+    }
+    for (int64_t i = part.begin; i < part.end; i++) {
+        const int64_t outer = order ? order[i] : i;
+        const int64_t from = c.inward ? outer : i, to = c.inward ? i : outer;
+        if (c.is_complex) {
+            c.y[2 * to] = scale[outer] * c.x[2 * from];
+            c.y[2 * to + 1] = c.sign * scale[outer] * c.x[2 * from + 1];
+        } else {
+            c.y[to] = scale[outer] * c.x[from];
+        }
+    }
+}
+
+/* Scales and permutes from A's numbering to B's, or back. A^-T r = conj(A^-H conj(r)). */
 static void carry(const spx_frame_side *side, bool inward, bool is_complex, sprax_transpose op,
                   const double *x, double *y)
 {
-    const double sign = op == SPRAX_TRANSPOSE ? -1 : 1; /* A^-T r = conj(A^-H conj(r)) */
-    for (int64_t i = 0; i < side->count; i++) {
-        const int64_t outer = side->order ? side->order[i] : i;
-        const int64_t from = inward ? outer : i, to = inward ? i : outer;
-        if (is_complex) {
-            y[2 * to] = side->scale[outer] * x[2 * from];
-            y[2 * to + 1] = sign * side->scale[outer] * x[2 * from + 1];
-        } else {
-            y[to] = side->scale[outer] * x[from];
-        }
-    }
+    carriage job = {side, inward, is_complex, op == SPRAX_TRANSPOSE ? -1 : 1, x, y};
+    spx_parallel_for(spx_parts_for(side->count), side->count, carry_part, &job);
 }
 
 long double spx_frame_enter(const spx_frame *frame, sprax_transpose op, const void *r, void *b)

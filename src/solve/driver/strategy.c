@@ -109,6 +109,12 @@ static bool is_time_step(const spx_survey *survey)
     return survey->mirror.hermitian && spx_survey_signs_agree(survey) && is_dominant(survey);
 }
 
+/* Chains and trees, which have next to no fill. */
+static bool is_thin(const spx_survey *survey)
+{
+    return survey->entries <= 3 * survey->rows;
+}
+
 static bool suits_multigrid(const spx_survey *survey)
 {
     return spx_survey_signs_agree(survey) && 100 * survey->tally.zero_diagonal <= survey->rows;
@@ -118,7 +124,7 @@ static bool suits_multigrid(const spx_survey *survey)
 static void add_first_factors(const chooser *c)
 {
     const spx_survey *survey = c->survey;
-    const bool thin = survey->entries <= 3 * survey->rows;
+    const bool thin = is_thin(survey);
     const bool rivalled = is_differential(survey) && survey->mirror.hermitian && !thin;
     if (survey->entries > LARGE && is_differential(survey) && !thin) return;
     if (survey->entries > LARGE && is_time_step(survey) && !thin) return;
@@ -240,14 +246,16 @@ static void add_plain_stencil(const chooser *c)
 static void choose_for_entries(const chooser *c)
 {
     const spx_survey *survey = c->survey;
-    const bool sweeps_first = !c->on_device && !survey->saddle && !survey->mirror.hermitian &&
+    const bool factors_first = is_thin(survey) && survey->entries > 2 * survey->rows &&
+                               c->may_factorise && !c->on_device && !survey->shared;
+    const bool sweeps_first = !factors_first && !c->on_device && !survey->saddle && !survey->mirror.hermitian &&
                               !survey->mirror.symmetric && survey->entries > SWEPT &&
                               2 * survey->tally.balanced > survey->rows;
     if (survey->entries <= SMALL && (!c->on_device || survey->saddle))
         add_factors(c, 0, "the matrix is small");
     else if (sweeps_first)
         add_zero_fill(c, ONE_LEVEL, "it is unsymmetric, and triangular sweeps can follow a flow");
-    else if (may_be_well_conditioned(survey))
+    else if (!factors_first && may_be_well_conditioned(survey))
         add(c, short_method(survey), "jacobi",
             (spx_route){.patience = ONE_LEVEL,
                         .why = "the diagonal is full, and a few iterations show whether it is "
