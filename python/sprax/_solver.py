@@ -101,8 +101,9 @@ class _Turn:
         if self._held:
             self._lock.release()
             raise RuntimeError("a solver cannot be used from one of its own callbacks")
-        for operator in self.operators:
-            self.hold(operator)
+        self._held += self.operators
+        for operator in self._held:
+            operator._count_solves(1)
 
     def hold(self, operator: Operator) -> None:
         operator._count_solves(1)
@@ -163,6 +164,7 @@ class Solver:
         self._m = (
             m if m is None or is_plain_function(m) else as_operator(m, {"distribution": unknowns})
         )
+        self._latest: Any = None  # the engine that was last used
         self._engines: dict[DType, _Engine] = {}
         self._turn = _Turn(
             [self._matrix, self._m] if isinstance(self._m, Operator) else [self._matrix]
@@ -215,12 +217,15 @@ class Solver:
                 StopIteration to cancel the solve.
             check: Whether to raise NotConverged, or to return the result regardless.
         """
-        with together(self._matrix.distribution):
-            if transpose and adjoint:
-                raise ValueError("transpose and adjoint exclude each other")
-            limits = handle_for(
-                {"rtol": rtol, "atol": atol, "max_iterations": max_iterations, "stop": stop}
-            )
+        limits = None
+        is_plain = rtol is atol is max_iterations is stop is None and not (transpose and adjoint)
+        if not is_plain or self._matrix.distribution:
+            with together(self._matrix.distribution):
+                if transpose and adjoint:
+                    raise ValueError("transpose and adjoint exclude each other")
+                limits = handle_for(
+                    {"rtol": rtol, "atol": atol, "max_iterations": max_iterations, "stop": stop}
+                )
         op = ADJOINT if adjoint else TRANSPOSE if transpose else NO_TRANSPOSE
         return _checked(self._run(b, Request(x0, op, limits, callback, monitor)), check)
 
@@ -239,6 +244,8 @@ class Solver:
 
     def _prepare(self, dtype: DType) -> tuple["_core.SolverHandle", DType]:
         """The solver for a right-hand side of this type, and the type of the solution."""
+        if self._latest is not None and self._latest.a is self._matrix and dtype is self._matrix.dtype:
+            return self._latest.handle, dtype
         engine = self._engine_for(np.promote_types(self._matrix.dtype, dtype))
         return engine.handle, np.promote_types(engine.a.dtype, dtype)
 

@@ -26,7 +26,7 @@ static sprax_status create(const sprax_matrix *a, const char *name, const sprax_
     SPX_TRY(spx_ranks_check_options(a->rows.comm, options ? options : spx_options_default()));
     spx_survey survey;
     SPX_TRY(spx_survey_matrix(a, &survey));
-    SPX_TRY(spx_survey_confirm(a, &survey));
+    if (kind->factorises) SPX_TRY(spx_survey_confirm(a, &survey)); /* as a solver does */
     const sprax_problem problem = {.a = a,
                                    .options = options,
                                    .hermitian = survey.mirror.hermitian,

@@ -56,6 +56,20 @@ def test_factorized_raises_where_there_is_no_solution():
         solve([1, 0])
 
 
+@pytest.mark.parametrize(("name", "error"), [("splu", 1e-13), ("spilu", 1e-2)])
+def test_factors_stand_in_for_superlu(name, error):
+    a = sp.csc_array(poisson(12) + 0.3j * sp.eye_array(144, k=1))
+    b, kept = np.arange(288.0).reshape(144, 2), a.copy()
+    lu = getattr(sprax.linalg, name)(a, permc_spec="NATURAL")
+    a.data[:] = 1
+    for trans, op in {"N": kept, "T": kept.T, "H": kept.conj().T}.items():
+        assert np.linalg.norm(op @ lu.solve(b, trans) - b) < error * np.linalg.norm(b)
+    assert abs((lu.L @ lu.U)[lu.perm_r][:, lu.perm_c] - kept).max() < error
+    assert lu.shape == a.shape and not hasattr(lu, "V")
+    with pytest.raises(ValueError, match="trans"):
+        lu.solve(b, "X")
+
+
 def test_m_may_name_a_preconditioner():
     a = poisson(60)
     assert sprax.linalg.cg(a, ones_for(a), maxiter=30)[1] == 30

@@ -9,7 +9,7 @@ from typing import Any
 
 import scipy.sparse.linalg
 
-from ._direct import factorized, spsolve
+from ._direct import factorized, spilu, splu, spsolve
 from ._iterative import bicg, bicgstab, cg, cgs, gmres, minres, qmr, tfqmr
 from ._least_squares import lsmr
 
@@ -23,6 +23,8 @@ __all__ = [
     "lsmr",
     "minres",
     "qmr",
+    "spilu",
+    "splu",
     "spsolve",
     "tfqmr",
 ]

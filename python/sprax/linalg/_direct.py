@@ -1,4 +1,4 @@
-"""spsolve and factorized: solutions as accurate as the precision allows."""
+"""Solutions as accurate as the precision allows, and the objects of splu and spilu."""
 
 import functools
 import warnings
@@ -12,12 +12,14 @@ import scipy.sparse.linalg
 from numpy.typing import ArrayLike, DTypeLike
 
 from .._arrays import Array, DType, dense, value_dtype
+from .._matrix import Matrix, Preconditioner
 from .._result import NotConverged, Result
 from .._solver import Solver, solve
 from ._system import order_of
 
 # A stable factorisation of a well-conditioned matrix leaves a residual of some tens of roundings.
 _ROUNDINGS = 50
+_SCIPY_FILL = 10
 
 
 @functools.cache
@@ -26,7 +28,7 @@ def _full_accuracy(a_dtype: DTypeLike, b_dtype: DType) -> float:
     return _ROUNDINGS * float(np.finfo(dtype).eps)
 
 
-def _is_solved(result: Result) -> bool:
+def _is_solved(result: Result, level: int = 3) -> bool:
     """Whether x is as good as a factorisation's. Warns where that is not very good."""
     if result.converged:
         return True
@@ -34,7 +36,7 @@ def _is_solved(result: Result) -> bool:
         return True
     if result.reason == "rounding":
         words = f"The matrix is ill-conditioned: the relative residual is {result.residual:.1e}"
-        warnings.warn(words, scipy.linalg.LinAlgWarning, stacklevel=3)
+        warnings.warn(words, scipy.linalg.LinAlgWarning, stacklevel=level)
     return result.reason == "rounding"
 
 
@@ -64,20 +66,109 @@ def spsolve(
     return result.x
 
 
+class _Factors:
+    """Stands in for SciPy's SuperLU object.
+
+    sprax's factors are not two triangular matrices. So the first use of `L`, `U`, `perm_r`,
+    `perm_c` or `nnz` has SciPy factorise the matrix too, and gives its results.
+    """
+
+    def __init__(self, a: Matrix, by_scipy: Callable[[Any], Any]) -> None:
+        self.shape = a.shape
+        self._a, self._by_scipy = a, by_scipy
+
+    def solve(self, rhs: ArrayLike, trans: str = "N") -> Array:
+        """Solve with A, or for `trans` "T" or "H" with its transpose or adjoint."""
+        if trans not in ("N", "T", "H"):
+            raise ValueError(f"trans must be N, T or H, not {trans!r}")
+        return self._solve(rhs, trans)
+
+    def _solve(self, rhs: ArrayLike, trans: str) -> Array:
+        raise NotImplementedError
+
+    @functools.cached_property
+    def _triangles(self) -> Any:
+        return self._by_scipy(self._a.to_scipy().tocsc())
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("L", "U", "perm_r", "perm_c", "nnz"):
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+        return getattr(self._triangles, name)
+
+
+class _CompleteFactors(_Factors):
+    def __init__(self, a: Any, by_scipy: Callable[[Any], Any], options: dict[str, Any]) -> None:
+        order_of(a)
+        super().__init__(Matrix(a), by_scipy)
+        self._has_rtol = "rtol" in options
+        rtol = _full_accuracy(self._a.dtype, self._a.dtype)
+        self._solver = Solver(self._a, **{"method": "direct", "rtol": rtol, **options})
+
+    def _solve(self, rhs: ArrayLike, trans: str) -> Array:
+        columns = dense(rhs, "b")
+        as_set = self._has_rtol or columns.dtype is self._a.dtype
+        rtol = None if as_set else _full_accuracy(self._a.dtype, columns.dtype)
+        result = self._solver.solve(
+            columns, transpose=trans == "T", adjoint=trans == "H", rtol=rtol, check=False
+        )
+        if not _is_solved(result, level=4):
+            raise NotConverged(result)
+        return result.x
+
+
+class _IncompleteFactors(_Factors):
+    def __init__(self, a: Any, by_scipy: Callable[[Any], Any], options: dict[str, Any]) -> None:
+        order_of(a)
+        super().__init__(Matrix(a), by_scipy)
+        try:
+            m = Preconditioner(self._a, "ilut", **options)
+        except np.linalg.LinAlgError as error:
+            raise RuntimeError(str(error)) from error
+        self._by_trans = {"N": m, "T": m.T, "H": m.H}
+
+    def _solve(self, rhs: ArrayLike, trans: str) -> Array:
+        x: Array = self._by_trans[trans].multiply(rhs)
+        return x
+
+
 def factorized(A: Any, **options: Any) -> Callable[[ArrayLike], Array]:
     """Factorise A, and return a function that solves A x = b to full accuracy.
 
     That function raises NotConverged, a RuntimeError, for a b that has no solution.
     """
-    order_of(A)
-    solver = Solver(A, **{"method": "direct", **options})
+    return _CompleteFactors(A, scipy.sparse.linalg.splu, options).solve
 
-    def solve_with_factors(b: ArrayLike) -> Array:
-        columns = dense(b, "b")
-        rtol = options.get("rtol", _full_accuracy(solver.matrix.dtype, columns.dtype))
-        result = solver.solve(columns, rtol=rtol, check=False)
-        if not _is_solved(result):
-            raise NotConverged(result)
-        return result.x
 
-    return solve_with_factors
+def splu(
+    A: Any,
+    permc_spec: str | None = None,
+    diag_pivot_thresh: float | None = None,
+    relax: int | None = None,
+    panel_size: int | None = None,
+    options: dict[str, Any] | None = None,
+    **settings: Any,
+) -> Any:
+    """Factorise A. The result's `solve` is as `factorized`'s, and takes SciPy's `trans`.
+
+    SciPy's arguments affect only the attributes that SciPy supplies: L, U, perm_r, perm_c and nnz.
+    """
+    theirs = permc_spec, diag_pivot_thresh, relax, panel_size, options
+    return _CompleteFactors(A, lambda a: scipy.sparse.linalg.splu(a, *theirs), settings)
+
+
+def spilu(
+    A: Any,
+    drop_tol: float | None = None,
+    fill_factor: float | None = None,
+    drop_rule: str | None = None,
+    permc_spec: str | None = None,
+    diag_pivot_thresh: float | None = None,
+    relax: int | None = None,
+    panel_size: int | None = None,
+    options: dict[str, Any] | None = None,
+    **settings: Any,
+) -> Any:
+    """Factorise A incompletely, by "ilut". The arguments past `fill_factor` are as for `splu`."""
+    theirs = drop_tol, fill_factor, drop_rule, permc_spec, diag_pivot_thresh, relax, panel_size
+    ours = {"drop_tolerance": drop_tol, "max_fill": fill_factor or _SCIPY_FILL, **settings}
+    return _IncompleteFactors(A, lambda a: scipy.sparse.linalg.spilu(a, *theirs, options), ours)
