@@ -1,4 +1,5 @@
-/* Substitution for several columns at once, so that an entry of the factors is read once for all. */
+/* Substitution for several columns at once, so that an entry of the factors is read once for all.
+ */
 
 /* One step's values in those columns. */
 enum { BUNDLE_VECS = SPX_FRONT_BUNDLE / sizeof(vec) };
@@ -39,7 +40,7 @@ ALWAYS_INLINE void forward_strip(int width, const scalar *factor, int32_t m, int
 ALWAYS_INLINE void backward_strip(int width, spx_front_kind kind, const scalar *factor, int32_t m,
                                   int32_t q, bundle *t)
 {
-    const scalar *u[STRIP];
+    const scalar *u[STRIP] = {0};
     bundle sum[STRIP] = {0};
     UNROLLED
     for (int c = 0; c < width; c++) u[c] = factor_column(factor, m, q + c);
@@ -53,7 +54,8 @@ ALWAYS_INLINE void backward_strip(int width, spx_front_kind kind, const scalar *
     for (int c = width - 1; c >= 0; c--) {
         t[q + c] = add_multiple(t[q + c], -1, sum[c]);
         UNROLLED
-        for (int e = 0; e < c; e++) sum[e] = add_multiple(sum[e], mirror(kind, u[e][q + c]), t[q + c]);
+        for (int e = 0; e < c; e++)
+            sum[e] = add_multiple(sum[e], mirror(kind, u[e][q + c]), t[q + c]);
     }
 }
 
