@@ -188,7 +188,7 @@ def with_petsc(settings: str, block: int, task: str, given: Input) -> float:
 
 
 def suitesparse(name: str, task: str) -> Peer:
-    """Through sprax's wrappers, which give it sprax's ordering."""
+    """Through sprax's wrappers, which give CHOLMOD sprax's ordering."""
     package = {"cholesky": "CHOLMOD", "qr": "SuiteSparseQR"}.get(name, name.upper())
     return Peer(package, partial(with_sprax, name, task), "sprax")
 

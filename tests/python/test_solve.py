@@ -335,3 +335,19 @@ def test_options_come_from_keywords_and_then_the_environment(monkeypatch):
     assert sprax.solve(t_matrix(), B).method == "bicgstab"
     assert sprax.solve(t_matrix(), B, method=None, threads=np.int8(1)).method == "bicgstab"
     assert sprax.solve(t_matrix(), B, method="gmres").method == "gmres"
+
+
+def test_singular_factors_find_the_best_x_at_once():
+    a = poisson(40).tolil()
+    a[5] = a[800]
+    a, b = a.tocsr(), np.random.default_rng(0).normal(size=1600)
+    result = sprax.solve(a, b, check=False)
+    assert result.reason == "singular" and result.iterations < 50
+    assert np.linalg.norm(a.T @ (b - a @ result.x)) < 1e-9 * np.linalg.norm(b)
+
+
+def test_the_best_x_does_not_grow_along_the_null_space():
+    chain = sp.diags_array([1.0, 4, 1], offsets=[0, 1, 2], shape=(2000, 2002))
+    a = sp.block_array([[None, chain.T], [chain, None]], format="csr")
+    result = sprax.solve(a, np.random.default_rng(0).normal(size=4002), check=False)
+    assert result.reason == "singular" and result.residual < 0.1 and abs(result.x).max() < 1e6

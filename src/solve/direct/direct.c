@@ -104,7 +104,8 @@ static sprax_status refresh(void *self, const sprax_problem *problem)
     const factorisation *f = self;
     const spx_system *old = &f->factors->system;
     spx_system system = system_of(problem, INFINITY);
-    const bool alike = system.hermitian == old->hermitian && system.symmetric == old->symmetric && old->shift == 0;
+    const bool alike =
+        system.hermitian == old->hermitian && system.symmetric == old->symmetric && old->shift == 0;
     system.threshold = old->threshold;
     SPX_TRY(spx_factors_reload(f->factors, &system));
     const sprax_status status =
@@ -157,13 +158,14 @@ FACTORISATION(spx_dense, "dense", .method = &spx_dense_factoriser, .any_shape = 
 static bool deserves_ordering(const sprax_csr *a, double most_operations)
 {
     const double small = 2e5, moderate = 1e6, generous = 3e4; /* entries; operations for each */
-    const int64_t few_rows = 12000;
+    const int64_t few_rows = 5000;
     const double entries = (double)spx_csr_entries(a);
     if (entries <= small || a->rows <= few_rows || isinf(most_operations)) return true;
     return (entries <= moderate && most_operations >= generous * entries) || spx_band_suits(a);
 }
 
-static sprax_status estimate(const sprax_csr *a, bool symmetric, double enough, spx_direct_cost *cost)
+static sprax_status estimate(const sprax_csr *a, bool symmetric, double enough,
+                             spx_direct_cost *cost)
 {
     const double factors = symmetric ? 1 : 2, weight = factors * spx_operation_weight(a->type);
     const double size = (double)sprax_type_size(spx_type_with_precision(a->type, SPRAX_DOUBLE));

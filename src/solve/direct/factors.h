@@ -11,7 +11,7 @@ typedef struct {
     const spx_factoriser *method; /* NULL until analysed */
     void *state;
     spx_factor_report report;
-    bool blew_up; /* in a test, the residual outgrew the right-hand side */
+    bool blew_up; /* in a test, by more than a stricter threshold could cure */
 } spx_factors;
 
 /* Takes a scaled copy of `facts->a`, which has any type. */

@@ -118,7 +118,7 @@ static sprax_status test(spx_factors *f, double *r)
     memcpy(r, f->frame.in, (size_t)b->rows * sprax_type_size(b->type));
     SPX_TRY(f->method->solve(f->state, false, f->frame.in, f->frame.out));
     const double left = spx_frame_subtract_product(b, f->frame.out, r);
-    f->blew_up = !(left < size);
+    f->blew_up = !(left < size / tiny_shift);
     if (left <= (f->report.singular ? passes : repairable) * size) return SPRAX_OK;
     return sprax_fail(SPRAX_ERROR_NUMERIC, "%s is unstable for this matrix: try 'qr'",
                       f->report.how);
@@ -145,7 +145,8 @@ sprax_status spx_routes_follow(const spx_routes *routes, spx_factors *f, spx_dir
         f->system.threshold = route->threshold;
         f->system.shift = route->shift;
         f->blew_up = false;
-        if (r == 0 || route->method != f->method) SPX_TRY(spx_factors_analyse(f, route->method, cost));
+        if (r == 0 || route->method != f->method)
+            SPX_TRY(spx_factors_analyse(f, route->method, cost));
         if (route->most_operations > 0 && cost->operations > route->most_operations) continue;
         *declined = cost->operations > f->system.most_operations || !spx_memory_fits(cost->bytes);
         if (*declined) return SPRAX_OK;

@@ -74,6 +74,37 @@ sprax_status spx_column_blame_declaration(spx_column_solve *s)
     return SPRAX_OK;
 }
 
+sprax_status spx_column_is_inflated(const spx_column_solve *s, const sprax_vector *x,
+                                    const spx_verdict *verdict, bool *is)
+{
+    const spx_watch *watch = &s->watch;
+    long double size = 0;
+    *is = false;
+    if (!watch->solver->singular || watch->judge->weights || watch->judge->least_squares ||
+        verdict->converged || !(verdict->residual > gross_residual * watch->goal.size))
+        return SPRAX_OK;
+    SPX_TRY(sprax_vector_norm(x, SPRAX_NORM_2, &size));
+    *is = sqrt(spx_type_epsilon(x->type)) * watch->judge->largest * size > watch->goal.size;
+    return SPRAX_OK;
+}
+
+sprax_status spx_column_blame_range(spx_column_solve *s)
+{
+    sprax_solver *solver = s->watch.solver;
+    spx_corrector *corrector = &solver->corrector;
+    const spx_route *chosen = &solver->strategy.route[solver->route];
+    const sprax_method *method = corrector->route.method;
+    bool inconsistent = false;
+    if (chosen->method || !method || !method->least_squares) return SPRAX_OK;
+    SPX_TRY(spx_column_restore_residual(s));
+    SPX_TRY(spx_judge_inconsistent(s->watch.judge, s->r, &inconsistent));
+    if (!inconsistent) return SPRAX_OK;
+    spx_corrector_use_method(NULL, corrector);
+    corrector->route.patience = chosen->patience;
+    spx_column_finish(s, SPRAX_REASON_SINGULAR);
+    return SPRAX_OK;
+}
+
 sprax_status spx_column_diagnose(spx_column_solve *s)
 {
     const spx_watch *watch = &s->watch;

@@ -39,6 +39,23 @@ static void run_out_of_routes(spx_column_solve *s, sprax_reason reason)
     s->routes_passed = false;
 }
 
+/* Singular factors M make A M a projector, which has few distinct singular values. So LSMR soon
+ * finds the best x, where b has no solution. */
+static bool may_fit_with_factors(const spx_column_solve *s)
+{
+    const sprax_solver *solver = s->watch.solver;
+    return solver->singular && !solver->strategy.route[solver->route].method &&
+           !s->watch.judge->least_squares && !solver->corrector.route.method->least_squares;
+}
+
+static void fit_with_factors(sprax_solver *solver)
+{
+    enum { PATIENCE = 600 };
+    spx_corrector_use_method(spx_registry_find(spx_methods(), "lsmr"), &solver->corrector);
+    solver->corrector.route.patience = PATIENCE;
+    spx_solver_note_route(solver, "b may lie outside the range");
+}
+
 static sprax_status give_up_route(spx_column_solve *s)
 {
     sprax_solver *solver = s->watch.solver;
@@ -49,12 +66,15 @@ static sprax_status give_up_route(spx_column_solve *s)
     bool floats = false;
     SPX_TRY(spx_column_blame_floating_parts(s, &floats));
     SPX_TRY(spx_column_blame_declaration(s));
+    if (!floats && !s->done) SPX_TRY(spx_column_blame_range(s));
     if (floats || s->done) return SPRAX_OK;
     if (s->watch.verdict.at_rounding && !solver->singular) {
         spx_column_finish(s, SPRAX_REASON_ROUNDING);
     } else if (!corrector->route.method && !s->watch.judge->least_squares) {
         spx_corrector_use_method(spx_registry_find(spx_methods(), "gmres"), corrector);
         spx_solver_note_route(solver, "the factors are too inexact for plain refinement");
+    } else if (may_fit_with_factors(s)) {
+        fit_with_factors(solver);
     } else if (solver->route + 1 == solver->strategy.count) {
         run_out_of_routes(s, reason_for(s->watch.halt));
     } else {

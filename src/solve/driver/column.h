@@ -57,6 +57,15 @@ sprax_status spx_column_blame_floating_parts(spx_column_solve *s, bool *blamed);
  * the adjoint, and no route can help. */
 sprax_status spx_column_blame_declaration(spx_column_solve *s);
 
+/* Whether x has grown along the null space of a singular matrix, with no solution to show for it.
+ */
+sprax_status spx_column_is_inflated(const spx_column_solve *s, const sprax_vector *x,
+                                    const spx_verdict *verdict, bool *is);
+
+/* Ends the solve where a fit with singular factors has left a residual that no x can lessen. The
+ * factors stay, for the next right-hand side. */
+sprax_status spx_column_blame_range(spx_column_solve *s);
+
 /* Names the cause where it lies in the system and not in the route. */
 sprax_status spx_column_diagnose(spx_column_solve *s);
 

@@ -85,7 +85,9 @@ sprax_status spx_column_correct(spx_column_solve *s, long double *gained)
     if (!s->x_is_zero) SPX_TRY(sprax_vector_add(1, column->x, 1, s->d));
     if (s->null_space) SPX_TRY(spx_null_space_remove(s->null_space, s->d, NULL));
     SPX_TRY(spx_column_judge(s, s->d, &verdict));
-    *gained = verdict.merit / watch->verdict.merit;
+    bool inflated = false;
+    SPX_TRY(spx_column_is_inflated(s, s->d, &verdict, &inflated));
+    *gained = inflated ? 1 : verdict.merit / watch->verdict.merit;
     s->r_is_spent =
         !verdict.converged && !(*gained < 1) && !(isfinite(verdict.merit) && wants_last_iterate(s));
     if (!s->r_is_spent) {

@@ -33,7 +33,7 @@ typedef struct {
     _Alignas(64) sprax_status status;
     buffer front, pack, stack;
     int64_t stack_top;
-    int32_t *position; /* of a step in the current front; then a child's positions */
+    int32_t *position;  /* of a step in the current front; then a child's positions */
     arena lower, upper; /* apart, so that a substitution reads one stream */
     double operations, least_pivot, largest_entry;
     int64_t entries;
@@ -138,6 +138,19 @@ static sprax_status open_front(const job *j, worker *w, int32_t s, spx_front *f)
     return SPRAX_OK;
 }
 
+/* The order leaps about in A. This asks for the offsets of a later line, and a nearer one's
+ * entries. */
+static inline __attribute__((always_inline)) void
+prefetch_lines(const job *j, const sprax_csr *lines, const int32_t *order, int32_t step)
+{
+    enum { NEAR = 6, FAR = 12 };
+    if (step + FAR >= lines->rows) return;
+    const int64_t first = lines->start[order[step + NEAR]];
+    __builtin_prefetch(lines->start + order[step + FAR]);
+    __builtin_prefetch(lines->col + first);
+    __builtin_prefetch((const char *)lines->value + first * j->size);
+}
+
 static void add_entries(const job *j, worker *w, const spx_tree_node *node, const spx_front *f)
 {
     const spx_frontal_plan *plan = j->plan;
@@ -154,8 +167,11 @@ static void add_entries(const job *j, worker *w, const spx_tree_node *node, cons
     for (int32_t step = node->first; step < node->first + node->pivots; step++) {
         const spx_front_line row = {&j->system->a, row_order[step], plan->tree.place};
         const spx_front_line col = {&j->transposed, plan->tree.order[step], row_place};
+        prefetch_lines(j, row.lines, row_order, step);
+        if (f->kind == SPX_GENERAL) prefetch_lines(j, col.lines, plan->tree.order, step);
         j->kernels->add_line(f, row, step, w->position, true, w->position[step]);
-        double *diagonal = spx_element(j->system->a.type, f->value, w->position[step] * (f->stride + 1));
+        double *diagonal =
+            spx_element(j->system->a.type, f->value, w->position[step] * (f->stride + 1));
         if (j->system->shift > 0) *diagonal += j->system->shift;
         if (f->kind == SPX_GENERAL)
             j->kernels->add_line(f, col, step + 1, w->position, false, w->position[step]);
@@ -302,7 +318,8 @@ sprax_status spx_frontal_factorise(const spx_frontal_plan *plan, const spx_syste
     const int32_t count = plan->tree.count;
     const int parts = spx_parts_for((int64_t)plan->tree.entries * 2);
     *factors = (spx_frontal_factors){.front = spx_alloc(count, sizeof *factors->front),
-.parts = parts, .owner = spx_alloc_zeroed(count, sizeof *factors->owner),
+                                     .parts = parts,
+                                     .owner = spx_alloc_zeroed(count, sizeof *factors->owner),
                                      .least_pivot = INFINITY};
     job j = {.plan = plan,
              .system = system,

@@ -130,7 +130,7 @@ static sprax_status choose_order(const spx_fill_graph *graph, double weight, dou
     SPX_TRY(try_order(graph, dissect, weight, plan));
     /* Dissection tends to save half, and at best 90%. Minimum degree seldom saves anything. */
     const double operations = weight * plan->operations;
-    if (operations < (dissect ? 20 : 3) * an_order ||
+    if (operations < (dissect ? 20 : 5) * an_order ||
         an_order + operations / (dissect ? 2 : 10) > most_operations)
         return SPRAX_OK;
     spx_elimination other;

@@ -7,7 +7,10 @@
 #include "base/status.h"
 #include "format/csr.h"
 #include "kernel/vector_kernels.h"
+#include "solve/direct/order/elimination.h"
 #include "solve/direct/suitesparse/common.h"
+
+#include <math.h>
 
 typedef struct {
     const spx_suitesparse *lib;
@@ -31,6 +34,27 @@ static void destroy(void *self)
     spx_free(f);
 }
 
+/* CHOLMOD's own choice is minimum degree or else METIS, which is slow and seizes rand(). */
+static sprax_status order_and_analyse(cholesky *f, const sprax_csr *a)
+{
+    SuiteSparse_long *order = spx_alloc(a->rows, sizeof *order);
+    if (!order) return SPRAX_ERROR_MEMORY;
+    spx_fill_graph graph;
+    spx_elimination plan = {0};
+    sprax_status status = spx_fill_graph_create(a, NULL, &graph);
+    if (status == SPRAX_OK)
+        status = spx_elimination_plan(&graph, spx_operation_weight(a->type), INFINITY, &plan);
+    spx_fill_graph_free(&graph);
+    if (status == SPRAX_OK) {
+        for (int64_t k = 0; k < a->rows; k++) order[k] = plan.order[k];
+        f->l = f->lib->cholmod_l_analyze_p(&f->a, order, NULL, 0, &f->common);
+        if (!f->l) status = spx_cholmod_failure(&f->common);
+    }
+    spx_elimination_free(&plan);
+    spx_free(order);
+    return status;
+}
+
 static sprax_status analyse(const spx_system *system, void **self, spx_direct_cost *cost)
 {
     if (!system->hermitian)
@@ -41,13 +65,12 @@ static sprax_status analyse(const spx_system *system, void **self, spx_direct_co
     if (!f) return SPRAX_ERROR_MEMORY;
     f->lib = lib;
     f->type = system->a.type;
-    spx_cholmod_start(lib, &f->common);
+    spx_cholmod_start(lib, CHOLMOD_GIVEN, &f->common);
     f->common.final_ll = true; /* so that a pivot of the wrong sign always stops it */
     f->common.quick_return_if_not_posdef = true;
     SPX_TRY(spx_suitesparse_view(&system->a, &f->a));
     f->a.stype = 1;
-    f->l = f->lib->cholmod_l_analyze(&f->a, &f->common);
-    if (!f->l) return spx_cholmod_failure(&f->common);
+    SPX_TRY(order_and_analyse(f, &system->a));
     f->entries = f->common.lnz;
     f->operations = cost->operations = f->common.fl * spx_operation_weight(f->type);
     cost->bytes = 1.5 * f->entries * (double)(sprax_type_size(f->type) + 2);

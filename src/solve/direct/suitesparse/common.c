@@ -57,13 +57,13 @@ sprax_status spx_suitesparse_view(const sprax_csr *a, cholmod_sparse *view)
     return SPRAX_OK;
 }
 
-void spx_cholmod_start(const spx_suitesparse *lib, cholmod_common *common)
+void spx_cholmod_start(const spx_suitesparse *lib, int ordering, cholmod_common *common)
 {
     lib->cholmod_l_start(common);
     common->print = 0;
     common->useGPU = 0;
     common->nmethods = 1;
-    common->method[0].ordering = CHOLMOD_AMD;
+    common->method[0].ordering = ordering;
 }
 
 sprax_status spx_cholmod_failure(const cholmod_common *common)

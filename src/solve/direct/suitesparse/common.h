@@ -12,8 +12,8 @@ sprax_status spx_suitesparse_load(const spx_suitesparse **lib);
 /* A's rows as the columns of A^T. Only `view->i` is new: release it with spx_free. */
 sprax_status spx_suitesparse_view(const sprax_csr *a, cholmod_sparse *view);
 
-/* Starts silently, and never lets CHOLMOD call METIS by itself. */
-void spx_cholmod_start(const spx_suitesparse *lib, cholmod_common *common);
+/* Starts silently, with one ordering, so that CHOLMOD never calls METIS. */
+void spx_cholmod_start(const spx_suitesparse *lib, int ordering, cholmod_common *common);
 
 /* The failure that `common` records, as a status and a message. */
 sprax_status spx_cholmod_failure(const cholmod_common *common);

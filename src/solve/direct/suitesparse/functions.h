@@ -9,7 +9,8 @@
 
 // clang-format off
 #define SPX_SUITESPARSE_FUNCTIONS(X) \
-    X(cholmod_l_start) X(cholmod_l_finish) X(cholmod_l_analyze) X(cholmod_l_factorize) \
+    X(cholmod_l_start) X(cholmod_l_finish) X(cholmod_l_analyze) X(cholmod_l_analyze_p) \
+    X(cholmod_l_factorize) \
     X(cholmod_l_rcond) X(cholmod_l_solve2) X(cholmod_l_nnz) X(cholmod_l_free) \
     X(cholmod_l_free_dense) X(cholmod_l_free_sparse) X(cholmod_l_free_factor) \
     X(SuiteSparseQR_C) X(umfpack_dl_defaults) \

@@ -67,7 +67,6 @@ static sprax_status order_columns(qr *f, const sprax_csr *m, spx_direct_cost *co
 {
     cholmod_sparse view;
     SPX_TRY(spx_suitesparse_view(m, &view));
-    f->common.method[0].ordering = CHOLMOD_COLAMD;
     f->common.supernodal = CHOLMOD_SIMPLICIAL;
     cholmod_factor *l = f->lib->cholmod_l_analyze(&view, &f->common);
     f->common.supernodal = CHOLMOD_AUTO;
@@ -90,7 +89,7 @@ static sprax_status analyse(const spx_system *system, double damping, void **sel
     qr *f = *self = spx_alloc_zeroed(1, sizeof *f);
     if (!f) return SPRAX_ERROR_MEMORY;
     f->lib = lib;
-    spx_cholmod_start(lib, &f->common);
+    spx_cholmod_start(lib, CHOLMOD_COLAMD, &f->common);
     f->type = a->type;
     f->transposed = a->rows < a->cols;
     f->m = spx_max(a->rows, a->cols);
