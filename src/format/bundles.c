@@ -35,12 +35,10 @@ static void multiply_shares(void *data, spx_part part)
     const product *job = data;
     const spx_storage *s = job->storage;
     void *ax = bundle_row(s, s->bundles, part.index * spx_chunk_stride(s));
-    for (int64_t p = part.begin; p < part.end; p++)
-        for (int64_t i = s->boundary[p]; i < s->boundary[p + 1]; i += s->chunk) {
-            const int64_t end = spx_min(i + s->chunk, s->boundary[p + 1]);
-            s->format->bundle_rows(s->self, i, end, job->x_bundle, ax);
-            job->kernels->separate(ax, i, end, &job->y);
-        }
+    for (spx_chunk c = spx_before_chunks(s, part); spx_next_chunk(s, part, s->chunk, &c);) {
+        s->format->bundle_rows(s->self, c.begin, c.end, job->x_bundle, ax);
+        job->kernels->separate(ax, c.begin, c.end, &job->y);
+    }
 }
 
 sprax_status spx_multiply_bundle(spx_storage *storage, int columns, const void *x, void *y,

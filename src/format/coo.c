@@ -5,6 +5,7 @@
 #include "format/formats.h"
 #include "format/scatter.h"
 #include "kernel/classic_kernels.h"
+#include "kernel/csr_kernels.h"
 
 #include <string.h>
 
@@ -61,15 +62,7 @@ static sprax_status create_by_row(const sprax_csr *a, sprax_schedule *schedule, 
 
 static int64_t first_entry_from_row(const coo *m, int64_t row)
 {
-    int64_t low = 0, high = m->entries;
-    while (low < high) {
-        const int64_t middle = low + (high - low) / 2;
-        if (m->arrays.row[middle] < row)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return spx_first_column_from(m->arrays.row, 0, m->entries, row);
 }
 
 static void rows(const void *self, int64_t begin, int64_t end, const void *x, void *y)

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/status.h"
+#include "kernel/csr_kernels.h"
 #include "kernel/entries_kernels.h"
 #include "kernel/vector_kernels.h"
 
@@ -163,14 +164,7 @@ sprax_status spx_csr_canonicalise(sprax_csr *a)
 
 int64_t spx_csr_find(const sprax_csr *a, int64_t row, int32_t col)
 {
-    int64_t low = a->start[row], high = a->start[row + 1];
-    while (low < high) {
-        const int64_t middle = low + (high - low) / 2;
-        if (a->col[middle] == col) return middle;
-        if (a->col[middle] < col)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return -1;
+    const int64_t end = a->start[row + 1];
+    const int64_t k = spx_first_column_from(a->col, a->start[row], end, col);
+    return k < end && a->col[k] == col ? k : -1;
 }

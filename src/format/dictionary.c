@@ -5,6 +5,7 @@
  * Each part keeps the dictionary of its own rows, so converting needs no merge. */
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "base/status.h"
 #include "format/formats.h"
 #include "format/line_sums.h"
 #include "format/runs.h"
@@ -95,8 +96,7 @@ static void convert_share(void *data, spx_part part)
 
 static sprax_status create(const sprax_csr *a, sprax_schedule *schedule, void **self)
 {
-    if (spx_type_is_long(a->type))
-        return sprax_fail(SPRAX_ERROR_UNSUPPORTED, "format 'dictionary' does not hold long double");
+    SPX_TRY(spx_format_refuse_long(a, "dictionary"));
     dictionary *m = *self =
         spx_alloc_zeroed(1, sizeof *m + (size_t)schedule->parts * sizeof(share));
     if (!m) return SPRAX_ERROR_MEMORY;

@@ -36,6 +36,27 @@ static inline void spx_run_shares(const spx_storage *s, spx_loop_body body, void
     spx_parallel_for((int)spx_min(s->schedule.parts, spx_threads()), s->schedule.parts, body, data);
 }
 
+/* Rows [begin, end), within one part of the schedule. */
+typedef struct {
+    int64_t part, begin, end;
+} spx_chunk;
+
+/* Where a walk over a share of the schedule's parts stands before its first chunk. */
+static inline spx_chunk spx_before_chunks(const spx_storage *s, spx_part share)
+{
+    return (spx_chunk){share.begin, s->boundary[share.begin], s->boundary[share.begin]};
+}
+
+/* Moves on to at most `rows` more, or returns false at the end of the share. */
+static inline bool spx_next_chunk(const spx_storage *s, spx_part share, int64_t rows, spx_chunk *c)
+{
+    while (c->part < share.end && c->end >= s->boundary[c->part + 1]) c->part++;
+    if (c->part == share.end) return false;
+    c->begin = c->end;
+    c->end = spx_min(c->begin + rows, s->boundary[c->part + 1]);
+    return true;
+}
+
 /* y = A x for up to SPRAX_BUNDLE vectors in one pass, unless `*done` comes back false: the format
  * takes no bundles, or x is not finite. */
 sprax_status spx_multiply_bundle(spx_storage *storage, int columns, const void *x, void *y,

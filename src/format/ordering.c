@@ -7,9 +7,14 @@
 #include "format/ordering.h"
 
 #include "base/memory.h"
+#include "base/pages.h"
+#include "base/parallel.h"
+#include "base/scalar.h"
 #include "base/scope.h"
 #include "base/status.h"
 #include "format/nodes.h"
+
+#include <stdatomic.h>
 
 /* How far along the queue a node's offset, and then its columns, are fetched. */
 enum { START_AHEAD = 16, COLUMNS_AHEAD = 8, NODES_BETWEEN_POLLS = 1 << 16 };
@@ -70,6 +75,40 @@ static sprax_status number_nodes(search *s)
     return SPRAX_OK;
 }
 
+/* The search takes one thread, and a permuted copy and its format follow. So meanwhile the other
+ * threads touch memory for those, which the allocator then hands on to them. */
+typedef struct {
+    search *search;
+    sprax_status status;
+    char *room;
+    int64_t bytes;
+    _Atomic int64_t touched;
+} preparation;
+
+static void search_or_touch(void *data, spx_part part)
+{
+    enum { PAGE = 4096 };
+    preparation *p = data;
+    if (part.index == 0) {
+        p->status = number_nodes(p->search);
+        p->touched = p->bytes; /* the others stop too */
+    }
+    for (int64_t first; (first = atomic_fetch_add(&p->touched, SPX_HUGE_PAGE)) < p->bytes;)
+        for (int64_t b = first; b < spx_min(first + SPX_HUGE_PAGE, p->bytes); b += PAGE)
+            p->room[b] = 0;
+}
+
+static sprax_status number_and_prepare(search *s)
+{
+    const int64_t bytes = spx_csr_bytes(s->a) / 5 * 7;
+    const int parts = (int)spx_min(spx_threads(), bytes / SPX_HUGE_PAGE);
+    preparation p = {s, SPRAX_OK, parts > 1 ? spx_alloc(bytes, 1) : NULL, bytes, 0};
+    if (!p.room) return number_nodes(s);
+    spx_parallel_for(parts, parts, search_or_touch, &p);
+    spx_free(p.room);
+    return p.status;
+}
+
 sprax_status spx_order_rcm(const sprax_csr *a, int node_size, int32_t **order)
 {
     const int size = node_size ? node_size : spx_node_size_of(a);
@@ -82,7 +121,7 @@ sprax_status spx_order_rcm(const sprax_csr *a, int node_size, int32_t **order)
 
     for (int u = 1; u < size; u++)
         for (int64_t i = u; i < a->rows; i += size) s.state[i] = NUMBERED;
-    status = number_nodes(&s);
+    status = number_and_prepare(&s);
     if (status != SPRAX_OK) goto done;
 
     for (int64_t i = 0; i < nodes; i++)

@@ -117,10 +117,15 @@ static void measure_part(void *data, spx_part part)
 
 static void fill_part(void *data, spx_part part)
 {
+    enum { MOST_FETCHED = 1 << 14 }; /* entries; longer rows are streams of their own */
     const conversion *job = data;
     const int64_t *boundary = job->schedule->boundary + part.index, step = job->m->window_rows;
-    for (int64_t i = boundary[0]; i < boundary[1]; i += step)
+    const int64_t *start = job->a->start;
+    for (int64_t i = boundary[0]; i < boundary[1]; i += step) {
+        const int64_t last = spx_min(start[spx_min(i + step, boundary[1])], start[i] + MOST_FETCHED);
+        spx_fetch_entries(job->a, (size_t)job->m->size, start[i], last);
         slice_window(job, i, job->m->windows[i / step].start);
+    }
 }
 
 static void place(int64_t *size_then_start, int64_t *total)

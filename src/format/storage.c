@@ -126,12 +126,10 @@ static void multiply_shares(void *data, spx_part part)
     const spx_storage *s = job->storage;
     const bool in_chunks = job->columns > 1 && !s->schedule.carries;
     const int64_t step = in_chunks ? s->chunk : s->rows;
-    for (int64_t p = part.begin; p < part.end; p++)
-        for (int64_t i = s->boundary[p], end = s->boundary[p + 1]; i < end; i += step)
-            for (int64_t c = 0; c < job->columns; c++)
-                s->format->rows(s->self, i, spx_min(i + step, end),
-                                spx_element(s->type, job->x, c * s->cols),
-                                spx_element(s->type, job->y, c * s->rows + i));
+    for (spx_chunk c = spx_before_chunks(s, part); spx_next_chunk(s, part, step, &c);)
+        for (int64_t j = 0; j < job->columns; j++)
+            s->format->rows(s->self, c.begin, c.end, spx_element(s->type, job->x, j * s->cols),
+                            spx_element(s->type, job->y, j * s->rows + c.begin));
 }
 
 static void multiply_apart(const spx_storage *s, int columns, const void *x, void *y)
@@ -177,26 +175,21 @@ static void stream_shares(void *data, spx_part part)
     const product *job = data;
     const spx_storage *s = job->storage;
     void *work = job->y ? NULL : spx_element(s->type, s->work, part.index * spx_chunk_stride(s));
-    for (int64_t p = part.begin; p < part.end; p++)
-        for (int64_t i = s->boundary[p]; i < s->boundary[p + 1]; i += s->chunk) {
-            const int64_t end = spx_min(i + s->chunk, s->boundary[p + 1]);
-            const bool held = is_late(job->late, i, end);
-            void *ax = held || job->y ? held_row(job, i) : work;
-            s->format->rows(s->self, i, end, job->x, ax);
-            if (!held) job->sink(job->data, part.index, i, end, ax);
-        }
+    for (spx_chunk c = spx_before_chunks(s, part); spx_next_chunk(s, part, s->chunk, &c);) {
+        const bool held = is_late(job->late, c.begin, c.end);
+        void *ax = held || job->y ? held_row(job, c.begin) : work;
+        s->format->rows(s->self, c.begin, c.end, job->x, ax);
+        if (!held) job->sink(job->data, part.index, c.begin, c.end, ax);
+    }
 }
 
 static void drain_held(void *data, spx_part part)
 {
     const product *job = data;
     const spx_storage *s = job->storage;
-    for (int64_t p = part.begin; p < part.end; p++)
-        for (int64_t i = s->boundary[p]; i < s->boundary[p + 1]; i += s->chunk) {
-            const int64_t end = spx_min(i + s->chunk, s->boundary[p + 1]);
-            if (is_late(job->late, i, end))
-                job->sink(job->data, part.index, i, end, held_row(job, i));
-        }
+    for (spx_chunk c = spx_before_chunks(s, part); spx_next_chunk(s, part, s->chunk, &c);)
+        if (is_late(job->late, c.begin, c.end))
+            job->sink(job->data, part.index, c.begin, c.end, held_row(job, c.begin));
 }
 
 static void drain_work(void *data, spx_part part)

@@ -22,7 +22,7 @@ typedef struct {
 static void compare_rows(void *data, spx_part part)
 {
     comparison *job = data;
-    spx_mirror_search search = {part.end, job->conjugate, job->matched, 0, 0};
+    spx_mirror_search search = {part.end, job->conjugate, job->matched, 0, 0, 0};
     for (int64_t i = part.begin; i < part.end && !job->differs; i += ROWS_BETWEEN_LOOKS)
         if (!job->kernels->find_mirrors(job->a, i, spx_min(i + ROWS_BETWEEN_LOOKS, part.end),
                                         &search))

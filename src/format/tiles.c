@@ -12,6 +12,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/scope.h"
+#include "base/status.h"
 #include "format/formats.h"
 
 typedef struct {
@@ -22,8 +23,7 @@ typedef struct {
 
 static sprax_status create(const sprax_csr *a, sprax_schedule *schedule, void **self)
 {
-    if (spx_type_is_long(a->type))
-        return sprax_fail(SPRAX_ERROR_UNSUPPORTED, "format 'tiles' does not hold long double");
+    SPX_TRY(spx_format_refuse_long(a, "tiles"));
     spx_tiles *m = *self = spx_alloc_zeroed(1, sizeof *m);
     if (!m) return SPRAX_ERROR_MEMORY;
     m->kernels = spx_kernels(&spx_tile_group, a->type);

@@ -16,12 +16,24 @@ static inline int64_t spx_first_column_from(const int32_t *col, int64_t low, int
     return low + 1;
 }
 
+/* Asks for entries [first, last), ahead of reads in an order that no processor foresees. Unless it
+ * is inlined, GCC drops a function that only prefetches. */
+__attribute__((always_inline)) static inline void spx_fetch_entries(const sprax_csr *a, size_t size,
+                                                                    int64_t first, int64_t last)
+{
+    enum { CACHE_LINE = 64 };
+    for (size_t b = (size_t)first * size; b < (size_t)last * size; b += CACHE_LINE)
+        __builtin_prefetch((const char *)a->value + b);
+    for (int64_t k = first; k < last; k += CACHE_LINE / sizeof *a->col) __builtin_prefetch(a->col + k);
+}
+
 /* One thread's progress through its rows, in ascending order. */
 typedef struct {
     int64_t last; /* where they end */
     bool conjugate;
     int32_t *matched;     /* by row, from 0: where in it the next mirror is expected */
     int64_t lower, upper; /* the entries seen on each side of the diagonal */
+    int64_t reach;        /* the furthest that one of its mirrors has been, in rows */
 } spx_mirror_search;
 
 typedef struct {

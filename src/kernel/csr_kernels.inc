@@ -1,3 +1,4 @@
+#include "base/scalar.h"
 #include "kernel/csr_kernels.h"
 
 #define SPX_MOST_LANES 4
@@ -71,9 +72,13 @@ static int64_t find_mirror(const sprax_csr *a, int64_t i, int64_t j,
 
 static bool find_mirrors(const sprax_csr *a, int64_t begin, int64_t end, spx_mirror_search *search)
 {
+    enum { ROWS_AHEAD = 16 };
     const scalar *value = a->value;
     for (int64_t i = begin; i < end; i++) {
-        const int64_t last = a->start[i + 1];
+        const int64_t last = a->start[i + 1], coming = i + search->reach + ROWS_AHEAD;
+        if (coming < search->last) spx_fetch_entries(a, sizeof *value, a->start[coming], a->start[coming + 1]);
+        if (last > a->start[i] && a->col[last - 1] < search->last)
+            search->reach = spx_max(search->reach, a->col[last - 1] - i);
         const int64_t diagonal =
             spx_first_column_from(a->col, a->start[i] + search->matched[i], last, i);
         search->lower += diagonal - a->start[i];

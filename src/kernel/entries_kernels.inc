@@ -1,3 +1,4 @@
+#include "kernel/csr_kernels.h"
 #include "kernel/entries_kernels.h"
 #include "kernel/simd.h"
 #include "kernel/sort.h"
@@ -39,19 +40,15 @@ static void deal_band(int64_t count, const uint16_t *low, const int32_t *col, co
     }
 }
 
-/* Rows that are taken in another order miss the cache: ask for them early. Unless it is inlined,
- * GCC drops a function that only prefetches. */
+/* Rows that are taken in another order miss the cache: ask for them early. */
 ALWAYS_INLINE void prefetch_rows(const sprax_csr *a, const int32_t *source, int64_t i, int64_t end)
 {
-    enum { AHEAD = 8, LINE = 64, MOST_LINES = 8 };
+    enum { AHEAD = 8, MOST_FETCHED = 64 };
     if (i + 2 * (int64_t)AHEAD >= end) return;
     __builtin_prefetch(&a->start[source[i + 2 * (int64_t)AHEAD]]);
-    const int64_t first = a->start[source[i + AHEAD]], step = LINE / sizeof(scalar);
-    const int64_t last = spx_min(a->start[source[i + AHEAD] + 1], first + MOST_LINES * step);
-    for (int64_t k = first; k < last; k += step) {
-        __builtin_prefetch(&a->col[k]);
-        __builtin_prefetch((const scalar *)a->value + k);
-    }
+    const int64_t first = a->start[source[i + AHEAD]];
+    const int64_t last = spx_min(a->start[source[i + AHEAD] + 1], first + MOST_FETCHED);
+    spx_fetch_entries(a, sizeof(scalar), first, last);
     __builtin_prefetch(&a->col[last]);
     __builtin_prefetch((const scalar *)a->value + last);
 }

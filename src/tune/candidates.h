@@ -5,7 +5,7 @@
 #include "format/block_shape.h"
 #include "format/formats.h"
 #include "tune/model.h"
-#include "tune/survey.h"
+#include "tune/pattern_survey.h"
 
 enum { SPX_MOST_CANDIDATES = 2 * SPX_FAMILY_COUNT };
 

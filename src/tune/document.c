@@ -94,11 +94,6 @@ const spx_node *spx_node_next(const spx_node *item)
     return item ? item->next : NULL;
 }
 
-const char *spx_node_key(const spx_node *item)
-{
-    return item && item->string ? item->string : "";
-}
-
 bool spx_node_is_null(const spx_node *node)
 {
     return cJSON_IsNull(node);
@@ -133,7 +128,6 @@ void spx_document_destroy(spx_node **document) {}
 const spx_node *spx_node_member(const spx_node *object, const char *key) { return NULL; }
 const spx_node *spx_node_first(const spx_node *list) { return NULL; }
 const spx_node *spx_node_next(const spx_node *item) { return NULL; }
-const char *spx_node_key(const spx_node *item) { return ""; }
 bool spx_node_is_null(const spx_node *node) { return false; }
 double spx_node_number(const spx_node *object, const char *key) { return NAN; }
 const char *spx_node_text(const spx_node *object, const char *key) { return ""; }

@@ -22,7 +22,6 @@ void spx_document_destroy(spx_node **document);
 const spx_node *spx_node_member(const spx_node *object, const char *key);
 const spx_node *spx_node_first(const spx_node *list);
 const spx_node *spx_node_next(const spx_node *item);
-const char *spx_node_key(const spx_node *item);
 bool spx_node_is_null(const spx_node *node);
 
 /* A member's value: NaN or "" where it is missing or of another kind. */

@@ -64,7 +64,7 @@ static void say_what_suits(const spx_plan *plan, const spx_candidate *c, const s
                            prose out)
 {
     const double far = 100 - f->csr_locality;
-    if (strstr(c->format, "+triangle"))
+    if (spx_family_mirrors(c->family))
         say(out, "The values are exactly mirrored, so one triangle serves for both.");
     if (c->family == SPX_FAMILY_BLOCKS || c->family == SPX_FAMILY_BLOCKS_TRIANGLE)
         say(out, "The entries come in %d x %d blocks that are %.0f%% full.", f->blocks.rows,
@@ -82,8 +82,7 @@ static void say_what_suits(const spx_plan *plan, const spx_candidate *c, const s
     if (c->reordered)
         say(out,
             "%.0f%% of the reads of x are far from any recent one, but the graph is like a mesh, "
-            "so "
-            "reordering helps.",
+            "so reordering helps.",
             far);
 }
 

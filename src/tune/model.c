@@ -35,6 +35,11 @@ const char *spx_family_name(int family)
     return names[family];
 }
 
+bool spx_family_mirrors(int family)
+{
+    return strstr(spx_family_name(family), "+triangle");
+}
+
 int spx_family_of(const char *format)
 {
     for (int family = 0; family < SPX_FAMILY_COUNT; family++) {

@@ -31,6 +31,9 @@ typedef enum {
 
 const char *spx_family_name(int family);
 
+/* Whether it stores one triangle. */
+bool spx_family_mirrors(int family);
+
 /* The family of a format, or -1. */
 int spx_family_of(const char *format);
 

@@ -95,11 +95,6 @@ sprax_status spx_plan_predict(const sprax_csr *a, const spx_plan_request *reques
     return SPRAX_OK;
 }
 
-static bool needs_symmetry(const spx_candidate *candidate)
-{
-    return strstr(candidate->format, "+triangle");
-}
-
 sprax_status spx_candidate_convert(const sprax_csr *a, spx_plan *plan, spx_candidate *candidate,
                                    spx_storage **storage)
 {
@@ -117,7 +112,7 @@ sprax_status spx_candidate_convert(const sprax_csr *a, spx_plan *plan, spx_candi
     /* Whatever a refusal costs, it is paid once for each cause. */
     for (spx_candidate *c = plan->candidate; c < plan->candidate + plan->count; c++)
         c->refused |=
-            c->family == candidate->family || (needs_symmetry(c) && needs_symmetry(candidate) &&
+            c->family == candidate->family || (spx_family_mirrors(c->family) && spx_family_mirrors(candidate->family) &&
                                                candidate->family != SPX_FAMILY_DIAGONALS_TRIANGLE);
     return SPRAX_OK;
 }

@@ -7,9 +7,9 @@
 #include "base/status.h"
 #include "kernel/vector_kernels.h"
 #include "tune/machine.h"
+#include "tune/median.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { FEWEST_SAMPLES = 3, PERIOD = 1021, LARGEST_BALLAST = 1 << 30 };
@@ -93,18 +93,6 @@ static sprax_status take_sample(const spx_stopwatch *watch, spx_runner *r, doubl
         r->batch = (int64_t)fmax(1, fmin(LONGEST_BATCH, 0.75 * seconds) / each);
     }
     return time_batch(watch, r->storage, spx_max(r->batch, 1), &r->sample[r->samples++]);
-}
-
-static int ascending(const void *a, const void *b)
-{
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
-double spx_median(double *values, int n)
-{
-    qsort(values, (size_t)n, sizeof *values, ascending);
-    return (values[(n - 1) / 2] + values[n / 2]) / 2;
 }
 
 /* Other programs only ever slow a sample, and one that lost its processor would swamp a mean or a

@@ -33,9 +33,6 @@ sprax_status spx_race(const spx_stopwatch *watch, spx_runner *runners, int count
 /* Sets `seconds` and `deviation` from the samples. */
 void spx_runner_summarise(spx_runner *r);
 
-/* Sorts the values, of which there is at least one. */
-double spx_median(double *values, int n);
-
 /* The bytes a second that the scope's threads read from memory. */
 sprax_status spx_measure_bandwidth(double *bandwidth);
 

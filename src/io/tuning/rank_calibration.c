@@ -8,7 +8,7 @@
 #include "io/report.h"
 #include "io/tuning/calibration.h"
 #include "linalg/ranks/timing.h"
-#include "tune/stopwatch.h"
+#include "tune/median.h"
 #include "tune/training.h"
 
 #include <math.h>

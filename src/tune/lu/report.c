@@ -4,7 +4,7 @@
 #include "base/scope.h"
 #include "base/status.h"
 #include "tune/lu/model.h"
-#include "tune/stopwatch.h"
+#include "tune/median.h"
 #include "tune/words.h"
 
 #include <math.h>

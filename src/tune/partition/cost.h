@@ -5,7 +5,7 @@
 #include "tune/model.h"
 #include "tune/partition/methods.h"
 #include "tune/partition/tally.h"
-#include "tune/survey.h"
+#include "tune/pattern_survey.h"
 
 /* The forms of a distributed product. By rows, x is gathered; by columns, y is reduced. */
 typedef enum {

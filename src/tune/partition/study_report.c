@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "tune/partition/study.h"
-#include "tune/stopwatch.h"
+#include "tune/median.h"
 #include "tune/words.h"
 
 #include <inttypes.h>

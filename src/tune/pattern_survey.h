@@ -1,6 +1,6 @@
 /* What a plan is made from: estimates from a sample of the matrix, the same each time. */
-#ifndef SPX_TUNE_SURVEY_H
-#define SPX_TUNE_SURVEY_H
+#ifndef SPX_TUNE_PATTERN_SURVEY_H
+#define SPX_TUNE_PATTERN_SURVEY_H
 
 #include "format/csr.h"
 #include "tune/machine.h"

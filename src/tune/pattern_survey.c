@@ -1,4 +1,4 @@
-#include "tune/survey.h"
+#include "tune/pattern_survey.h"
 
 #include "base/hash.h"
 #include "base/parallel.h"
