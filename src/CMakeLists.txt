@@ -33,3 +33,6 @@ endif()
 target_include_directories(sprax PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 set_target_properties(sprax PROPERTIES VERSION ${PROJECT_VERSION}
                                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+if(CMAKE_SYSTEM_NAME STREQUAL Linux) # The pool's threads and the modules outlive a dlclose.
+  target_link_options(sprax PRIVATE LINKER:-z,nodelete)
+endif()

@@ -1,5 +1,7 @@
 """A process that goes on working: many rounds, and forks while other threads are busy."""
 
+from pathlib import Path
+
 from problems import run_python
 
 
@@ -50,3 +52,16 @@ def test_forks_while_another_thread_is_in_metis():
         thread.join()
     """
     run_python(code)
+
+
+def test_the_library_may_be_closed_while_its_threads_wait():
+    library = Path(__file__).resolve().parents[2] / "build/lib/libsprax.so"
+    code = f"""
+        import _ctypes, ctypes, time
+        library, a = ctypes.CDLL({str(library)!r}), ctypes.c_void_p()
+        assert library.sprax_gallery(b"poisson7:40", None, ctypes.byref(a)) == 0
+        _ctypes.dlclose(library._handle)
+        time.sleep(0.01)
+        assert "libsprax.so" in open("/proc/self/maps").read()
+    """
+    run_python(code, OMP_NUM_THREADS="2")
