@@ -26,7 +26,7 @@ sprax_status spx_shape_check(int64_t rows, int64_t cols)
     return SPRAX_OK;
 }
 
-static sprax_status check_description(const sprax_arrays *m)
+sprax_status spx_arrays_check_description(const sprax_arrays *m)
 {
     SPX_TRY(spx_type_check(m->type));
     if ((unsigned)m->layout > SPRAX_TRIPLETS)
@@ -176,7 +176,7 @@ static int64_t position_of(side which, bool compressed, int64_t entry)
 static sprax_status check(const sprax_arrays *m, int64_t first_line, int64_t first_entry,
                           bool *canonical)
 {
-    SPX_TRY(check_description(m));
+    SPX_TRY(spx_arrays_check_description(m));
     const side rows = {
         "row", m->rows, {m->row, m->row_type}, m->layout == SPRAX_CSR ? first_line : first_entry};
     const side cols = {"column",

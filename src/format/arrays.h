@@ -18,6 +18,9 @@ static inline int64_t spx_index_at(spx_indices indices, int64_t k)
 /* Refuses a negative size, or one past SPRAX_MAX_DIMENSION. */
 sprax_status spx_shape_check(int64_t rows, int64_t cols);
 
+/* Refuses unknown types, a negative count and missing arrays, without reading any. */
+sprax_status spx_arrays_check_description(const sprax_arrays *m);
+
 /* Refuses malformed arrays of a checked shape, naming the first fault. `canonical` says whether the
  * arrays are compressed, with rising indices in each row or column. */
 sprax_status spx_arrays_check(const sprax_arrays *m, bool *canonical);

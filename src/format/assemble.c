@@ -57,6 +57,46 @@ bool spx_assembled_same_pattern(const spx_assembled *before, const spx_assembled
 }
 
 typedef struct {
+    const sprax_arrays *m;
+    const sprax_csr *a;
+    bool _Atomic differs;
+} pattern_comparison;
+
+static void compare_pattern(void *data, spx_part part)
+{
+    pattern_comparison *job = data;
+    const sprax_csr a = *job->a;
+    const spx_indices offsets = {job->m->row, job->m->row_type};
+    const spx_indices cols = {job->m->col, job->m->col_type};
+    int64_t differences = 0;
+    for (int64_t i = part.begin; i <= part.end; i++)
+        differences |= spx_index_at(offsets, i) ^ a.start[i];
+    const int64_t first = a.start[part.begin], last = differences ? first : a.start[part.end];
+    if (cols.type == SPRAX_INT32)
+        differences |= memcmp((const int32_t *)cols.data + first, a.col + first,
+                              (size_t)(last - first) * sizeof *a.col);
+    else
+        for (int64_t k = first; k < last; k++) differences |= spx_index_at(cols, k) ^ a.col[k];
+    if (differences) job->differs = true;
+}
+
+bool spx_assembled_refill(const sprax_arrays *m, spx_assembled *a)
+{
+    const sprax_csr *csr = &a->csr;
+    const int64_t entries = spx_csr_entries(csr);
+    if (a->borrows_start || a->borrows_col || a->borrows_value || m->layout != SPRAX_CSR ||
+        m->type != csr->type || m->rows != csr->rows || m->cols != csr->cols ||
+        m->entries != entries || entries == 0 || spx_arrays_check_description(m) != SPRAX_OK)
+        return false;
+    pattern_comparison job = {m, csr, false};
+    spx_parallel_rows(spx_parts_for(entries / 8), csr->rows, csr->start, compare_pattern, &job);
+    if (job.differs || spx_first_not_finite(m->type, entries, m->value) < entries) return false;
+    if (m->value != csr->value)
+        spx_parallel_copy(csr->value, m->value, (size_t)entries * sprax_type_size(m->type));
+    return true;
+}
+
+typedef struct {
     spx_indices from;
     int64_t *wide;
     int32_t *narrow; /* where `wide` is NULL */

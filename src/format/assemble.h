@@ -15,6 +15,10 @@ typedef struct {
 sprax_status spx_assemble(const sprax_arrays *arrays, sprax_ownership how, spx_assembled *a);
 void spx_assembled_free(spx_assembled *a);
 
+/* Copies the values into `a` if the arrays are CSR of its very pattern, their values are finite,
+ * and `a` borrows nothing. Otherwise it returns false and changes nothing. */
+bool spx_assembled_refill(const sprax_arrays *arrays, spx_assembled *a);
+
 /* Whether `now` has the pattern that `before` had when it was assembled. Columns that `before`
  * borrows are not read, since their owner may have rewritten them for `now`. */
 bool spx_assembled_same_pattern(const spx_assembled *before, const spx_assembled *now);

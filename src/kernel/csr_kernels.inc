@@ -6,6 +6,9 @@
 
 enum { VALUES_AHEAD = 2048, COLUMNS_AHEAD = 1024 }; /* bytes */
 
+/* Shorter rows go as fast one entry at a time. */
+enum { LEAST_MEAN_LENGTH = 7 };
+
 /* A row's last vector runs on into later entries, whose terms it drops. That spares a second loop
  * whose end is hard to foresee. Returns the first row that is too near the end of the arrays. */
 static int64_t rows_by_vectors(sprax_csr a, int64_t begin, int64_t end, const scalar *x, scalar *y)
@@ -15,7 +18,8 @@ static int64_t rows_by_vectors(sprax_csr a, int64_t begin, int64_t end, const sc
 #define SCALAR_OF_LANE(l) ((l) / REALS_PER_SCALAR)
     const vec_mask place = {EACH_LANE(SCALAR_OF_LANE)};
     const scalar *value = a.value;
-    for (const int64_t limit = a.start[a.rows] - VEC_SCALARS; i < end && a.start[i + 1] <= limit; i++) {
+    for (const int64_t limit = a.start[a.rows] - VEC_SCALARS; i < end && a.start[i + 1] <= limit;
+         i++) {
         int64_t k = a.start[i];
         const int64_t last = a.start[i + 1];
         vec sum = {0};
@@ -23,7 +27,7 @@ static int64_t rows_by_vectors(sprax_csr a, int64_t begin, int64_t end, const sc
         prefetch_ahead(a.col + k, COLUMNS_AHEAD);
         for (; k + VEC_SCALARS < last; k += VEC_SCALARS) {
             prefetch_ahead(value + k + VEC_SCALARS, VALUES_AHEAD);
-            sum = vec_add_product(sum, vec_load(value + k), vec_gather(x, a.col + k, sizeof *a.col));
+            sum += vec_times(vec_load(value + k), vec_gather(x, a.col + k, sizeof *a.col));
         }
         const vec terms = vec_times(vec_load(value + k), vec_gather(x, a.col + k, sizeof *a.col));
         y[i - begin] = vec_sum(sum + (vec)((vec_mask)terms & (place < (int32_t)(last - k))));
@@ -39,7 +43,7 @@ static void rows(const sprax_csr *a, int64_t begin, int64_t end, const void *inp
     const scalar *restrict value = a->value, *restrict x = input;
     const int32_t *restrict col = a->col;
     scalar *restrict y = output;
-    const bool is_short = a->start[a->rows] < VEC_SCALARS * a->rows;
+    const bool is_short = a->start[a->rows] < LEAST_MEAN_LENGTH * a->rows;
     for (int64_t i = is_short ? begin : rows_by_vectors(*a, begin, end, x, y); i < end; i++) {
         scalar sum = 0;
         for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) sum += times(value[k], x[col[k]]);
@@ -76,7 +80,8 @@ static bool find_mirrors(const sprax_csr *a, int64_t begin, int64_t end, spx_mir
     const scalar *value = a->value;
     for (int64_t i = begin; i < end; i++) {
         const int64_t last = a->start[i + 1], coming = i + search->reach + ROWS_AHEAD;
-        if (coming < search->last) spx_fetch_entries(a, sizeof *value, a->start[coming], a->start[coming + 1]);
+        if (coming < search->last)
+            spx_fetch_entries(a, sizeof *value, a->start[coming], a->start[coming + 1]);
         if (last > a->start[i] && a->col[last - 1] < search->last)
             search->reach = spx_max(search->reach, a->col[last - 1] - i);
         const int64_t diagonal =

@@ -71,17 +71,21 @@ sprax_status sprax_matrix_copy(const sprax_matrix *a, sprax_transpose op, sprax_
     return spx_matrix_made(spx_matrix_comm(a), status, copy);
 }
 
-static void replace_entries(spx_assembled entries, sprax_matrix *a)
+static void outdate(sprax_matrix *a, bool same_pattern)
 {
-    const bool same_pattern = spx_assembled_same_pattern(&a->entries, &entries);
     for (int op = SPRAX_NO_TRANSPOSE; op <= SPRAX_ADJOINT; op++) {
         spx_multiplier_outdate(&a->multiplier[op], same_pattern);
         sprax_vector_destroy(&a->product[op]);
     }
-    spx_assembled_free(&a->entries);
-    spx_matrix_hold_entries(entries, a);
     a->version++;
     a->pattern_version += !same_pattern;
+}
+
+static void replace_entries(spx_assembled entries, sprax_matrix *a)
+{
+    outdate(a, spx_assembled_same_pattern(&a->entries, &entries));
+    spx_assembled_free(&a->entries);
+    spx_matrix_hold_entries(entries, a);
 }
 
 void spx_matrix_replace_csr(sprax_csr *csr, sprax_matrix *a)
@@ -101,6 +105,10 @@ static sprax_status update(sprax_matrix *a, const sprax_arrays *arrays, sprax_ow
         return sprax_fail(SPRAX_ERROR_INPUT, "the matrix holds %s, but the update holds %s",
                           sprax_type_name(a->type), sprax_type_name(arrays->type));
     if (a->rows.map) return spx_matrix_update_local(a, arrays);
+    if (how == SPRAX_COPY && spx_assembled_refill(arrays, &a->entries)) {
+        outdate(a, true);
+        return SPRAX_OK;
+    }
     /* The matrix's own arrays, from sprax_matrix_arrays, are about to be freed. */
     const bool own = (!a->entries.borrows_col && arrays->col == a->entries.csr.col) ||
                      (!a->entries.borrows_value && arrays->value == a->entries.csr.value);

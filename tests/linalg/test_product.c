@@ -99,8 +99,9 @@ TEST(row_major_arrays_of_any_width_match_the_plain_loop)
     assert_ok(sprax_matrix_set_format(stencil, "dictionary"));
     check_row_major(stencil, stencil, SPRAX_NO_TRANSPOSE, 2);
     double x[2];
-    assert_fails(sprax_matrix_multiply_array(stencil, SPRAX_TRANSPOSE, SPRAX_ROW_MAJOR, 2, x, x + 1),
-                 SPRAX_ERROR_INPUT, "overlap");
+    assert_fails(
+        sprax_matrix_multiply_array(stencil, SPRAX_TRANSPOSE, SPRAX_ROW_MAJOR, 2, x, x + 1),
+        SPRAX_ERROR_INPUT, "overlap");
     assert_fails(sprax_matrix_multiply_array(stencil, SPRAX_TRANSPOSE, SPRAX_ROW_MAJOR, -1, x, x),
                  SPRAX_ERROR_INPUT, "-1 columns");
     sprax_matrix_destroy(&stencil);
@@ -216,6 +217,28 @@ TEST(a_matrix_converts_again_after_an_update_only_if_its_products_repaid_that)
     sprax_vector_destroy(&y);
 }
 
+TEST(an_update_of_the_same_size_is_checked_in_full)
+{
+    int32_t start[] = {0, 2, 3}, col[] = {0, 1, 1};
+    double value[] = {1, 2, 3}, y[2];
+    const double x[] = {1, 10, 100};
+    const sprax_arrays arrays = {SPRAX_CSR,   SPRAX_DOUBLE, 2,     3,   3,
+                                 SPRAX_INT32, SPRAX_INT32,  start, col, value};
+    static const double expected[][2] = {{24, 30}, {24, 300}, {4, 320}, {4, 320}};
+    sprax_matrix *a = NULL;
+    assert_ok(sprax_matrix_from_arrays(&arrays, SPRAX_COPY, NULL, &a));
+    for (int step = 0; step < COUNT(expected); step++) {
+        value[0] = step < 3 ? 4 : NAN;
+        col[2] = step < 1 ? 1 : 2;
+        start[1] = step < 2 ? 2 : 1;
+        assert_int_equal(sprax_matrix_update(a, &arrays, SPRAX_COPY),
+                         step < 3 ? SPRAX_OK : SPRAX_ERROR_INPUT);
+        assert_ok(sprax_matrix_multiply_array(a, SPRAX_NO_TRANSPOSE, SPRAX_COLUMN_MAJOR, 1, x, y));
+        assert_memory_equal(y, expected[step], sizeof y);
+    }
+    sprax_matrix_destroy(&a);
+}
+
 TEST(an_update_reaches_every_product_and_may_break_what_a_format_relied_on)
 {
     sprax_matrix *a = grid_matrix(SPRAX_DOUBLE, 60, 0, 0);
@@ -238,11 +261,13 @@ TEST(an_update_reaches_every_product_and_may_break_what_a_format_relied_on)
     sprax_matrix_destroy(&a);
 }
 
-RUN_TESTS(cmocka_unit_test(products_with_the_transpose_and_adjoint_match_the_plain_loop),
-          cmocka_unit_test(row_major_arrays_of_any_width_match_the_plain_loop),
- cmocka_unit_test(a_matrix_converts_again_after_an_update_only_if_its_products_repaid_that),
-          cmocka_unit_test(operators_multiply_like_matrices),
-          cmocka_unit_test(operands_that_overlap_or_do_not_fit_are_refused),
-          cmocka_unit_test(a_polynomial_matches_its_terms),
-          cmocka_unit_test(a_matrix_converts_itself_after_enough_products_unless_pinned),
-          cmocka_unit_test(an_update_reaches_every_product_and_may_break_what_a_format_relied_on))
+RUN_TESTS(
+    cmocka_unit_test(products_with_the_transpose_and_adjoint_match_the_plain_loop),
+    cmocka_unit_test(row_major_arrays_of_any_width_match_the_plain_loop),
+    cmocka_unit_test(a_matrix_converts_again_after_an_update_only_if_its_products_repaid_that),
+    cmocka_unit_test(an_update_of_the_same_size_is_checked_in_full),
+    cmocka_unit_test(operators_multiply_like_matrices),
+    cmocka_unit_test(operands_that_overlap_or_do_not_fit_are_refused),
+    cmocka_unit_test(a_polynomial_matches_its_terms),
+    cmocka_unit_test(a_matrix_converts_itself_after_enough_products_unless_pinned),
+    cmocka_unit_test(an_update_reaches_every_product_and_may_break_what_a_format_relied_on))
