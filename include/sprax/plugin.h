@@ -40,6 +40,9 @@ typedef struct {
     /* Where the solver has reordered A: row i here is the caller's row order[i]. Else NULL. The
      * vectors above are in the order of `a`. Among ranks, both numbers are local ones. */
     const int32_t *order;
+    /* A row's size is that of its largest entry. These are the extremes over all ranks' rows that
+     * are not empty, or 0 where the solver has not looked. */
+    long double smallest_row, largest_row;
 } sprax_problem;
 
 /* An approximate inverse of A or, for a factorisation, the inverse or pseudo-inverse itself. */
@@ -55,7 +58,8 @@ typedef struct {
     /* Takes a matrix that ranks share, as any that is matrix-free must. Any other is given each
      * rank's diagonal block or, if it factorises, the whole matrix on one rank. */
     bool across_ranks;
-    /* SPRAX_ERROR_NUMERIC says that it does not exist for this matrix. Leaves *self NULL then. */
+    /* SPRAX_ERROR_NUMERIC says that it does not exist for this matrix. *self comes NULL, and
+     * whatever a failure leaves there is given to `destroy`. */
     sprax_status (*create)(const sprax_problem *problem, void **self);
     /* z = op(M^-1) r for one column of A's type; z comes unset. */
     sprax_status (*apply)(void *self, sprax_transpose op, const sprax_vector *r, sprax_vector *z);

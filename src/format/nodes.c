@@ -35,6 +35,16 @@ static bool meets_a_node_twice(const sprax_csr *a, int64_t i, listing nodes)
     return false;
 }
 
+/* Whether the first and last rows of row i's node begin or end at the same node. A scalar stencil
+ * that is stiff along one axis ignores shifts of each grid line, but its rows slide along. */
+static bool reaches_alike(const sprax_csr *a, int64_t i, int size)
+{
+    const int64_t *first = a->start + i - i % size, *last = first + size - 1;
+    return first[0] == first[1] || last[0] == last[1] ||
+           a->col[first[0]] / size == a->col[last[0]] / size ||
+           a->col[first[1] - 1] / size == a->col[last[1] - 1] / size;
+}
+
 /* Whether row i couples the components of such nodes, and annihilates a shift of each. */
 static bool ignores_translations(const sprax_csr *a, int64_t i, listing nodes)
 {
@@ -59,8 +69,8 @@ static int block_size_by_values(const sprax_csr *a, bool by_field, const int32_t
         int votes = 0;
         for (int64_t s = 0; s < SAMPLES && a->rows % size == 0; s++) {
             const int64_t i = (s * a->rows / SAMPLES + s * SCATTER) % a->rows;
-            votes +=
-                ignores_translations(a, i, nodes) && (!by_field || meets_a_node_twice(a, i, nodes));
+            votes += ignores_translations(a, i, nodes) &&
+                     (by_field ? meets_a_node_twice(a, i, nodes) : reaches_alike(a, i, size));
         }
         if (2 * votes > SAMPLES) return size;
     }

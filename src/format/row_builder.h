@@ -5,6 +5,8 @@
 #include "base/parallel.h"
 #include "format/csr.h"
 
+#include <string.h>
+
 /* One part's entries. Append at `count`, after making room. */
 typedef struct {
     int32_t *col;
@@ -29,6 +31,17 @@ static inline bool spx_row_buffer_reserve(spx_row_buffer *buffer, int64_t more)
 /* Memory that is zeroed for the first run and stays as it was left for the others, which must ask
  * for the same blocks in the same order. After a failure `status` says so. */
 void *spx_row_buffer_scratch(spx_row_buffer *buffer, int64_t count, size_t size);
+
+/* Whether rows i to i + count - 1 have the same columns, as those of one node mostly do. */
+static inline bool spx_rows_are_twins(const sprax_csr *a, int64_t i, int count)
+{
+    if (i + count > a->rows) return false;
+    const int64_t *start = a->start + i, length = start[1] - start[0];
+    for (int c = 1; c < count; c++)
+        if (start[c + 1] - start[c] != length) return false;
+    return memcmp(a->col + start[0], a->col + start[1],
+                  (size_t)((count - 1) * length) * sizeof *a->col) == 0;
+}
 
 typedef struct {
     sprax_type type;

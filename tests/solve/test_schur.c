@@ -27,19 +27,10 @@ static int64_t solve(sprax_solver *solver, const sprax_matrix *k, sprax_transpos
     return result.iterations;
 }
 
-static sprax_solver *solver_for(const sprax_matrix *k)
-{
-    sprax_options *options = options_of("direct=off");
-    sprax_solver *solver = NULL;
-    assert_ok(sprax_solver_create(k, options, &solver));
-    sprax_options_destroy(&options);
-    return solver;
-}
-
 static void check_flow(flow f, sprax_transpose op)
 {
     sprax_matrix *k = flow_matrix(f);
-    sprax_solver *solver = solver_for(k);
+    sprax_solver *solver = solver_with(k, "direct=off");
     assert_in_range(solve(solver, k, op), 1, 50);
     sprax_solver_destroy(&solver);
     sprax_matrix_destroy(&k);
@@ -74,7 +65,7 @@ TEST(the_multigrid_is_kept_until_the_constraints_or_the_body_change_much)
     for (int s = 0; s < COUNT(steps); s++) {
         sprax_matrix *k = held_membrane(60, steps[s].first, steps[s].count, steps[s].stiffness);
         if (solver) assert_ok(sprax_solver_update(solver, k));
-        if (!solver) solver = solver_for(k);
+        if (!solver) solver = solver_with(k, "direct=off");
         assert_in_range(solve(solver, k, SPRAX_NO_TRANSPOSE), 1, 40);
         assert_true(explains(solver, "as springs") && explains(solver, steps[s].main_block));
         sprax_matrix_destroy(&k);

@@ -49,7 +49,7 @@ double inversion_error(const sprax_matrix *a, const sprax_matrix *m)
 
 void assert_described(const sprax_matrix *m, const char *words)
 {
-    char line[200];
+    char line[1000];
     spx_preconditioner_describe(m, line, sizeof line);
     if (!strstr(line, words)) fail_msg("'%s' lacks '%s'", line, words);
 }

@@ -63,12 +63,12 @@ void assert_explains(const sprax_solver *solver, const char *words)
     sprax_text_destroy(&text);
 }
 
-static void connect(triplets *entries, int64_t i, int64_t j)
+void triplets_link(triplets *entries, int64_t i, int64_t j, long double conductance)
 {
-    triplets_add(entries, i, j, -1);
-    triplets_add(entries, j, i, -1);
-    triplets_add(entries, i, i, 1);
-    triplets_add(entries, j, j, 1);
+    triplets_add(entries, i, i, conductance);
+    triplets_add(entries, j, j, conductance);
+    triplets_add(entries, i, j, -conductance);
+    triplets_add(entries, j, i, -conductance);
 }
 
 sprax_matrix *floating_grid(int64_t side, double ground)
@@ -76,8 +76,8 @@ sprax_matrix *floating_grid(int64_t side, double ground)
     triplets entries = {0};
     triplets_add(&entries, 0, 0, ground);
     for (int64_t i = 0; i < side * side; i++) {
-        if (i % side > 0) connect(&entries, i, i - 1);
-        if (i >= side) connect(&entries, i, i - side);
+        if (i % side > 0) triplets_link(&entries, i, i - 1, 1);
+        if (i >= side) triplets_link(&entries, i, i - side, 1);
     }
     return triplets_finish(&entries, SPRAX_DOUBLE, side * side, side * side, NULL);
 }

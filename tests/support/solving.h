@@ -24,6 +24,9 @@ sprax_solver *solver_with(const sprax_matrix *a, const char *settings);
 bool explains(const sprax_solver *solver, const char *words);
 void assert_explains(const sprax_solver *solver, const char *words);
 
+/* Adds an edge to a graph Laplacian. */
+void triplets_link(triplets *entries, int64_t i, int64_t j, long double conductance);
+
 /* A graph Laplacian on a square grid, plus `ground` on the first diagonal entry. */
 sprax_matrix *floating_grid(int64_t side, double ground);
 

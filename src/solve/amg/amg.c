@@ -73,14 +73,8 @@ static sprax_status create(const sprax_problem *problem, void **self)
 {
     if (problem->a->rows.global != problem->a->cols.global)
         return sprax_fail(SPRAX_ERROR_INPUT, "amg needs a square matrix");
-    multigrid *m = spx_alloc_zeroed(1, sizeof *m);
-    if (!m) return SPRAX_ERROR_MEMORY;
-    const sprax_status status = refresh(m, problem);
-    if (status == SPRAX_OK)
-        *self = m;
-    else
-        destroy(m);
-    return status;
+    multigrid *m = *self = spx_alloc_zeroed(1, sizeof *m);
+    return m ? refresh(m, problem) : SPRAX_ERROR_MEMORY;
 }
 
 /* The cycle's own symmetry gives one of the transpose and the adjoint, and conjugation the other.

@@ -1,4 +1,6 @@
-#include "kernel/instance.h"
+#define SPX_MOST_LANES 8
+#include "base/hash.h"
+#include "kernel/simd.h"
 #include "solve/amg/coarsening_kernels.h"
 
 /* A row whose other entries add up to less than this share of its diagonal is solved by the
@@ -48,50 +50,161 @@ static spx_diagonal_facts invert_diagonal(const sprax_csr *a, int64_t begin, int
     return (spx_diagonal_facts){bound, oscillating};
 }
 
+/* Here a vector's lanes are reals, also where scalars are complex. */
+#define LANE_NUMBER(l) (l)
+static const vec_mask lane_number = {EACH_LANE(LANE_NUMBER)};
+
+ALWAYS_INLINE vec where(vec_mask holds, vec v)
+{
+    return (vec)((vec_mask)v & holds);
+}
+
+ALWAYS_INLINE vec all(real a)
+{
+    return a - (vec){0};
+}
+
+ALWAYS_INLINE vec either(vec_mask holds, vec a, vec b)
+{
+    return (vec)(((vec_mask)a & holds) | ((vec_mask)b & ~holds));
+}
+
+ALWAYS_INLINE vec each_larger(vec a, vec b)
+{
+    return either(a > b, a, b);
+}
+
+ALWAYS_INLINE real largest_lane(vec v)
+{
+    if (VEC_LANES > 4) v = each_larger(v, VEC_PERMUTE(v, ACROSS_4));
+    if (VEC_LANES > 2) v = each_larger(v, VEC_PERMUTE(v, ACROSS_2));
+    return larger(v[0], v[1]);
+}
+
+ALWAYS_INLINE real sum_of_lanes(vec v)
+{
+    const scalar sum = vec_sum(v);
+    return real_part(sum) + (SPX_COMPLEX ? imaginary_part(sum) : -(real)0);
+}
+
+typedef uint8_t bytes __attribute__((vector_size(VEC_LANES)));
+
+/* By way of halves, or GCC would take the lanes one by one. */
+ALWAYS_INLINE bytes low_bytes(vec_mask v)
+{
+    typedef uint16_t halves __attribute__((vector_size(2 * VEC_LANES)));
+    return __builtin_convertvector(__builtin_convertvector(v, halves), bytes);
+}
+
+/* Some neighbouring entries of a row. */
+typedef struct {
+    vec link;     /* negative for an entry with the diagonal's sign; 0 for the diagonal itself */
+    vec tempered; /* likewise */
+    vec_mask much_stiffer;
+} links;
+
 /* A neighbour's diagonal tempers its link by at most a factor of 2: a soft node must still follow a
  * stiff one, and a Dirichlet row's tiny diagonal must not outshine the other links. */
-static inline real tempered(real link, float own, float other)
+ALWAYS_INLINE links links_at(const int32_t *col, const scalar *value, int64_t count, int64_t i,
+                             scalar turn, const float *scale)
 {
-    return link * larger(own / 2, other < 2 * own ? other : 2 * own);
+#define COLUMN(l) col[l]
+#define LINK(l) real_part(times(turn, value[l]))
+#define SCALE(l) scale[col[l]]
+    const vec_mask linked =
+        (lane_number < (int32_t)count) & ((vec_mask){EACH_LANE(COLUMN)} != (int32_t)i);
+    const vec link =
+        where(linked, SPX_COMPLEX ? (vec){EACH_LANE(LINK)} : real_part(turn) * vec_load(value));
+    if (!scale) return (links){link, link, {0}};
+    const vec other = {EACH_LANE(SCALE)}, own = all(scale[i]);
+    return (links){link, link * each_larger(own / 2, -each_larger(-other, -2 * own)),
+                   other < own / 4};
 }
 
-static inline void weigh_row(const sprax_csr a, int64_t i, scalar turn, const float *scale,
-                             real threshold, uint8_t *restrict strength)
+/* The same for entries from k on, reading nothing past the matrix's last. */
+ALWAYS_INLINE links load_links(const sprax_csr a, int64_t k, int64_t i, scalar turn,
+                               const float *scale)
 {
-    const scalar *restrict value = a.value;
-    const int64_t first = a.start[i], last = a.start[i + 1];
-    const float own = scale ? scale[i] : 1, much_stiffer = own / 4;
-    real most = 0, total = 0;
-    for (int64_t k = first; k < last; k++) {
-        const real link = real_part(times(turn, value[k]));
-        total += larger(link, 0);
-        most = larger(most, tempered(link, own, scale ? scale[a.col[k]] : 1));
+    const int64_t count = spx_min(a.start[i + 1] - k, VEC_LANES);
+    const scalar *value = (const scalar *)a.value + k;
+    if (k + VEC_LANES <= a.start[a.rows]) return links_at(a.col + k, value, count, i, turn, scale);
+    int32_t last_cols[VEC_LANES] = {0};
+    scalar last_values[VEC_LANES] = {0};
+    memcpy(last_cols, a.col + k, (size_t)count * sizeof *last_cols);
+    memcpy(last_values, value, (size_t)count * sizeof *last_values);
+    return links_at(last_cols, last_values, count, i, turn, scale);
+}
+
+/* Stretched elements have links across the stiff direction that mean nothing, since entries of the
+ * other sign cancel them. So a strong link must also outweigh those, up to half the strongest.
+ * It may write anything between the row's end and `limit`. */
+ALWAYS_INLINE void weigh_row(const sprax_csr a, int64_t i, scalar turn, const float *scale,
+                             real threshold, int64_t limit, uint8_t *restrict strength)
+{
+
+    enum { KEPT = 16 };
+    const int64_t first = a.start[i], end = a.start[i + 1];
+    links kept[KEPT];
+    vec most = {0}, against = {0}, total = {0};
+    for (uint64_t k = first, v = 0; (int64_t)k < end; k += VEC_LANES, v++) {
+        const links some = kept[v % KEPT] = load_links(a, k, i, turn, scale);
+        total += where(some.link > 0, some.link);
+        most = each_larger(most, some.tempered);
+        against = each_larger(against, -some.tempered);
     }
-    const real unit = total > negligible && most > 0 ? 255 / most : 0, least = 255 * threshold;
-    for (int64_t k = first; k < last; k++) {
-        const float other = scale ? scale[a.col[k]] : 1;
-        const real weight =
-            larger(0, unit * tempered(real_part(times(turn, value[k])), own, other));
-        const int byte = (int)weight & -(weight >= least);
-        strength[k] = (uint8_t)(other < much_stiffer && byte ? SPX_ONE_WAY : byte);
+    const real strongest = largest_lane(most);
+    const real unit = sum_of_lanes(total) > negligible && strongest > 0 ? 255 / strongest : 0;
+    const real cancelled = unit * largest_lane(against);
+    const real least = larger(255 * threshold, cancelled < 128 ? cancelled : 128);
+    for (int64_t k = first, v = 0; k < end; k += VEC_LANES, v++) {
+        const links some =
+            end - first <= KEPT * VEC_LANES ? kept[v] : load_links(a, k, i, turn, scale);
+        const vec weight = unit * some.tempered;
+        const vec_mask whole = __builtin_convertvector(where(weight >= least, weight), vec_mask);
+        const vec_mask one_way = some.much_stiffer & (whole > 0);
+        const bytes packed = low_bytes((whole & ~one_way) | (SPX_ONE_WAY & one_way));
+        if (k + VEC_LANES <= limit)
+            memcpy(strength + k, &packed, sizeof packed);
+        else
+            for (int l = 0; l < limit - k; l++) strength[k + l] = packed[l];
     }
 }
 
-static void weigh_links(const sprax_csr *a, int64_t begin, int64_t end, const void *d,
+static void weigh_links(const sprax_csr *matrix, int64_t begin, int64_t end, const void *d,
                         const float *scale, double threshold, uint8_t *strength)
 {
-    for (int64_t i = begin; i < end && d; i++)
-        weigh_row(*a, i, -((const scalar *)d)[i], scale, (real)threshold, strength);
-    for (int64_t i = begin; i < end && !d; i++)
-        weigh_row(*a, i, 1, NULL, (real)threshold, strength);
+    const sprax_csr a = *matrix;
+
+    for (int64_t i = begin; i < end; i++)
+        weigh_row(a, i, d ? -((const scalar *)d)[i] : 1, d ? scale : NULL, (real)threshold,
+                  a.start[end], strength);
+}
+
+/* Lists the nodes that `rows` twin rows from i on reach, and adds to the squares of their blocks.
+ */
+ALWAYS_INLINE int64_t add_squares(const spx_node_view view, const sprax_csr a, int64_t i, int rows,
+                                  int32_t *list, int64_t count, float *sum)
+{
+    const scalar *value = a.value;
+    const int64_t first = a.start[i], end = a.start[i + 1];
+    for (int64_t k = first; k < end; k++) {
+        const uint32_t other = (uint32_t)a.col[k] / (uint32_t)view.size;
+        real squares = FLT_MIN;
+        for (int c = 0; c < rows; c++)
+            squares += squared_magnitude(value[k + c * (end - first)] * view.scale[i + c] *
+                                         view.scale[a.col[k]]);
+        list[count] = (int32_t)other;
+        count += sum[other] == 0;
+        sum[other] += (float)squares;
+    }
+    return count;
 }
 
 static void node_rows(const void *data, int64_t begin, int64_t end, spx_row_buffer *out)
 {
     const spx_node_view *view = data;
     const sprax_csr a = *view->a;
-    const uint32_t size = (uint32_t)view->size;
-    const scalar *value = a.value;
+    const int size = view->size;
     float *sum = spx_row_buffer_scratch(out, a.cols / size, sizeof *sum);
     for (int64_t node = begin; node < end && out->status == SPRAX_OK; node++) {
         if (!spx_row_buffer_reserve(out, a.start[(node + 1) * size] - a.start[node * size] + 1))
@@ -99,14 +212,12 @@ static void node_rows(const void *data, int64_t begin, int64_t end, spx_row_buff
         int32_t *list = out->col + out->count;
         int64_t count = 0;
         sum[node] = 1; /* so that it is never listed */
-        for (int64_t i = node * size; i < (node + 1) * size; i++)
-            for (int64_t k = a.start[i]; k < a.start[i + 1]; k++) {
-                const uint32_t other = (uint32_t)a.col[k] / size;
-                const scalar scaled = value[k] * view->scale[i] * view->scale[a.col[k]];
-                list[count] = (int32_t)other;
-                count += sum[other] == 0;
-                sum[other] += (float)squared_magnitude(scaled) + FLT_MIN;
-            }
+        for (int64_t i = node * size, end_row = i + size; i < end_row; i++) {
+            const bool triplet = i + 3 <= end_row && spx_rows_are_twins(&a, i, 3);
+            count = triplet ? add_squares(*view, a, i, 3, list, count, sum)
+                            : add_squares(*view, a, i, 1, list, count, sum);
+            i += 2 * triplet;
+        }
         for (int64_t k = 0; k < count; k++) {
             ((float *)out->value)[out->count + k] = sqrtf(sum[list[k]]);
             sum[list[k]] = 0;
@@ -204,75 +315,192 @@ static inline int64_t rank_of(const int32_t *list, int64_t count, int64_t p)
     return below;
 }
 
-/* For the constant mode: a Jacobi step on the matrix with its weak links moved to the diagonal, and
- * then the small weights shared among the others. Both keep the row's sum. */
-static inline void constant_row(const spx_prolongation job, const sprax_csr a, int64_t i, reach row,
-                                spx_row_buffer *out)
+/* A row of the constant mode's prolongator reaches its own aggregate and at most 7 others. */
+enum { SLOTS = 8, BATCH_VECTORS = 4, BATCH = BATCH_VECTORS * VEC_LANES };
+
+typedef union {
+    vec vectors[BATCH_VECTORS];
+    real one[BATCH];
+} weights;
+
+typedef union {
+    vec_mask vectors[BATCH_VECTORS];
+    __typeof__(((vec_mask){0})[0]) one[BATCH];
+} numbers;
+
+/* Some rows' links by aggregate, a row to a lane. Slot 0 is at home; the one past the last takes
+ * what does not fit. */
+typedef struct {
+    numbers aggregate[SLOTS + 1], rank[SLOTS], kept;
+    weights weight[SLOTS + 1];
+    weights diagonal, linked; /* the sums of a row's entries and of its strong links */
+} batch;
+
+/* An entry of a row over minus its diagonal. With no aggregate, a node is as good as fixed. */
+static inline real link_to(int32_t aggregate, scalar turn, scalar value)
 {
-    const scalar *value = a.value, turn = -((const scalar *)job.inverse_diagonal)[i];
-    const int32_t own = job.label[i];
-    int32_t *col = out->col + out->count; /* the row's own room first lists its links abroad */
-    scalar *weight = (scalar *)out->value + out->count;
-    real *link = (real *)row.sum, *listed = (real *)weight, diagonal = 0, linked = 0, abroad = 0;
-    int64_t count = note(row, 0, own), strong = 0, kept = 0;
-    for (int64_t k = a.start[i], end = a.start[i + 1]; k < end; k++) {
-        const int32_t other = job.label[a.col[k]]; /* with no aggregate, it is as good as fixed */
-        const real entry = other >= 0 ? real_part(times(turn, value[k])) : 0;
-        const int follow = (job.strength[k] != 0) & (other >= 0);
-        diagonal -= entry;
-        linked += entry * (real)follow;
-        col[strong] = other;
-        listed[strong] = entry;
-        strong += follow & (other != own);
+    return aggregate >= 0 ? real_part(times(turn, value)) : 0;
+}
+
+/* For a row whose links abroad overflow the slots: adds them up by aggregate, and leaves the
+ * strongest or, of a hub's many, none. What is left out goes home. */
+static void merge_links(const spx_prolongation *job, int64_t i, reach row, int lane, batch *b)
+{
+    const sprax_csr a = *job->a;
+    const scalar turn = -((const scalar *)job->inverse_diagonal)[i];
+    real *sum = (real *)row.sum;
+    int64_t count = 0;
+    for (int64_t k = a.start[i]; k < a.start[i + 1]; k++) {
+        const int32_t other = job->label[a.col[k]];
+        if (!job->strength[k] || other < 0 || other == job->label[i]) continue;
+        count = note(row, count, other);
+        sum[other] += link_to(other, turn, ((const scalar *)a.value)[k]);
     }
-    for (int64_t k = 0; k < strong; k++) {
-        count = note(row, count, col[k]);
-        link[col[k]] += listed[k];
-        abroad += listed[k];
-    }
-    const real damping = linked > 0 ? (real)job.damping : 0;
-    const real unit = damping > 0 ? damping / larger(diagonal + linked, linked) : 0;
-    const real at_home = 1 - damping + unit * larger(0, linked - abroad);
-    real most = at_home, left = 0, chosen[LONGEST_ROW + 1];
-    for (int64_t p = 1; p < count; p++) most = larger(most, unit * link[row.list[p]]);
-    const real least = count <= LONGEST_ROW ? (real)job.cutoff * most : (real)INFINITY;
+    for (int s = 1; s < SLOTS; s++) b->weight[s].one[lane] = 0;
     for (int64_t p = 0; p < count; p++) {
-        const int32_t aggregate = row.list[p];
-        chosen[kept] = p == 0 ? at_home : unit * link[aggregate];
-        const int keep = (p == 0) | (chosen[kept] > least);
-        left += chosen[kept] * (real)keep;
-        row.list[kept] = aggregate;
-        kept += keep;
-        link[aggregate] = 0;
-        row.used[aggregate] = 0;
+        const int32_t other = row.list[p];
+        int slot = p + 1 < SLOTS ? (int)p + 1 : 1;
+        for (int s = 2; p + 1 >= SLOTS && s < SLOTS; s++)
+            if (b->weight[s].one[lane] < b->weight[slot].one[lane]) slot = s;
+        if (count <= LONGEST_ROW && sum[other] > b->weight[slot].one[lane]) {
+            b->aggregate[slot].one[lane] = other;
+            b->weight[slot].one[lane] = sum[other];
+        }
+        sum[other] = 0;
+        row.used[other] = 0;
     }
-    const real share = (at_home + unit * abroad) / left;
-    for (int64_t p = 0; p < kept; p++) {
-        const int64_t place = rank_of(row.list, kept, p);
-        col[place] = row.list[p];
-        weight[place] = share * chosen[p];
+}
+
+ALWAYS_INLINE void list_links(const spx_prolongation *job, const sprax_csr a, int64_t i, reach row,
+                              int lane, batch *restrict b)
+{
+    const scalar *value = a.value, turn = -((const scalar *)job->inverse_diagonal)[i];
+    const int32_t *label = job->label, own = label[i];
+    const uint8_t *strength = job->strength;
+    real diagonal = 0, linked = 0;
+    int64_t slot = 1;
+    for (int64_t k = a.start[i], end = a.start[i + 1]; k < end; k++) {
+        const int32_t other = label[a.col[k]];
+        const real link = link_to(other, turn, value[k]);
+        const int follow = (strength[k] != 0) & (other >= 0);
+        diagonal -= link;
+        linked += link * (real)follow;
+        b->aggregate[spx_min(slot, SLOTS)].one[lane] = other;
+        b->weight[spx_min(slot, SLOTS)].one[lane] = link;
+        slot += follow & (other != own);
     }
-    out->count += kept;
+    b->weight[spx_min(slot, SLOTS)].one[lane] = 0;
+
+    b->diagonal.one[lane] = diagonal;
+    b->linked.one[lane] = linked;
+    if (slot > SLOTS) merge_links(job, i, row, lane, b);
+}
+
+/* A Jacobi step on the matrix with its weak links moved to the diagonal, and then the small weights
+ * shared among the others. Both keep the row's sum. Every slot meets every other, for a vector of
+ * rows at once, since no branch here could be predicted. Dropped slots rank just past the rest. */
+ALWAYS_INLINE void weigh_slots(real damping, real cutoff, int v, batch *b)
+{
+    const vec linked = b->linked.vectors[v];
+    const vec whole = each_larger(b->diagonal.vectors[v] + linked, linked);
+    vec weight[SLOTS], abroad = {0}, left = {0};
+    vec_mask name[SLOTS], kept = {0};
+    name[0] = b->aggregate[0].vectors[v];
+    UNROLLED
+    for (int s = 1; s < SLOTS; s++) {
+        name[s] = b->aggregate[s].vectors[v];
+        abroad += weight[s] = b->weight[s].vectors[v];
+        UNROLLED
+        for (int t = 1; t < s; t++) {
+            const vec_mask same = (name[t] == name[s]) & (weight[t] > 0);
+            weight[t] += where(same, weight[s]);
+            weight[s] = where(~same, weight[s]);
+        }
+    }
+    const vec_mask alone = ~(linked > 0);
+    vec most = weight[0] =
+        (1 / damping - 1) * whole + where(linked > abroad, linked - abroad) + where(alone, all(1));
+    const vec total = either(alone, all(1), damping * (weight[0] + abroad) / whole);
+    UNROLLED
+    for (int s = 1; s < SLOTS; s++) most = each_larger(most, weight[s]);
+    UNROLLED
+    for (int s = 0; s < SLOTS; s++) {
+        const vec_mask keep = s > 0 ? weight[s] > cutoff * most : name[0] >= 0;
+        left += where(keep, weight[s]);
+        kept -= keep;
+        name[s] = (name[s] & keep) | (INT32_MAX & ~keep);
+    }
+    const vec share = total / left;
+    b->kept.vectors[v] = kept;
+    UNROLLED
+    for (int s = 0; s < SLOTS; s++) {
+        vec_mask rank = {0};
+        UNROLLED
+        for (int t = 0; t < SLOTS; t++) rank -= name[s] > name[t];
+        b->rank[s].vectors[v] = rank;
+        b->weight[s].vectors[v] = share * weight[s];
+    }
+}
+
+/* At most a batch of rows of the constant mode's prolongator. */
+static void constant_rows(const spx_prolongation *job, int64_t first, int count, reach row,
+                          spx_row_buffer *out)
+{
+    batch b;
+    memset(&b, 0, sizeof b);
+    for (int lane = 0; lane < count; lane++) {
+        b.aggregate[0].one[lane] = job->label[first + lane];
+        if (job->label[first + lane] >= 0 && job->damping > 0)
+            list_links(job, *job->a, first + lane, row, lane, &b);
+    }
+    for (int v = 0; v < BATCH_VECTORS; v++)
+        weigh_slots(job->damping > 0 ? (real)job->damping : 1, (real)job->cutoff, v, &b);
+    int64_t end = out->count;
+    for (int lane = 0; lane < count; lane++) {
+        int32_t *col = out->col + end;
+        scalar *value = (scalar *)out->value + end;
+        for (int s = 0; s < SLOTS; s++) {
+            col[b.rank[s].one[lane]] = (int32_t)b.aggregate[s].one[lane];
+            value[b.rank[s].one[lane]] = b.weight[s].one[lane];
+        }
+        out->end[first + lane] = end += b.kept.one[lane];
+    }
+    out->count = end;
+}
+
+/* to += `count` entries times their rows of the modes, which are padded. */
+ALWAYS_INLINE void add_modes(int count, const int32_t *col, const scalar *value, spx_modes modes,
+                             scalar *to)
+{
+    const scalar *t = modes.value;
+    for (int m = 0; m < MOST_MODES; m += VEC_SCALARS) {
+        vec sum = vec_load(to + m);
+        for (int c = 0; c < count; c++)
+            sum = vec_add_product(sum, vec_load(t + (int64_t)col[c] * modes.count + m),
+                                  vec_splat(value[c]));
+        vec_store(sum, to + m);
+    }
 }
 
 /* For any modes: a Jacobi step on the whole row. */
 static inline void general_row(const spx_prolongation job, const sprax_csr a, int64_t i, reach row,
                                spx_row_buffer *out)
 {
-    typedef real group
-        __attribute__((vector_size(MOST_MODES * sizeof(real)), aligned(sizeof(real))));
     const int k = job.tentative.count;
     const scalar *t = job.tentative.value, *value = a.value;
     const scalar step = -(real)job.damping * ((const scalar *)job.inverse_diagonal)[i];
     int64_t count = note(row, 0, job.label[i]);
     for (int64_t e = a.start[i], end = a.start[i + 1]; e < end && job.damping > 0; e++) {
-        const int32_t other = job.label[a.col[e]];
+        const int32_t *col = a.col + e, other = job.label[*col];
         if (other < 0) continue;
         scalar *to = row.sum + (int64_t)other * MOST_MODES;
-        const scalar *from = t + (int64_t)a.col[e] * k; /* t is padded */
         count = note(row, count, other);
-        for (int m = 0; SPX_COMPLEX && m < k; m++) to[m] += times(value[e], from[m]);
-        if (!SPX_COMPLEX) *(group *)to += real_part(value[e]) * *(const group *)from;
+        if (e + 2 < end && job.label[col[1]] == other && job.label[col[2]] == other) {
+            add_modes(3, col, value + e, job.tentative, to);
+            e += 2;
+        } else {
+            add_modes(1, col, value + e, job.tentative, to);
+        }
     }
     const int64_t kept = count <= LONGEST_ROW ? count : 1;
     for (int64_t p = 0; p < count; p++) {
@@ -298,26 +526,24 @@ static void prolongator_rows(const void *data, int64_t begin, int64_t end, spx_r
     row.used = spx_row_buffer_scratch(buffer, job.aggregates, sizeof *row.used);
     row.sum = spx_row_buffer_scratch(
         buffer, job.aggregates * (job.tentative.value ? MOST_MODES : 1), sizeof *row.sum);
-    for (int64_t i = begin; i < end && buffer->status == SPRAX_OK; i++) {
+    for (int64_t i = begin; i < end && buffer->status == SPRAX_OK && !job.tentative.value;
+         i += BATCH)
+        if (spx_row_buffer_reserve(buffer, (int64_t)BATCH * SLOTS))
+            constant_rows(&job, i, (int)spx_min(BATCH, end - i), row, buffer);
+    for (int64_t i = begin; i < end && buffer->status == SPRAX_OK && job.tentative.value; i++) {
         if (!spx_row_buffer_reserve(buffer,
                                     (a.start[i + 1] - a.start[i] + 1) * job.tentative.count))
             return;
-        if (job.label[i] >= 0 && job.tentative.value)
-            general_row(job, a, i, row, buffer);
-        else if (job.label[i] >= 0)
-            constant_row(job, a, i, row, buffer);
+        if (job.label[i] >= 0) general_row(job, a, i, row, buffer);
         buffer->end[i] = buffer->count;
     }
 }
 
 static void fill_noise(int64_t first, int64_t begin, int64_t end, const float *scale, void *x)
 {
-    for (int64_t i = begin; i < end; i++) {
-        uint32_t hash = (uint32_t)(first + i) * 0x9e3779b1U; /* the multipliers of xxHash */
-        hash = (hash ^ hash >> 15) * 0x85ebca77U;
-        hash = (hash ^ hash >> 13) * 0xc2b2ae3dU;
-        ((scalar *)x)[i] = scale[i] > 0 ? (real)((int32_t)hash * 0x1p-31 / scale[i]) : 0;
-    }
+    for (int64_t i = begin; i < end; i++)
+        ((scalar *)x)[i] =
+            scale[i] > 0 ? (real)(2 * spx_random_fraction(0, first + i) - 1) / scale[i] : 0;
 }
 
 const spx_coarsening_kernels SPX_INSTANCE = {

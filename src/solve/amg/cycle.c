@@ -92,22 +92,24 @@ static sprax_status smooth(spx_level *level, sprax_transpose op, bool from_zero)
 }
 
 /* The next level's b is R times the residual, which is in level->spare. */
-static sprax_status restrict_residual(const spx_level *level)
+static sprax_status restrict_residual(const spx_level *level, sprax_transpose op)
 {
+    const sprax_matrix *down = op == SPRAX_NO_TRANSPOSE ? level->r : level->p;
     const spx_footprint *footprint = &level->footprint;
     const sprax_vector residual = spx_own_rows(level->spare);
-    if (!footprint->exchange) return sprax_matrix_multiply(level->r, &residual, level[1].b);
-    SPX_TRY(sprax_matrix_multiply(level->r, &residual, footprint->values));
+    if (!footprint->exchange) return sprax_matrix_apply(down, op, 1, &residual, 0, level[1].b);
+    SPX_TRY(sprax_matrix_apply(down, op, 1, &residual, 0, footprint->values));
     return spx_footprint_add_up(footprint, level[1].b);
 }
 
-static sprax_status add_correction(const spx_level *level)
+static sprax_status add_correction(const spx_level *level, sprax_transpose op)
 {
+    const sprax_matrix *up = op == SPRAX_NO_TRANSPOSE ? level->p : level->r;
     const spx_footprint *footprint = &level->footprint;
     sprax_vector x = spx_own_rows(level->x);
     if (footprint->exchange) SPX_TRY(spx_footprint_fetch(footprint, level[1].x));
-    return sprax_matrix_apply(level->p, SPRAX_NO_TRANSPOSE, 1,
-                              footprint->exchange ? footprint->values : level[1].x, 1, &x);
+    return sprax_matrix_apply(up, op, 1, footprint->exchange ? footprint->values : level[1].x, 1,
+                              &x);
 }
 
 /* Improves level->x, or with `from_zero` makes it, as a solution for level->b. */
@@ -121,9 +123,9 @@ static sprax_status visit(const spx_hierarchy *h, spx_level *level, sprax_transp
     if (!level->p) return SPRAX_OK;
 
     SPX_TRY(spx_matrix_residual(level->a, op, level->x, level->b, level->spare, NULL));
-    SPX_TRY(restrict_residual(level));
+    SPX_TRY(restrict_residual(level, op));
     for (int v = 0; v < level->visits; v++) SPX_TRY(visit(h, level + 1, op, v == 0));
-    SPX_TRY(add_correction(level));
+    SPX_TRY(add_correction(level, op));
     return smooth(level, op, false);
 }
 

@@ -1,6 +1,6 @@
 /* Smoothed aggregation (Vanek, Mandel and Brezina 1996): each level's prolongator P is a Jacobi
  * step on the modes cut into aggregates, and the next level's matrix is R A P. R is P^H for a
- * Hermitian A and otherwise P^T, so that the cycle has whichever symmetry A has. */
+ * Hermitian A and P^T for a symmetric one, so that the cycle has whichever symmetry A has. */
 #include "solve/amg/hierarchy.h"
 #include "base/memory.h"
 #include "base/options.h"
@@ -94,26 +94,24 @@ static sprax_status invert_diagonal(builder *build, spx_level *level)
     return spx_append_ghosts(build->wide.by_row, sizeof *build->scale, build->scale);
 }
 
-static sprax_status plan_cycles(const spx_level *level)
+static sprax_status begin_level(builder *build, spx_level *level)
 {
-    return spx_matrix_prepare(level->a, SPRAX_NO_TRANSPOSE, 2 * (int64_t)level->degree * CYCLES,
-                              true);
-}
-
-static sprax_status make_smoother(builder *build, spx_level *level)
-{
-    /* Gershgorin's bound is tight for the short stencils, whose graphs have two colours. */
-    const double tight_bound = 2.02, tight_length = 7, margin = 1.05;
     level->degree = (int)spx_option_integer(build->options, SPX_OPTION_AMG_DEGREE, DEGREE);
     level->chebyshev = build->h->hermitian || build->h->symmetric;
     sprax_vector **vectors[] = {&level->d, &level->b, &level->x, &level->spare};
     for (int i = 0; i < 4; i++) SPX_TRY(spx_matrix_input(level->a, SPRAX_NO_TRANSPOSE, vectors[i]));
     SPX_TRY(spx_wide_rows_create(level->a, level->aggregates.size, &build->wide));
-    SPX_TRY(invert_diagonal(build, level));
-    /* With several modes, coarsening is the peak of memory: the format waits until after it. */
-    SPX_TRY(build->modes.count > 1 ? spx_matrix_prepare(level->a, SPRAX_NO_TRANSPOSE, 1, true)
-                                   : plan_cycles(level));
-    if (!build->h->hermitian ||
+    return invert_diagonal(build, level);
+}
+
+/* Plans so many products with the level, and uses a few to tighten the bound on its spectrum. */
+static sprax_status plan_and_measure(const builder *build, int64_t products, bool measure,
+                                     spx_level *level)
+{
+    /* Gershgorin's bound is tight for the short stencils, whose graphs have two colours. */
+    const double tight_bound = 2.02, tight_length = 7, margin = 1.1;
+    SPX_TRY(spx_matrix_prepare(level->a, SPRAX_NO_TRANSPOSE, products, true));
+    if (!measure || !build->h->hermitian ||
         (level->radius < tight_bound &&
          (double)level->a->entry_count <= tight_length * (double)level->a->rows.global))
         return SPRAX_OK;
@@ -123,28 +121,33 @@ static sprax_status make_smoother(builder *build, spx_level *level)
     return SPRAX_OK;
 }
 
-/* Takes over the arrays, and keeps only the format that multiplies them. */
+/* Keeps only the format that multiplies it, unless a transposed cycle may need the entries. */
+static void freeze(const builder *build, sprax_matrix *m)
+{
+    if (build->h->hermitian || build->h->symmetric) spx_matrix_freeze(m);
+}
+
+/* Takes over the arrays. */
 static sprax_status hold_transfer(const builder *build, sprax_csr *csr, sprax_matrix **m)
 {
     SPX_TRY(spx_matrix_adopt(csr, build->options, m));
     SPX_TRY(spx_matrix_prepare(*m, SPRAX_NO_TRANSPOSE, CYCLES, true));
-    spx_matrix_freeze(*m);
+    freeze(build, *m);
     return SPRAX_OK;
 }
 
 typedef struct {
-    sprax_csr p, r;
+    spx_transfers way;
     sprax_matrix *a;
-    spx_modes modes;
     bool too_dense;
 } coarse_level;
 
 static void free_coarse(coarse_level *coarse)
 {
-    spx_csr_free(&coarse->p);
-    spx_csr_free(&coarse->r);
+    spx_csr_free(&coarse->way.p);
+    spx_csr_free(&coarse->way.r);
     sprax_matrix_destroy(&coarse->a);
-    spx_free(coarse->modes.value);
+    spx_free(coarse->way.modes.value);
     *coarse = (coarse_level){0};
 }
 
@@ -153,19 +156,19 @@ static sprax_status try_coarsening(const builder *build, const spx_coarsening *h
                                    spx_level *level, coarse_level *coarse)
 {
     const double least_shrinking = 0.8, most_growth = 2;
-    SPX_TRY(spx_level_prolongator(how, &build->modes, level, &coarse->p, &coarse->modes));
+    SPX_TRY(spx_level_transfers(how, &build->modes, level, &coarse->way));
     const spx_exchange *shared = level->footprint.exchange;
-    const int64_t rows = shared ? shared->owners->global : coarse->p.cols;
+    const int64_t rows = shared ? shared->owners->global : coarse->way.p.cols;
     if (rows == 0 || (double)rows > least_shrinking * (double)level->a->rows.global)
         return SPRAX_OK;
     SPX_TRY(spx_poll_interrupt());
-    SPX_TRY(spx_csr_transpose(&coarse->p, build->h->hermitian, &coarse->r));
+
     const double blocks = pow((double)build->modes.count / level->aggregates.size, 2);
     const double most =
         (most_growth * (double)level->a->entry_count + pow(SPX_MOST_DENSE, 2)) * fmax(1, blocks);
-    const spx_galerkin terms = {.r = &coarse->r,
+    const spx_galerkin terms = {.r = &coarse->way.r,
                                 .wide = how->wide,
-                                .p = &coarse->p,
+                                .p = &coarse->way.p,
                                 .footprint = &level->footprint,
                                 .group = build->modes.count,
                                 .most = how->damping > 0 ? most : (double)INT64_MAX / 2,
@@ -194,6 +197,8 @@ static spx_coarsening coarsening_for(const builder *build, const spx_level *leve
                             .threshold = !isnan(threshold) ? threshold : usual_threshold,
                             .damping = constants ? filtered_damping : 4 / (3 * level->radius),
                             .cutoff = cutoff,
+                            .hermitian = build->h->hermitian,
+                            .symmetric = build->h->symmetric,
                             .reach = first ? first_reach(build) : SPX_ONE_LINK,
                             .rank_rows =
                                 spx_option_integer(build->options, SPX_OPTION_AMG_RANK_ROWS, 1)};
@@ -203,17 +208,17 @@ static spx_coarsening coarsening_for(const builder *build, const spx_level *leve
 static sprax_status link_levels(builder *build, coarse_level *coarse, spx_level *level)
 {
     const spx_modes fine = build->modes;
-    if (build->h->hermitian || build->h->symmetric) spx_matrix_freeze(level->a);
+
     /* A second visit to the next level costs little only where that is much smaller. */
     level->visits =
         level > build->h->level && 3 * coarse->a->entry_count < level->a->entry_count ? 2 : 1;
-    build->modes = coarse->modes;
-    coarse->modes = fine;
+    build->modes = coarse->way.modes;
+    coarse->way.modes = fine;
     level[1].aggregates.size = fine.count;
     level[1].a = coarse->a;
     coarse->a = NULL;
-    SPX_TRY(hold_transfer(build, &coarse->p, &level->p));
-    SPX_TRY(hold_transfer(build, &coarse->r, &level->r));
+    SPX_TRY(hold_transfer(build, &coarse->way.p, &level->p));
+    SPX_TRY(hold_transfer(build, &coarse->way.r, &level->r));
     if (!level->footprint.exchange) return SPRAX_OK;
     return spx_matrix_input(level->p, SPRAX_NO_TRANSPOSE, &level->footprint.values);
 }
@@ -234,28 +239,43 @@ static sprax_status coarsen(builder *build, spx_level *level)
     }
     spx_wide_rows_free(&build->wide);
     sprax_status status = spx_close(&open);
-    if (status == SPRAX_OK) status = plan_cycles(level);
+
     if (status == SPRAX_OK && coarse.a) status = link_levels(build, &coarse, level);
     free_coarse(&coarse);
     return status;
 }
 
-/* The first level is never factorised: that would not be multigrid. */
-static sprax_status build_levels(builder *build)
+/* Coarsening is the peak of memory, so the level's format waits until after it. So does its radius,
+ * unless the prolongator's step needs that. The first level is never factorised: that would not be
+ * multigrid. */
+static sprax_status build_level(builder *build, spx_level *level)
 {
     const int64_t coarsest = spx_option_integer(build->options, SPX_OPTION_AMG_COARSEST_ROWS, 1);
     spx_hierarchy *h = build->h;
+    const bool first = level == h->level, constants = !build->modes.value;
+    const bool last = h->count == SPX_MOST_LEVELS || (!first && level->a->rows.global <= coarsest);
+    SPX_TRY(spx_poll_interrupt());
+    SPX_TRY(begin_level(build, level));
+    if (!constants) SPX_TRY(plan_and_measure(build, 1, true, level));
+    if (!first && !last && level->oscillates)
+        SPX_TRY(spx_coarsest_create_for_waves(build->options, h));
+    if (!last && !h->coarsest.solver) SPX_TRY(coarsen(build, level));
+    if (!level->p && !first && !h->coarsest.solver) SPX_TRY(spx_coarsest_create(build->options, h));
+    if (spx_coarsest_exists(&h->coarsest)) return SPRAX_OK;
+    SPX_TRY(plan_and_measure(build, 2 * (int64_t)level->degree * CYCLES, constants, level));
+    if (level->p) freeze(build, level->a);
+    return SPRAX_OK;
+}
+
+static sprax_status build_levels(builder *build)
+{
+    spx_hierarchy *h = build->h;
     spx_level *level = h->level;
     for (h->count = 1;; h->count++, level++) {
-        const bool first = h->count == 1;
-        SPX_TRY(spx_poll_interrupt());
-        SPX_TRY(make_smoother(build, level));
-        if (h->count == SPX_MOST_LEVELS || (!first && level->a->rows.global <= coarsest)) break;
-        if (!first && level->oscillates) SPX_TRY(spx_coarsest_create_for_waves(build->options, h));
-        if (!h->coarsest.solver) SPX_TRY(coarsen(build, level));
+        SPX_TRY(build_level(build, level));
         if (!level->p) break;
     }
-    if (h->count > 1 && !h->coarsest.solver) SPX_TRY(spx_coarsest_create(build->options, h));
+
     /* An exact solve gains nothing from a second. */
     if (spx_coarsest_exists(&h->coarsest)) level[-1].visits = 1;
     return SPRAX_OK;

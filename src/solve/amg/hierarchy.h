@@ -71,8 +71,8 @@ sprax_status spx_coarsest_solve(const spx_coarsest *coarsest, sprax_transpose op
 /* spectrum.c. The largest eigenvalue of D A for a Hermitian level, roughly and from below. */
 sprax_status spx_level_radius(const spx_level *level, const float *scale, double *radius);
 
-/* transfer.c. The prolongator and footprint of a level, and the modes of the next. It finds
- * aggregates unless the level has them. */
+/* transfer.c. The ways to and from the next level, and this one's footprint. It finds aggregates
+ * unless the level has them. Free what it has made even after a failure. */
 typedef struct {
     const spx_wide_rows *wide;
     const void *d;
@@ -80,10 +80,16 @@ typedef struct {
     double threshold, damping, cutoff;
     spx_reach reach;
     int64_t rank_rows;
+    bool hermitian, symmetric;
 } spx_coarsening;
 
-sprax_status spx_level_prolongator(const spx_coarsening *how, const spx_modes *modes,
-                                   spx_level *level, sprax_csr *p, spx_modes *coarse_modes);
+typedef struct {
+    sprax_csr p, r;
+    spx_modes modes; /* of the next level */
+} spx_transfers;
+
+sprax_status spx_level_transfers(const spx_coarsening *how, const spx_modes *modes,
+                                 spx_level *level, spx_transfers *made);
 
 /* bases.c. Cuts the modes into aggregates and makes them orthonormal there: `tentative` receives
  * those values, by row and ghost, and `coarse` the next level's modes. `label` is by row. */

@@ -55,8 +55,8 @@ sprax_status spx_hierarchy_choose_precision(const sprax_problem *problem, spx_hi
 {
     const long double widest_in_single = 1e16L;
     bool wide = spx_option_is(problem->options, SPX_OPTION_AMG_PRECISION, "double") || h->slender;
-    spx_row_tally tally;
-    SPX_TRY(spx_tally_matrix(problem->a, &tally));
+    spx_row_tally tally = {.smallest = problem->smallest_row, .largest = problem->largest_row};
+    if (tally.largest == 0) SPX_TRY(spx_tally_matrix(problem->a, &tally));
     if (!wide && spx_option_is(problem->options, SPX_OPTION_AMG_PRECISION, "auto") &&
         spx_rows_differ_widely(&tally)) {
         wide = !(tally.largest < widest_in_single * tally.smallest);

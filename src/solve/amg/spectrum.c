@@ -6,7 +6,7 @@
 #include <complex.h>
 #include <math.h>
 
-enum { STEPS = 8 };
+enum { STEPS = 5 };
 
 typedef struct {
     int count;

@@ -1,8 +1,10 @@
-/* From a level's matrix to its prolongator: strong links, aggregates, the modes' local bases, and a
- * step of smoothing. */
+/* From a level's matrix to its prolongator and restrictor: strong links, aggregates, the modes'
+ * local bases, and a step of smoothing. */
 #include "base/memory.h"
 #include "base/status.h"
 #include "solve/amg/modes.h"
+
+#include <complex.h>
 
 typedef struct {
     const spx_coarsening_kernels *kernels;
@@ -74,8 +76,51 @@ static sprax_status smooth(const spx_prolongation *prolongation, sprax_csr *p)
     return spx_build_rows(&job, p);
 }
 
+/* Whether links differ much from their mirror images, in a sample of the rows. */
+static sprax_status is_swept_by_flow(const spx_wide_rows *wide, bool *swept)
+{
+    enum { SAMPLED_ROWS = 200, MOST_LINKS = 64 };
+    const double much = 0.45;
+    const sprax_csr *a = &wide->a;
+    long double sums[2] = {0}; /* of the rows' asymmetries, and of ones */
+    for (int64_t i = 0; i < a->rows; i += a->rows / SAMPLED_ROWS | 1) {
+        long double gaps = 0, sizes = 0;
+        for (int64_t k = a->start[i]; k < spx_min(a->start[i + 1], a->start[i] + MOST_LINKS); k++) {
+            if (a->col[k] == i || a->col[k] >= a->rows) continue;
+            const int64_t mirror = spx_csr_find(a, a->col[k], (int32_t)i);
+            const sprax_scalar u = spx_scalar_load(a->type, a->value, k),
+                               v = mirror < 0 ? 0 : spx_scalar_load(a->type, a->value, mirror);
+            gaps += cabsl(u - v);
+            sizes += cabsl(u) + cabsl(v);
+        }
+        sums[0] += sizes > 0 ? gaps / sizes : 0;
+        sums[1] += sizes > 0;
+    }
+    SPX_TRY(spx_comm_reduce(wide->comm, SPRAX_SUM, 2, sums));
+    *swept = sums[0] > much * sums[1];
+    return SPRAX_OK;
+}
+
+/* Under a flow, smoothing leans P upstream. Its transpose would lean the wrong way and make the
+ * next level unstable, so R is then that of the tentative prolongator. */
+static sprax_status make_transfers(spx_prolongation job, const spx_coarsening *how,
+                                   spx_transfers *made)
+{
+    SPX_TRY(smooth(&job, &made->p));
+    bool swept = false;
+    if (!how->hermitian && !how->symmetric && job.damping > 0)
+        SPX_TRY(is_swept_by_flow(how->wide, &swept));
+    if (!swept) return spx_csr_transpose(&made->p, how->hermitian, &made->r);
+    sprax_csr tentative;
+    job.damping = 0;
+    SPX_TRY(smooth(&job, &tentative));
+    const sprax_status status = spx_csr_transpose(&tentative, false, &made->r);
+    spx_csr_free(&tentative);
+    return status;
+}
+
 static sprax_status from_constants(spx_prolongation job, const spx_coarsening *how,
-                                   spx_level *level, sprax_csr *p)
+                                   spx_level *level, spx_transfers *made)
 {
     spx_aggregates *aggregates = &level->aggregates;
     uint8_t *strength = weigh_links(how, job.a);
@@ -87,13 +132,13 @@ static sprax_status from_constants(spx_prolongation job, const spx_coarsening *h
     job.strength = strength;
     job.aggregates = aggregates->count;
     job.label = aggregates->label;
-    if (status == SPRAX_OK) status = smooth(&job, p);
+    if (status == SPRAX_OK) status = make_transfers(job, how, made);
     spx_free(strength);
     return status;
 }
 
 static sprax_status from_modes(spx_prolongation job, const spx_coarsening *how, spx_level *level,
-                               sprax_csr *p, spx_modes *coarse_modes)
+                               spx_transfers *made)
 {
     spx_aggregates *aggregates = &level->aggregates;
     const spx_modes modes = job.tentative;
@@ -105,23 +150,27 @@ static sprax_status from_modes(spx_prolongation job, const spx_coarsening *how, 
     for (int32_t i = 0; i < job.a->cols; i++) label[i] = aggregates->label[i / aggregates->size];
     job.aggregates = aggregates->count;
     job.label = label;
+    /* Such small aggregates lie across a thin body. Smoothing would only widen the next level. */
+    const spx_exchange *shared = level->footprint.exchange;
+    const int64_t next_rows = shared ? shared->owners->global : aggregates->count * modes.count;
+    if (modes.count > aggregates->size && 5 * next_rows > 3 * level->a->rows.global)
+        job.damping = 0;
     sprax_status status =
-        spx_level_bases(how->wide, level, label, &modes, &job.tentative, coarse_modes);
-    if (status == SPRAX_OK) status = smooth(&job, p);
+        spx_level_bases(how->wide, level, label, &modes, &job.tentative, &made->modes);
+    if (status == SPRAX_OK) status = make_transfers(job, how, made);
     spx_free(label);
     spx_free(job.tentative.value);
     return status;
 }
 
-sprax_status spx_level_prolongator(const spx_coarsening *how, const spx_modes *modes,
-                                   spx_level *level, sprax_csr *p, spx_modes *coarse_modes)
+sprax_status spx_level_transfers(const spx_coarsening *how, const spx_modes *modes,
+                                 spx_level *level, spx_transfers *made)
 {
     const spx_prolongation job = {.a = &how->wide->a,
                                   .inverse_diagonal = how->d,
                                   .tentative = *modes,
                                   .damping = how->damping,
                                   .cutoff = how->cutoff};
-    *coarse_modes = (spx_modes){1, NULL};
-    return modes->value ? from_modes(job, how, level, p, coarse_modes)
-                        : from_constants(job, how, level, p);
+    *made = (spx_transfers){.modes = {1, NULL}};
+    return modes->value ? from_modes(job, how, level, made) : from_constants(job, how, level, made);
 }

@@ -8,10 +8,17 @@
 
 #include <math.h>
 
-/* The products that a new order must repay itself over, with multigrid's set-up counted as such,
- * and those that the format is first planned for. A run that reaches LONG_RUN iterations, or twice
- * or four times that and so on, is planned again for PRODUCTS_GROWTH times as many. */
+/* The products that a new order must repay itself over, with a preconditioner's set-up counted as
+ * such, and those that the format is first planned for. A run that reaches LONG_RUN iterations, or
+ * twice or four times that and so on, is planned again for PRODUCTS_GROWTH times as many. */
 enum { ORDER_PRODUCTS = 400, FIRST_PRODUCTS = 12, LONG_RUN = 32, PRODUCTS_GROWTH = 4 };
+
+/* Under a strong preconditioner runs are short and A's products a small part of them, so a second
+ * copy of A seldom repays its memory. */
+static int reluctance(const spx_route *route)
+{
+    return route->preconditioner && !route->preconditioner->light ? 2 : 1;
+}
 
 static void drop_iteration(spx_corrector *c)
 {
@@ -163,14 +170,6 @@ static sprax_status make_iteration(spx_corrector *c, const spx_judge *judge, spr
     return spx_iteration_create(c->route.method->name, c->working.a, m, c->options, &c->iteration);
 }
 
-/* A strong preconditioner needs so few iterations that a second copy of A seldom repays its memory.
- */
-static int64_t first_products(const spx_route *route)
-{
-    return route->preconditioner && !route->preconditioner->light ? FIRST_PRODUCTS / 2
-                                                                  : FIRST_PRODUCTS;
-}
-
 static sprax_status plan_products(const spx_corrector *c, int64_t products)
 {
     const bool ordered = c->working.order_sought;
@@ -194,7 +193,8 @@ static bool relay_watch(void *data, double residual)
     if (!to->run.watch(to->run.data, (double)(residual / to->first))) return false;
     c->products++;
     /* A run that has gone on for so long may well go on for longer. */
-    if (c->products >= LONG_RUN && (c->products & (c->products - 1)) == 0)
+    if (c->products >= (int64_t)LONG_RUN * reluctance(&c->route) &&
+        (c->products & (c->products - 1)) == 0)
         spx_iteration_abort_on(c->iteration, plan_products(c, PRODUCTS_GROWTH * c->products));
     return true;
 }
@@ -209,7 +209,8 @@ static sprax_status iterate(spx_corrector *c, const spx_judge *judge, spx_run ru
             spx_gradient_norm(c->working.a, run.op, b, judge->spare, judge->gradient, &to.first));
     if (to.first == 0) return sprax_vector_fill(0, x);
     if (c->products == 0 && !spx_route_factorises(&c->route))
-        SPX_TRY(plan_products(c, planned_products(c->options, first_products(&c->route))));
+        SPX_TRY(
+            plan_products(c, planned_products(c->options, FIRST_PRODUCTS / reluctance(&c->route))));
     const spx_run relayed = {c->weights ? SPRAX_NO_TRANSPOSE : run.op, run.max_iterations,
                              relay_watch, &to};
     return spx_iteration_run(c->iteration, &relayed, b, x, outcome);

@@ -59,8 +59,8 @@ static sprax_status label_rows(const sprax_matrix *a, int32_t *parent, int64_t *
     for (int32_t i = 0; i < n; i++) parent[i] = i;
     for (int32_t i = 0; i < n; i++) {
         if (i % ROWS_A_POLL == 0) SPX_TRY(spx_poll_interrupt());
-        link_row(spx_local_csr(a), i, parent);
         label[i] = sums_to_zero(a, i) ? first + i : GROUNDED;
+        if (label[i] != GROUNDED) link_row(spx_local_csr(a), i, parent);
     }
     for (int32_t i = 0; i < n; i++)
         if (label[i] == GROUNDED) label[root_of(parent, i)] = GROUNDED;

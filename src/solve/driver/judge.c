@@ -227,6 +227,17 @@ static sprax_status judge_least_squares(const spx_judge *judge, const spx_goal *
     return SPRAX_OK;
 }
 
+/* Whether rounding in the large rows may outweigh what is left to gain, or that in any row the
+ * weighted target. Its level leaves out the rows' lengths, hence a second margin. */
+static bool rounding_may_swamp(const spx_judge *judge, const spx_goal *goal,
+                               const spx_verdict *verdict, long double level)
+{
+    const long double noise = spx_type_epsilon(judge->a->type) / tolerable_noise;
+    return noise * level > verdict->reduction * verdict->residual ||
+           noise * (level / judge->largest + goal->weighted_size) >
+               tolerable_noise * goal->weighted_target;
+}
+
 sprax_status spx_judge_solution(const spx_judge *judge, const spx_goal *goal, const sprax_vector *x,
                                 sprax_vector *r, spx_verdict *verdict)
 {
@@ -240,7 +251,8 @@ sprax_status spx_judge_solution(const spx_judge *judge, const spx_goal *goal, co
 
     const bool noisy = epsilon * level > tolerable_noise * fmaxl(goal->target, residual);
     const bool hidden_rows = residual <= goal->target && !verdict->converged;
-    if (!isfinite(verdict->merit) || (!noisy && !hidden_rows)) return SPRAX_OK;
+    const bool swamped = hidden_rows && rounding_may_swamp(judge, goal, verdict, level);
+    if (!isfinite(verdict->merit) || (!noisy && !swamped)) return SPRAX_OK;
     if (!spx_local_csr(judge->a)) {
         *verdict = conclude(judge, goal, residual, 0, rounding * level, 0);
         return SPRAX_OK;

@@ -115,6 +115,22 @@ static bool is_thin(const spx_survey *survey)
     return survey->entries <= 3 * survey->rows;
 }
 
+/* Damped waves on a mesh that resolves them: rows that nearly sum to zero. */
+static bool is_wave(const spx_survey *survey)
+{
+    return survey->mirror.symmetric && !survey->mirror.hermitian &&
+           spx_survey_signs_agree(survey) && survey->tally.leakage < 0.1 * (double)survey->rows;
+}
+
+/* The Laplacian of a graph whose hubs bring all its vertices close together is well conditioned,
+ * and its coarse levels and factors fill in. */
+static bool has_hubs(const spx_survey *survey)
+{
+    return survey->mirror.hermitian && is_diffusion(survey) && is_dominant(survey) &&
+           2000 * survey->tally.hubs > survey->rows && survey->entries > 5 * survey->rows &&
+           survey->entries > SMALL_DIFFUSION;
+}
+
 static bool suits_multigrid(const spx_survey *survey)
 {
     return spx_survey_signs_agree(survey) && 100 * survey->tally.zero_diagonal <= survey->rows;
@@ -128,8 +144,13 @@ static void add_first_factors(const chooser *c)
     const bool rivalled = is_differential(survey) && survey->mirror.hermitian && !thin;
     if (survey->entries > LARGE && is_differential(survey) && !thin) return;
     if (survey->entries > LARGE && is_time_step(survey) && !thin) return;
+    /* Rows this long come from solid elements, whose factors fill in. */
+    if (survey->entries > SWEPT && is_wave(survey) && survey->entries > 12 * survey->rows) return;
     if (survey->entries > SMALL_DIFFUSION && rivalled && is_diffusion(survey)) return;
-    add_factors(c, suits_multigrid(survey) || spx_survey_full_diagonal(survey) ? cheap_factors : modest_factors, "the factors may be cheap");
+    add_factors(c,
+                suits_multigrid(survey) || spx_survey_full_diagonal(survey) ? cheap_factors
+                                                                            : modest_factors,
+                "the factors may be cheap");
 }
 
 static void add_multigrid(const chooser *c)
@@ -217,6 +238,7 @@ static bool may_be_well_conditioned(const spx_survey *survey)
         return is_dominant(survey) && 2 * survey->tally.balanced < survey->rows &&
                !survey->mirror.hermitian && survey->entries > SWEPT;
     return spx_survey_full_diagonal(survey) && !survey->saddle && !is_differential(survey) &&
+           !is_wave(survey) &&
            (survey->entries > 2 * (int64_t)SMALL_DIFFUSION ||
             2 * survey->tally.dominant > survey->rows);
 }
@@ -255,6 +277,10 @@ static void choose_for_entries(const chooser *c)
         add_factors(c, 0, "the matrix is small");
     else if (sweeps_first)
         add_zero_fill(c, ONE_LEVEL, "it is unsymmetric, and triangular sweeps can follow a flow");
+    else if (has_hubs(survey))
+        add(c, "cg", "jacobi",
+            (spx_route){.patience = 2 * (int64_t)MULTIGRID,
+                        .why = "it is a graph with hubs, which is often well conditioned"});
     else if (!factors_first && may_be_well_conditioned(survey))
         add(c, short_method(survey), "jacobi",
             (spx_route){.patience = ONE_LEVEL,
@@ -380,7 +406,8 @@ sprax_status spx_strategy_choose(const spx_survey *survey, const sprax_options *
     return SPRAX_OK;
 }
 
-sprax_status spx_strategy_retreat(const spx_survey *survey, const sprax_options *options, spx_strategy *strategy)
+sprax_status spx_strategy_retreat(const spx_survey *survey, const sprax_options *options,
+                                  spx_strategy *strategy)
 {
     const sprax_preconditioner *kind = NULL;
     chooser c = {.survey = survey, .strategy = strategy};

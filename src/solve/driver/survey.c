@@ -31,6 +31,7 @@ static void add_tally(const spx_row_tally *more, spx_row_tally *total)
 {
     total->largest = fmaxl(total->largest, more->largest);
     total->smallest = fminl(total->smallest, more->smallest);
+    total->hubs += more->hubs;
     total->positive += more->positive;
     total->negative += more->negative;
     total->coupled_positive += more->coupled_positive;
@@ -54,11 +55,6 @@ static spx_row_tally tally_parts(const sprax_csr *a, const sprax_csr *halo)
     spx_parallel_rows(parts, a->rows, a->start, tally_part, &job);
     for (int part = 1; part < parts; part++) add_tally(&by_part[part], &by_part[0]);
     return by_part[0];
-}
-
-spx_row_tally spx_tally_rows(const sprax_csr *a)
-{
-    return tally_parts(a, NULL);
 }
 
 sprax_status spx_tally_matrix(const sprax_matrix *a, spx_row_tally *tally)
@@ -125,12 +121,17 @@ sprax_status spx_survey_matrix(const sprax_matrix *a, spx_survey *survey)
     return SPRAX_OK;
 }
 
+static bool has_one_sign(const spx_survey *survey)
+{
+    return spx_survey_full_diagonal(survey) && spx_survey_signs_agree(survey);
+}
+
 sprax_status spx_survey_constraints(const sprax_matrix *a, spx_survey *survey)
 {
     /* A diagonal of one sign hides constraints only where it is faint, or if A is partly skew. */
     const bool mirrored = survey->mirror.symmetric || survey->mirror.hermitian;
     if (!survey->has_entries || !survey->square) return SPRAX_OK;
-    bool possible = !spx_survey_one_sign(survey) || survey->tally.faint > 0 ||
+    bool possible = !has_one_sign(survey) || survey->tally.faint > 0 ||
                     (!mirrored && spx_sample_is_skew(spx_local_csr(a)));
     SPX_TRY(spx_comm_any(a->rows.comm, &possible));
     return possible ? spx_is_saddle_point(a, &survey->saddle) : SPRAX_OK;
@@ -152,11 +153,6 @@ bool spx_survey_signs_agree(const spx_survey *survey)
     return survey->tally.coupled_positive == 0 || survey->tally.coupled_negative == 0;
 }
 
-bool spx_survey_one_sign(const spx_survey *survey)
-{
-    return spx_survey_full_diagonal(survey) && spx_survey_signs_agree(survey);
-}
-
 bool spx_survey_floats(const spx_survey *survey)
 {
     return survey->has_entries && survey->mirror.hermitian && survey->rows > 0 &&
@@ -169,7 +165,7 @@ bool spx_surveys_alike(const spx_survey *a, const spx_survey *b)
            a->saddle == b->saddle && a->mirror.symmetric == b->mirror.symmetric &&
            a->mirror.hermitian == b->mirror.hermitian &&
            spx_survey_full_diagonal(a) == spx_survey_full_diagonal(b) &&
-           spx_survey_one_sign(a) == spx_survey_one_sign(b);
+           has_one_sign(a) == has_one_sign(b);
 }
 
 static const char *symmetry_of(const spx_survey *survey)

@@ -23,18 +23,15 @@ sprax_status spx_survey_confirm(const sprax_matrix *a, spx_survey *survey);
 /* Looks for a main block with constraints on it, unless the survey rules that out. */
 sprax_status spx_survey_constraints(const sprax_matrix *a, spx_survey *survey);
 
-spx_row_tally spx_tally_rows(const sprax_csr *a);
-
-/* The same for a matrix with entries, over all its ranks. */
+/* For a matrix with entries, over all its ranks. */
 sprax_status spx_tally_matrix(const sprax_matrix *a, spx_row_tally *tally);
 
 /* Whether the rows differ so widely in scale that the residual's norm hides some of them. */
 bool spx_rows_differ_widely(const spx_row_tally *tally);
 
-/* No zero on the diagonal; no two signs on it, rows that only fix a value aside; and both. */
+/* No zero on the diagonal; and no two signs on it, rows that only fix a value aside. */
 bool spx_survey_full_diagonal(const spx_survey *survey);
 bool spx_survey_signs_agree(const spx_survey *survey);
-bool spx_survey_one_sign(const spx_survey *survey);
 
 /* Hermitian with every row summing to zero: constants span a null space. */
 bool spx_survey_floats(const spx_survey *survey);

@@ -17,6 +17,7 @@ typedef struct {
     int64_t balanced;    /* the entries sum to a small share of the diagonal one */
     int64_t zero_sum;    /* they sum to zero, up to rounding */
     int64_t repeated;    /* its entries' sizes add up to just what those of the row before do */
+    int64_t hubs;        /* many times as long as the mean */
     double leakage;      /* over rows with a diagonal entry: their sums relative to it */
     double off_diagonal; /* over rows with a diagonal entry: the others' sizes relative to it */
 } spx_row_tally;

@@ -51,6 +51,8 @@ static inline void add_entries(const sprax_csr *a, int64_t i, row_sums *row)
 static spx_row_tally tally(const sprax_csr *a, const sprax_csr *halo, int64_t begin, int64_t end)
 {
     const scalar *value = a->value;
+    const int64_t hub =
+        8 * (spx_csr_entries(a) + (halo ? spx_csr_entries(halo) : 0)) / (a->rows + 1) + 8;
     spx_row_tally tally = {0};
     real largest = 0, smallest = (real)INFINITY, earlier_total = 0;
     for (int64_t i = begin; i < end; i++) {
@@ -62,6 +64,8 @@ static spx_row_tally tally(const sprax_csr *a, const sprax_csr *halo, int64_t be
         tally_diagonal(stored ? value[k] : 0, row.total, row.sum, &tally);
         tally.repeated += row.total == earlier_total;
         earlier_total = row.total;
+        tally.hubs +=
+            a->start[i + 1] - a->start[i] + (halo ? halo->start[i + 1] - halo->start[i] : 0) > hub;
         largest = larger(largest, row.size);
         if (row.size > 0 && row.size < smallest) smallest = row.size;
     }

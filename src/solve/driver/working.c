@@ -213,7 +213,9 @@ sprax_status spx_working_problem(const spx_given *system, const spx_working *wor
                                .options = options,
                                .hermitian = system->survey.mirror.hermitian,
                                .symmetric = system->survey.mirror.symmetric,
-                               .order = working->order};
+                               .order = working->order,
+                               .smallest_row = system->survey.tally.smallest,
+                               .largest_row = system->survey.tally.largest};
     SPX_TRY(arrange_hint(working, system->hint[SPRAX_COORDINATES], &problem->coordinates));
     return arrange_hint(working, system->hint[SPRAX_NEAR_NULL_SPACE], &problem->near_null_space);
 }

@@ -54,14 +54,8 @@ static sprax_status build(const sprax_problem *problem, chebyshev *c)
 
 static sprax_status create(const sprax_problem *problem, void **self)
 {
-    chebyshev *c = spx_alloc_zeroed(1, sizeof *c);
-    if (!c) return SPRAX_ERROR_MEMORY;
-    const sprax_status status = build(problem, c);
-    if (status == SPRAX_OK)
-        *self = c;
-    else
-        destroy(c);
-    return status;
+    chebyshev *c = *self = spx_alloc_zeroed(1, sizeof *c);
+    return c ? build(problem, c) : SPRAX_ERROR_MEMORY;
 }
 
 /* d = alpha D^-1 r + beta d */

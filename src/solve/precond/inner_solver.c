@@ -46,18 +46,13 @@ static void destroy(void *self)
 
 static sprax_status create(const sprax_problem *problem, void **self)
 {
-    inner_solver *inner = spx_alloc_zeroed(1, sizeof *inner);
+    inner_solver *inner = *self = spx_alloc_zeroed(1, sizeof *inner);
     if (!inner) return SPRAX_ERROR_MEMORY;
     sprax_options *options = NULL;
     sprax_status status = spx_options_inner(problem->options, &options);
     if (status == SPRAX_OK) status = build(problem, options, inner);
     sprax_options_destroy(&options);
-    if (status == SPRAX_OK) {
-        *self = inner;
-        return SPRAX_OK;
-    }
-    destroy(inner);
-    return spx_fail_within(status, "the inner solver");
+    return status == SPRAX_OK ? status : spx_fail_within(status, "the inner solver");
 }
 
 static sprax_status refresh(void *self, const sprax_problem *problem)

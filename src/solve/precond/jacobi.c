@@ -61,13 +61,10 @@ static void destroy(void *self)
 
 static sprax_status create(const sprax_problem *problem, void **self)
 {
-    const sprax_matrix *a = problem->a;
     sprax_vector *d = NULL;
-    sprax_status status = spx_matrix_input(a, SPRAX_NO_TRANSPOSE, &d);
-    if (status == SPRAX_OK) status = refresh(d, problem);
-    if (status != SPRAX_OK) sprax_vector_destroy(&d);
+    SPX_TRY(spx_matrix_input(problem->a, SPRAX_NO_TRANSPOSE, &d));
     *self = d;
-    return status;
+    return refresh(d, problem);
 }
 
 static sprax_status apply(void *self, sprax_transpose op, const sprax_vector *r, sprax_vector *z)

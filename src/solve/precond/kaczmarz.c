@@ -67,14 +67,8 @@ static sprax_status build(const sprax_matrix *whole, kaczmarz *k)
 
 static sprax_status create(const sprax_problem *problem, void **self)
 {
-    kaczmarz *k = spx_alloc_zeroed(1, sizeof *k);
-    if (!k) return SPRAX_ERROR_MEMORY;
-    const sprax_status status = build(problem->a, k);
-    if (status == SPRAX_OK)
-        *self = k;
-    else
-        destroy(k);
-    return status;
+    kaczmarz *k = *self = spx_alloc_zeroed(1, sizeof *k);
+    return k ? build(problem->a, k) : SPRAX_ERROR_MEMORY;
 }
 
 static sprax_status sweep(const kaczmarz *k, sprax_transpose op, const sprax_vector *r,

@@ -122,14 +122,9 @@ static sprax_status refresh(void *self, const sprax_problem *problem)
 
 static sprax_status create_with(const sprax_problem *problem, void *kind, void **self)
 {
-    schwarz *s = spx_duplicate(&(schwarz){.kind = kind, .named = kind != NULL}, 1, sizeof *s);
-    if (!s) return SPRAX_ERROR_MEMORY;
-    const sprax_status status = refresh(s, problem);
-    if (status == SPRAX_OK)
-        *self = s;
-    else
-        destroy(s);
-    return status;
+    schwarz *s = *self =
+        spx_duplicate(&(schwarz){.kind = kind, .named = kind != NULL}, 1, sizeof *s);
+    return s ? refresh(s, problem) : SPRAX_ERROR_MEMORY;
 }
 
 static sprax_status create(const sprax_problem *problem, void **self)

@@ -66,8 +66,8 @@ sprax_status spx_schur_invert_block(const sprax_problem *problem, const spx_spli
         status = restrict_hint(split, side->extent, problem->near_null_space, &modes);
     if (status == SPRAX_OK) status = spx_split_block(split, block, &csr);
     if (status == SPRAX_OK) status = spx_sides_matrix(split, side, side, &csr, options, &a);
-    sprax_problem inner = {a,           options, problem->hermitian, problem->symmetric, modes,
-                           coordinates, NULL};
+    sprax_problem inner = {
+        a, options, problem->hermitian, problem->symmetric, modes, .coordinates = coordinates};
     if (status == SPRAX_OK) status = precondition(&inner, inverse);
     sprax_vector_destroy(&modes);
     sprax_matrix_destroy(&a);

@@ -22,15 +22,10 @@ static void destroy(void *self)
 
 static sprax_status create_after(const sprax_problem *problem, void *earlier, void **self)
 {
-    spx_schur_parts *parts = spx_alloc(1, sizeof *parts);
-    if (!parts) return SPRAX_ERROR_MEMORY;
-    const sprax_status status = spx_schur_build(
-        problem, earlier ? &((const spx_schur_parts *)earlier)->a : NULL, most_drift, parts);
-    if (status == SPRAX_OK)
-        *self = parts;
-    else
-        destroy(parts);
-    return status;
+    spx_schur_parts *parts = *self = spx_alloc(1, sizeof *parts);
+    return parts ? spx_schur_build(problem, earlier ? &((const spx_schur_parts *)earlier)->a : NULL,
+                                   most_drift, parts)
+                 : SPRAX_ERROR_MEMORY;
 }
 
 static sprax_status create(const sprax_problem *problem, void **self)

@@ -4,6 +4,7 @@
 
 #include "ranks/shares.h"
 #include "solve/preconditioner.h"
+#include "support/inverses.h"
 
 enum { BLOCK_ROWS, CYCLIC_ROWS, SHUFFLED_ROWS = TEST_DISTRIBUTIONS - 1 };
 
@@ -30,13 +31,6 @@ static inline sprax_matrix *cycle_for(sprax_problem problem, const char *setting
 static inline sprax_problem definite(const sprax_matrix *a)
 {
     return (sprax_problem){.a = a, .hermitian = true, .symmetric = !sprax_type_is_complex(a->type)};
-}
-
-static inline void assert_described(const sprax_matrix *m, const char *words)
-{
-    char line[1000];
-    spx_preconditioner_describe(m, line, sizeof line);
-    if (!strstr(line, words)) fail_msg("'%s' lacks '%s'", line, words);
 }
 
 /* This rank's rows of a random vector. */

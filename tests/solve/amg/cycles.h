@@ -5,17 +5,16 @@
 #include "support/solving.h"
 #include "support/support.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static inline sprax_solver *multigrid_on(const sprax_matrix *a, const char *method,
                                          const char *settings)
 {
-    sprax_options *options =
-        options_of("preconditioner=amg max_iterations=200 method=%s %s", method, settings);
-    sprax_solver *solver = NULL;
-    assert_ok(sprax_solver_create(a, options, &solver));
-    sprax_options_destroy(&options);
-    return solver;
+    char all[400];
+    snprintf(all, sizeof all, "preconditioner=amg max_iterations=200 method=%s %s", method,
+             settings);
+    return solver_with(a, all);
 }
 
 /* Solves a consistent system, checks the residual, and returns the iterations. */
@@ -42,7 +41,7 @@ static inline int64_t iterations(sprax_matrix *a, const char *method, const char
 {
     sprax_solver *solver = multigrid_on(a, method, settings);
     const int64_t count = iterations_on(solver, a);
-    if (!explains(solver, words)) fail_msg("the explanation lacks '%s'", words);
+    assert_explains(solver, words);
     sprax_solver_destroy(&solver);
     sprax_matrix_destroy(&a);
     return count;

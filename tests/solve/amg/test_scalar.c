@@ -11,14 +11,6 @@ typedef struct {
 
 static const slab plain = {.side = 14, .layers = 14, .across = 1, .scale = 1, .held = 1};
 
-static void join(triplets *entries, int64_t i, int64_t j, long double conductance)
-{
-    triplets_add(entries, i, i, conductance);
-    triplets_add(entries, j, j, conductance);
-    triplets_add(entries, i, j, -conductance);
-    triplets_add(entries, j, i, -conductance);
-}
-
 static triplets slab_entries(slab s)
 {
     const int area = s.side * s.side;
@@ -26,9 +18,9 @@ static triplets slab_entries(slab s)
     for (int i = 0; i < area * s.layers; i++) {
         const int x = i % s.side, y = i % area / s.side;
         const double k = s.scale * exp(s.contrast * sin(0.5 * x) * cos(0.4 * y));
-        if (x > 0) join(&entries, i, i - 1, k);
-        if (y > 0) join(&entries, i, i - s.side, k);
-        if (i >= area && s.across > 0) join(&entries, i, i - area, s.across * k);
+        if (x > 0) triplets_link(&entries, i, i - 1, k);
+        if (y > 0) triplets_link(&entries, i, i - s.side, k);
+        if (i >= area && s.across > 0) triplets_link(&entries, i, i - area, s.across * k);
         if (y == 0) triplets_add(&entries, i, i, s.held * k);
     }
     return entries;
@@ -101,7 +93,7 @@ TEST(stiff_inclusions_are_not_tied_together)
         for (int c = 0; c < 3; c++)
             k[c] = stiffness[cell[c] / SIDE / BLOCK * BLOCKS + cell[c] % SIDE / BLOCK];
         for (int c = 1; c < 3; c++)
-            if (cell[c] != i) join(&entries, i, cell[c], fmin(k[0], k[c]));
+            if (cell[c] != i) triplets_link(&entries, i, cell[c], fmin(k[0], k[c]));
         if (i < SIDE) triplets_add(&entries, i, i, 1);
     }
     assert_in_range(iterations(triplets_finish(&entries, SPRAX_DOUBLE, N, N, ""), "cg", "", ""), 1,
@@ -146,9 +138,73 @@ TEST(a_dense_row_does_not_fill_the_levels)
     const slab s = {.side = 100, .layers = 1, .scale = 1, .held = 1};
     const int n = s.side * s.side;
     triplets entries = slab_entries(s);
-    for (int i = 0; i < n; i++) join(&entries, i, n, 0.01);
+    for (int i = 0; i < n; i++) triplets_link(&entries, i, n, 0.01);
     sprax_matrix *a = triplets_finish(&entries, SPRAX_DOUBLE, n + 1, n + 1, "");
     assert_in_range(iterations(a, "cg", "", "complexity 1."), 1, 25);
+}
+
+/* Each line of the grid ignores a shift, as a component of a solid does. */
+TEST(stretched_bilinear_elements_coarsen_along_their_stiff_axis)
+{
+    enum { SIDE = 60, N = SIDE * SIDE };
+    const double stiffness[] = {-1, 2, -1}, mass[] = {1, 4, 1};
+    triplets entries = {0};
+    for (int i = 0; i < N; i++)
+        for (int k = 0; k < 9; k++) {
+            const int u = k % 3, v = k / 3, x = i % SIDE + u - 1, y = i / SIDE + v - 1;
+            if (x >= 0 && x < SIDE && y >= 0 && y < SIDE)
+                triplets_add(&entries, i, y * SIDE + x,
+                             stiffness[v] * mass[u] + 0.01 * mass[v] * stiffness[u]);
+        }
+    assert_in_range(iterations(triplets_finish(&entries, SPRAX_DOUBLE, N, N, ""), "cg", "", ""), 1,
+                    13);
+}
+
+/* Upwind differences for a flow that goes round in a square. */
+static sprax_matrix *whirl(int side, double diffusion)
+{
+    const int n = side * side;
+    triplets entries = {0};
+    for (int i = 0; i < n; i++) {
+        const int at[] = {i % side, i / side};
+        const double x = 2.0 * at[0] / (side - 1) - 1, y = 2.0 * at[1] / (side - 1) - 1;
+        const double wind[] = {2 * y * (1 - x * x), -2 * x * (1 - y * y)};
+        for (int k = 0; k < 4; k++) {
+            const int axis = k / 2, step = k % 2 ? 1 : -1;
+            const double link = diffusion + fmax(0, -step * wind[axis]);
+            triplets_add(&entries, i, i, link);
+            if (at[axis] + step >= 0 && at[axis] + step < side)
+                triplets_add(&entries, i, i + step * (axis ? side : 1), -link);
+        }
+    }
+    return triplets_finish(&entries, SPRAX_DOUBLE, n, n, "");
+}
+
+TEST(a_whirling_flow_converges_at_any_peclet_number)
+{
+    const double diffusion[] = {10, 1, 0.01, 1e-4};
+    for (int k = 0; k < COUNT(diffusion); k++)
+        assert_in_range(iterations(whirl(120, diffusion[k]), "bicgstab", "", ""), 1, 16);
+}
+
+/* Each vertex links to four earlier ones, of which the first are the likeliest. */
+TEST(a_graph_with_hubs_needs_no_levels_but_may_have_them)
+{
+    enum { N = 12000 };
+    uint64_t seed = 1;
+    triplets entries = {0};
+    triplets_add(&entries, 0, 0, 1);
+    for (int k = 4; k < 4 * N; k++) {
+        const int vertex = k / 4;
+        triplets_link(&entries, vertex,
+                      (int)(0.999 * vertex * pow((double)random_uniform(&seed), 2)), 1);
+    }
+    sprax_matrix *a = triplets_finish(&entries, SPRAX_DOUBLE, N, N, "");
+    sprax_solver *solver = solver_with(a, "");
+    assert_in_range(iterations_on(solver, a), 1, 60);
+    assert_false(explains(solver, "amg"));
+    sprax_solver_destroy(&solver);
+    assert_in_range(iterations(a, "cg", "", "levels"), 1, 15);
 }
 
 /* y^H (M x) = (M^H y)^H x, and likewise without conjugates for the transpose. */
@@ -184,6 +240,7 @@ TEST(the_transposed_cycle_is_the_cycles_transpose)
 {
     check_transposes(grid_matrix(SPRAX_DOUBLE, 40, 0, 0));
     check_transposes(grid_matrix(SPRAX_DOUBLE, 40, 0, 0.3));
+    check_transposes(whirl(40, 0.01));
     check_transposes(grid_matrix(SPRAX_COMPLEX_DOUBLE, 40, 0, 0.02 * I));
     check_transposes(grid_matrix(SPRAX_COMPLEX_DOUBLE, 40, -0.1 - 0.02 * I, 0));
     check_transposes(grid_matrix(SPRAX_COMPLEX_DOUBLE, 40, 0.1 * I, 0.2 + 0.1 * I));
@@ -225,6 +282,9 @@ RUN_TESTS(cmocka_unit_test(iterations_do_not_grow_with_the_mesh),
           cmocka_unit_test(options_reach_the_levels),
           cmocka_unit_test(a_diagonal_with_empty_rows_has_one_level),
           cmocka_unit_test(a_dense_row_does_not_fill_the_levels),
+          cmocka_unit_test(stretched_bilinear_elements_coarsen_along_their_stiff_axis),
+          cmocka_unit_test(a_whirling_flow_converges_at_any_peclet_number),
+          cmocka_unit_test(a_graph_with_hubs_needs_no_levels_but_may_have_them),
           cmocka_unit_test(the_transposed_cycle_is_the_cycles_transpose),
           cmocka_unit_test(a_refreshed_hierarchy_follows_the_new_values),
           cmocka_unit_test(set_up_survives_failed_allocations_and_interrupts))
