@@ -240,8 +240,12 @@ def writing(form: Format, given: Input) -> Feature:
     path = FOLDER / f"written.{form.name}"
 
     def afresh(write: Callable[[Path, Any], object], thing: Any) -> Call:
+        def call() -> None:
+            write(path, thing)
+            path.unlink()
+
         path.unlink(missing_ok=True)
-        return lambda: (write(path, thing), path.unlink())
+        return call
 
     def ours(given: Input) -> Call:
         import sprax

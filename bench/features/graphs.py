@@ -59,7 +59,7 @@ def partitioning(method: str, given: Input) -> Feature:
 
 def jumps_for(given: Input) -> Array:
     weights = np.random.default_rng(SEED).random(given.a.shape[0])
-    return weights / weights.sum()
+    return np.asarray(weights / weights.sum())
 
 
 def jumps_file(given: Input) -> Path:
