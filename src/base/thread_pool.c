@@ -22,6 +22,9 @@
 /* In seconds. The second is longer than the gaps between a program's products. */
 static const double spinning = 3e-5, awake = 1e-3;
 
+/* The seconds after a thread was refused in which no other is asked for. */
+static const double between_tries = 10;
+
 /* ThreadSanitizer finds a race only between parts that different threads have run. */
 #ifdef __SANITIZE_THREAD__
 static const bool hands_over = true;
@@ -136,7 +139,7 @@ int spx_thread_room_grow(spx_thread_room *room, int wanted)
 {
     if (wanted > room->threads && spx_seconds() >= room->refused_until) {
         room->threads += startable(2 * (wanted - room->threads)) / 2;
-        if (room->threads < wanted) room->refused_until = spx_seconds() + 10;
+        if (room->threads < wanted) room->refused_until = spx_seconds() + between_tries;
     }
     return wanted < room->threads ? wanted : room->threads;
 }
@@ -169,6 +172,7 @@ static int hire(int members)
 {
     static spx_thread_room room;
     if (members <= staffed) return members;
+    if (spx_seconds() < room.refused_until) return staffed;
     if (staffed == 1) {
         const char *policy = getenv("OMP_WAIT_POLICY");
         passive = policy && strcasecmp(policy, "passive") == 0;
@@ -178,7 +182,10 @@ static int hire(int members)
         post *p = &posts[staffed];
         p->bedroom = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
         p->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
-        if (pthread_create(&p->thread, NULL, serve, p) != 0) break;
+        if (pthread_create(&p->thread, NULL, serve, p) != 0) {
+            room.refused_until = spx_seconds() + between_tries;
+            break;
+        }
         place_thread(p->thread, staffed, members);
         pthread_detach(p->thread);
     }

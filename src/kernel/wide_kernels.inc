@@ -35,7 +35,15 @@ ALWAYS_INLINE void fetch_wide_row(const scalar *row, int vectors)
     if (vectors > 1) prefetch_ahead(row, vectors * sizeof(vec) - 1);
 }
 
-/* The first n scalars of each wide row. `vectors` is a constant. */
+ALWAYS_INLINE void add_entry(scalar value, const scalar *row, int vectors, int n, vec *sum)
+{
+    UNROLLED
+    for (int v = 0; v < vectors; v++)
+        sum[v] = vec_add_product(sum[v], load_piece(row, v, vectors, n), vec_splat(value));
+}
+
+/* The first n scalars of each wide row. `vectors` is a constant. With only one, entries take turns
+ * between two sums, or each would wait for the one before. */
 ALWAYS_INLINE void wide_pass(sprax_csr a, int64_t begin, int64_t end, int64_t width,
                              const scalar *x, scalar *y, int vectors, int n)
 {
@@ -46,13 +54,18 @@ ALWAYS_INLINE void wide_pass(sprax_csr a, int64_t begin, int64_t end, int64_t wi
         const int32_t *later =
             a.col + (last + ENTRIES_AHEAD <= a.start[a.rows] ? ENTRIES_AHEAD : 0);
         vec sum[PASS_VECTORS] = {0};
-        for (int64_t k = a.start[i]; k < last; k++) {
-            const vec factor = vec_splat(value[k]);
+        int64_t k = a.start[i];
+        for (; vectors == 1 && k + 1 < last; k += 2) {
+            prefetch_ahead(value + k, VALUES_AHEAD);
+            if (fetches) fetch_wide_row(x + later[k] * width, 1);
+            if (fetches) fetch_wide_row(x + later[k + 1] * width, 1);
+            add_entry(value[k], x + a.col[k] * width, 1, n, &sum[0]);
+            add_entry(value[k + 1], x + a.col[k + 1] * width, 1, n, &sum[1]);
+        }
+        if (vectors == 1) sum[0] += sum[1];
+        for (; k < last; k++) {
             if (fetches) fetch_wide_row(x + later[k] * width, vectors);
-            UNROLLED
-            for (int v = 0; v < vectors; v++)
-                sum[v] = vec_add_product(sum[v], load_piece(x + a.col[k] * width, v, vectors, n),
-                                         factor);
+            add_entry(value[k], x + a.col[k] * width, vectors, n, sum);
         }
         UNROLLED
         for (int v = 0; v < vectors; v++)
