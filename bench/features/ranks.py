@@ -36,6 +36,7 @@ def share_of(given: Input, rank: int, ranks: int) -> SimpleNamespace:
     return SimpleNamespace(
         rows=given.a[own],
         x=systems.vector(given.a)[own],
+        b=systems.right_hand_side(given.a)[own],
         triplets=tuple(dealt),
         cyclic=np.arange(rank, n, ranks, dtype=np.int32),
     )
@@ -66,6 +67,7 @@ def in_sprax(given: Input) -> tuple[Calls, Slowest]:
         "product": lambda: tuned.multiply(own.x, out=y),
         "transposed product": lambda: transposed.multiply(own.x, out=y),
         f"product with {COLUMNS} columns": lambda: tuned.multiply(block, out=product),
+        "solve": lambda: sprax.solve(a, own.b, threads=1),
     }
     return calls, lambda seconds: float(comm.allreduce(seconds, MPI.MAX))
 
@@ -92,6 +94,17 @@ def in_petsc(given: Input) -> tuple[Calls, Slowest]:
         made.setValuesCOO(values)
         return made
 
+    def solve() -> None:
+        """By CG and ICC on each rank, which beat multigrid on a small matrix."""
+        solver = PETSc.KSP().create()
+        PETSc.Options().insertString("-ksp_type cg -ksp_norm_type unpreconditioned")
+        PETSc.Options().insertString("-ksp_rtol 1e-8 -pc_type bjacobi -sub_pc_type icc")
+        solver.setOperators(a)
+        solver.setFromOptions()
+        solver.solve(PETSc.Vec().createWithArray(own.b), y)
+        assert solver.is_converged
+        solver.destroy()
+
     def slowest(seconds: float) -> float:
         times.array[0] = seconds
         return float(times.max()[1])
@@ -104,6 +117,7 @@ def in_petsc(given: Input) -> tuple[Calls, Slowest]:
         "product": lambda: a.mult(x, y),
         "transposed product": lambda: a.multTranspose(x, y),
         f"product with {COLUMNS} columns": lambda: a.matMult(block, product),
+        "solve": solve,
     }
     return calls, slowest
 
@@ -134,4 +148,4 @@ FEATURES = [
         "transposed product",
         f"product with {COLUMNS} columns",
     )
-]
+] + [feature("solve", Input(problem, SMALL)) for problem in ("heat_p1", "poisson7")]

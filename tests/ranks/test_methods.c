@@ -138,6 +138,22 @@ RANK_TEST(rows_without_a_pivot_bring_their_neighbours)
     twins_free(&t);
 }
 
+RANK_TEST(scattered_rows_overlap_only_on_request)
+{
+    if (sprax_comm_size(comm) < 5) return;
+    twins t = twins_of(comm, system_of(grid_matrix(SPRAX_DOUBLE, 202, 4, 0), false), 1);
+    for (int asked = 0; asked < 2; asked++) {
+        sprax_solver *solver = solver_with(
+            t.shared.a, asked ? "preconditioner=schwarz partition=off rtol=0.1 overlap=1"
+                              : "preconditioner=schwarz partition=off rtol=0.1");
+        sprax_result result;
+        assert_ok(sprax_solver_solve(solver, t.shared.b, NULL, t.shared.x, &result));
+        assert_explains(solver, asked ? "overlap 1" : "no overlap");
+        sprax_solver_destroy(&solver);
+    }
+    twins_free(&t);
+}
+
 RANK_TEST(least_squares_match)
 {
     static const char *const settings[] = {"rtol=1e-7 method=lsmr",
@@ -173,5 +189,6 @@ RUN_RANK_TESTS(ON_RANKS(every_method_matches_one_process),
                ON_RANKS(pipelined_cg_takes_the_steps_of_cg),
                ON_RANKS(schwarz_keeps_symmetry_and_has_a_true_adjoint),
                ON_RANKS(overlap_saves_iterations_until_a_subdomain_is_the_whole),
-               ON_RANKS(rows_without_a_pivot_bring_their_neighbours), ON_RANKS(least_squares_match),
+               ON_RANKS(rows_without_a_pivot_bring_their_neighbours),
+               ON_RANKS(scattered_rows_overlap_only_on_request), ON_RANKS(least_squares_match),
                ON_RANKS(every_type_is_solved))

@@ -42,6 +42,22 @@ static sprax_status plan_ghosts(const builder *b)
     return spx_exchange_create(b->a->rows.map, b->count, b->ghost, &b->near->plan);
 }
 
+/* For ghosts that are no thin layer. Their rows are held three times at the peak, by every rank of
+ * the machine at once. */
+static sprax_status check_room(const builder *b)
+{
+    const sprax_matrix *a = b->a;
+    const double share = (double)b->count / (double)spx_max(a->rows.global, 1);
+    const double entry = (double)(sprax_type_size(a->type) + sizeof(int64_t));
+    const double bytes = 3 * share * (double)a->entry_count * entry;
+    if (2 * b->count < a->rows.local || spx_memory_fits(bytes * a->rows.comm->transport.node_size))
+        return SPRAX_OK;
+    return sprax_fail(SPRAX_ERROR_MEMORY,
+                      "out of memory: a subdomain reaches %.0f%% of the rows on other ranks, and "
+                      "would take %.3g GB: let the solver partition the matrix, or overlap less",
+                      100 * share, bytes / 1e9);
+}
+
 static sprax_status fetch_rows(builder *b, const spx_split_rows *split)
 {
     spx_placed_rows_free(&b->rows);
@@ -55,6 +71,7 @@ static sprax_status add_layer(builder *b)
 {
     const spx_split_rows split = spx_matrix_split(b->a);
     SPX_TRY(spx_poll_interrupt());
+    SPX_TRY(check_room(b));
     SPX_TRY(fetch_rows(b, &split));
     const int64_t entries = b->rows.start[b->rows.rows];
     int64_t *wider = spx_resize(b->ghost, b->count + entries, sizeof *wider);
@@ -80,6 +97,7 @@ static sprax_status diagonal_of(const sprax_csr *a, sprax_csr *d)
 static sprax_status fetch_rim(builder *b, spx_rim rim)
 {
     spx_split_rows split = spx_matrix_split(b->a);
+    if (rim == SPX_RIM_CUT) SPX_TRY(check_room(b));
     if (rim != SPX_RIM_MIRRORS) return rim == SPX_RIM_CUT ? fetch_rows(b, &split) : SPRAX_OK;
     SPX_TRY(diagonal_of(spx_local_csr(b->a), &split.local));
     const sprax_status status = fetch_rows(b, &split);

@@ -81,10 +81,17 @@ static bool cuts_a_row_without_pivot(const sprax_matrix *a)
     return false;
 }
 
+/* On scattered rows, as in a cyclic distribution, a layer can be most of the matrix on each rank.
+ */
 static sprax_status choose_overlap(const sprax_problem *problem, schwarz *s)
 {
-    bool wanted = !s->named || cuts_a_row_without_pivot(problem->a);
-    SPX_TRY(spx_comm_any(problem->a->rows.comm, &wanted));
+    enum { FEW_GHOSTS = 50000, MOST_GHOSTS_A_ROW = 2 };
+    const sprax_matrix *a = problem->a;
+    int64_t all[] = {a->shared ? spx_halo_csr(a)->cols : 0,
+                     s->named && cuts_a_row_without_pivot(a)};
+    SPX_TRY(spx_comm_reduce_integers(a->rows.comm, SPRAX_SUM, 2, all));
+    const bool affordable = all[0] <= FEW_GHOSTS + MOST_GHOSTS_A_ROW * a->rows.global;
+    const bool wanted = affordable && (!s->named || all[1] > 0);
     s->overlap = (int)spx_option_integer(problem->options, SPX_OPTION_OVERLAP, wanted);
     return SPRAX_OK;
 }
