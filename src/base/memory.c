@@ -44,7 +44,7 @@ static header *header_of(void *block)
 
 static size_t whole_pages(size_t bytes)
 {
-    return (bytes + SPX_HUGE_PAGE - 1) / SPX_HUGE_PAGE * SPX_HUGE_PAGE;
+    return (bytes + SPX_PAGE_GRAIN - 1) / SPX_PAGE_GRAIN * SPX_PAGE_GRAIN;
 }
 
 /* Arrays that all began at a huge page would meet in the same cache sets: stagger them. */
@@ -76,7 +76,7 @@ static void *allocate(int64_t count, size_t size, bool zeroed)
     if (bytes >= least_on_pages) {
         offset += next_stagger();
         mapped = whole_pages(offset + bytes);
-        base = spx_pages_take(mapped, &fresh);
+        base = spx_pages_take(mapped, zeroed, &fresh);
     } else if ((base = spx_heap_take(2 * ALIGNMENT + bytes))) {
         offset += -(uintptr_t)base % ALIGNMENT;
         ASAN_POISON_MEMORY_REGION((char *)base + offset + bytes, 2 * ALIGNMENT - offset);
@@ -111,6 +111,17 @@ char *spx_duplicate_text(const char *text)
     return spx_duplicate(text, (int64_t)strlen(text) + 1, 1);
 }
 
+/* Untouched huge pages are not worth keeping: they would be used in place of touched ones. */
+static void shorten(header *block, size_t needed)
+{
+    char *const first = block->base + needed;
+    const size_t spare = block->mapped - needed, to_boundary = -(uintptr_t)first % SPX_HUGE_PAGE;
+    const size_t kept = block->fresh && to_boundary < spare ? to_boundary : spare;
+    if (kept > 0) spx_pages_give(first, kept);
+    if (kept < spare) spx_pages_drop(first + kept, spare - kept);
+    block->mapped = needed;
+}
+
 void *spx_resize(void *block, int64_t count, size_t size)
 {
     size_t bytes = 0;
@@ -126,11 +137,7 @@ void *spx_resize(void *block, int64_t count, size_t size)
         return grown;
     }
     const size_t needed = whole_pages((size_t)((char *)block - old->base) + bytes);
-    if (needed < old->mapped) {
-        /* Untouched pages are not worth keeping: they would be used in place of touched ones. */
-        (old->fresh ? spx_pages_drop : spx_pages_give)(old->base + needed, old->mapped - needed);
-        old->mapped = needed;
-    }
+    if (needed < old->mapped) shorten(old, needed);
 #ifdef __EMSCRIPTEN__
     realloc_in_place(old->base, (size_t)((char *)block - old->base) + bytes);
 #endif

@@ -1,5 +1,6 @@
 /* Freed runs are kept while any call into the library lasts. A request that none of them can
- * serve first returns as much to the system, so keeping them never raises the peak. */
+ * serve takes over as many of their huge pages or, where pages cannot be moved, first returns them
+ * to the system. So keeping them never raises the peak by more than their ends. */
 #include "base/pages.h"
 #include "base/granted.h"
 #include "base/memory.h"
@@ -42,13 +43,60 @@ static run remove_kept(int index)
     return removed;
 }
 
-static void unmap_kept(size_t at_least)
+static void unmap_kept(int count)
 {
-    for (size_t freed = 0; kept_count > 0 && freed < at_least;) {
+    while (kept_count > 0 && count-- > 0) {
         const run old = remove_kept(0);
         munmap(old.start, old.length);
-        freed += old.length;
     }
+}
+
+static void keep(run freed)
+{
+    for (int i = kept_count - 1; i >= 0; i--) {
+        const bool before = kept[i].start + kept[i].length == freed.start;
+        if (!before && freed.start + freed.length != kept[i].start) continue;
+        const run neighbour = remove_kept(i);
+        freed = (run){before ? neighbour.start : freed.start, freed.length + neighbour.length};
+    }
+    if (kept_count == MOST_KEPT) unmap_kept(1);
+    kept[kept_count++] = freed;
+}
+
+/* Takes a whole huge page out of the kept runs. NULL where they hold none. */
+static char *take_huge_page(void)
+{
+    for (int i = 0; i < kept_count; i++) {
+        const size_t before = -(uintptr_t)kept[i].start % SPX_HUGE_PAGE;
+        if (before + SPX_HUGE_PAGE > kept[i].length) continue;
+        const run whole = remove_kept(i);
+        const size_t after = whole.length - before - SPX_HUGE_PAGE;
+        if (before) keep((run){whole.start, before});
+        if (after) keep((run){whole.start + before + SPX_HUGE_PAGE, after});
+        return whole.start + before;
+    }
+    return NULL;
+}
+
+/* Lets kept pages make way for `length` new bytes: by moving them to `start`, which spares the
+ * system zeroing them again, or for NULL by unmapping them. Returns whether any has moved. */
+static bool make_way(char *start, size_t length)
+{
+    bool moved = false;
+    char *page = NULL;
+    lock();
+    for (size_t at = 0; at < length && (page = take_huge_page()); at += SPX_HUGE_PAGE) {
+#ifdef MREMAP_FIXED
+        if (start && mremap(page, SPX_HUGE_PAGE, SPX_HUGE_PAGE, MREMAP_MAYMOVE | MREMAP_FIXED,
+                            start + at) != MAP_FAILED) {
+            moved = true;
+            continue;
+        }
+#endif
+        munmap(page, SPX_HUGE_PAGE);
+    }
+    unlock();
+    return moved;
 }
 
 /* The front of the shortest kept run that is long enough. */
@@ -84,29 +132,30 @@ void *spx_heap_take(size_t bytes)
     return malloc(bytes);
 }
 
-void *spx_pages_take(size_t length, bool *fresh)
+void *spx_pages_take(size_t length, bool prefer_fresh, bool *fresh)
 {
+    const size_t whole = (length + SPX_HUGE_PAGE - 1) / SPX_HUGE_PAGE * SPX_HUGE_PAGE;
     lock();
-    void *start = reuse(length);
-    if (!start) unmap_kept(length);
+    char *start = reuse(length);
     unlock();
-    *fresh = !start;
-    return start ? start : map(length);
+    *fresh = false;
+    if (start) return start;
+    if (prefer_fresh) make_way(NULL, whole);
+    start = map(whole);
+    if (!start) { /* the kept pages may be what stands in its way */
+        make_way(NULL, whole);
+        start = map(whole);
+    }
+    *fresh = start && (prefer_fresh || !make_way(start, whole));
+    if (start && whole > length) spx_pages_give(start + length, whole - length);
+    return start;
 }
 
 void spx_pages_give(void *start, size_t length)
 {
-    run freed = {start, length};
     lock();
-    for (int i = kept_count - 1; i >= 0; i--) {
-        const bool before = kept[i].start + kept[i].length == freed.start;
-        if (!before && freed.start + freed.length != kept[i].start) continue;
-        const run neighbour = remove_kept(i);
-        freed = (run){before ? neighbour.start : freed.start, freed.length + neighbour.length};
-    }
-    if (kept_count == MOST_KEPT) unmap_kept(1);
-    kept[kept_count++] = freed;
-    if (holders == 0) unmap_kept(SIZE_MAX);
+    keep((run){start, length});
+    if (holders == 0) unmap_kept(MOST_KEPT);
     unlock();
 }
 
@@ -133,6 +182,6 @@ void spx_memory_let_go(void)
 {
     if (--holders > 0 || kept_count == 0) return;
     lock();
-    unmap_kept(SIZE_MAX);
+    unmap_kept(MOST_KEPT);
     unlock();
 }

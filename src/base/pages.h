@@ -6,14 +6,16 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { SPX_HUGE_PAGE = 2 << 20 };
+/* Runs share huge pages, in grains that are whole pages on any system. */
+enum { SPX_HUGE_PAGE = 2 << 20, SPX_PAGE_GRAIN = 64 << 10 };
 
 /* malloc, which is several times as fast as glibc's aligned calls, under a name that tests can
  * wrap. */
 void *spx_heap_take(size_t bytes);
 
-/* Lengths are multiples of SPX_HUGE_PAGE. NULL on failure. Fresh pages hold zeros. */
-void *spx_pages_take(size_t length, bool *fresh);
+/* Lengths are multiples of SPX_PAGE_GRAIN. NULL on failure. Fresh pages hold zeros, and take no
+ * memory until they are touched. */
+void *spx_pages_take(size_t length, bool prefer_fresh, bool *fresh);
 
 /* Gives back a run, or any page-aligned part of one. */
 void spx_pages_give(void *start, size_t length);

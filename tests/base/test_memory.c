@@ -46,12 +46,12 @@ TEST(freed_pages_serve_again_until_the_call_ends)
     const size_t page = SPX_HUGE_PAGE;
     bool fresh = false;
     spx_memory_hold();
-    char *run = spx_pages_take(4 * page, &fresh);
+    char *run = spx_pages_take(4 * page, false, &fresh);
     assert_true(fresh);
     spx_pages_give(run, page);
     spx_pages_give(run + 2 * page, 2 * page);
     spx_pages_give(run + page, page);
-    assert_ptr_equal(spx_pages_take(3 * page, &fresh), run);
+    assert_ptr_equal(spx_pages_take(3 * page, false, &fresh), run);
     assert_false(fresh);
     assert_int_equal(spx_pages_kept(), page);
     spx_pages_give(run, 3 * page);
@@ -59,6 +59,27 @@ TEST(freed_pages_serve_again_until_the_call_ends)
     assert_int_equal(spx_pages_kept(), 0);
 }
 
-RUN_TESTS(cmocka_unit_test(impossible_sizes_are_refused),
+TEST(short_runs_share_a_page_and_make_way_for_a_long_one)
+{
+    const size_t page = SPX_HUGE_PAGE;
+    bool fresh = false;
+    spx_memory_hold();
+    char *first = spx_pages_take(page / 2, false, &fresh);
+    assert_ptr_equal(spx_pages_take(page / 2, false, &fresh), first + page / 2);
+    for (int prefer_fresh = 0; prefer_fresh < 2; prefer_fresh++) {
+        const size_t length = (size_t)(prefer_fresh + 1) * page;
+        memset(first, 1, length);
+        spx_pages_give(first, length);
+        first = spx_pages_take(length + page, prefer_fresh, &fresh);
+        assert_int_equal(spx_pages_kept(), 0);
+        assert_int_equal(first[0], !fresh);
+    }
+    assert_true(fresh);
+    spx_pages_give(first, 3 * page);
+    spx_memory_let_go();
+}
+
+RUN_TESTS(cmocka_unit_test(short_runs_share_a_page_and_make_way_for_a_long_one),
+          cmocka_unit_test(impossible_sizes_are_refused),
           cmocka_unit_test(blocks_keep_their_contents_and_zeroed_ones_are_zero),
           cmocka_unit_test(freed_pages_serve_again_until_the_call_ends))
