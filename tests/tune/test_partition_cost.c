@@ -44,14 +44,19 @@ TEST(a_fit_recovers_rates_past_spoilt_timings)
 {
     enum { TIMINGS = 400 };
     static spx_rank_timing seen[TIMINGS];
-    spx_rates truth = spx_built_in_rates, fitted = spx_built_in_rates;
+    static const spx_rates prior = {.rank = {
+#define RANK_TERM(id, name, scale, rate) 1e-9 * (scale),
+#include "tune/partition/terms.def"
+#undef RANK_TERM
+                                    }};
+    spx_rates truth = prior, fitted = prior;
     uint64_t seed = 3;
     for (int term = 0; term < SPX_RANK_TERM_COUNT; term++) truth.rank[term] *= 1 + term % 3;
     for (int i = 0; i < TIMINGS; i++) {
         spx_rank_timing *t = &seen[i];
         *t = (spx_rank_timing){i, 0, SPX_FIRST_EXCHANGE_TERM, .seconds = 0};
         for (int term = 0; term < SPX_RANK_TERM_COUNT; term++)
-            if (truth.rank[term] > 0 && random_uniform(&seed) > 0.6)
+            if (random_uniform(&seed) > 0.6)
                 t->work.of[term] = 1e-3 * (1.1 + random_uniform(&seed)) / truth.rank[term];
         t->work.of[SPX_RANK_CALLS] += 1;
         t->seconds = spx_rank_seconds(&truth, &t->work, t->first, t->end) * (i % 25 ? 1 : 5);
@@ -61,7 +66,7 @@ TEST(a_fit_recovers_rates_past_spoilt_timings)
         const double exact = spx_rank_seconds(&truth, &seen[i].work, 0, seen[i].end);
         assert_near(spx_rank_seconds(&fitted, &seen[i].work, 0, seen[i].end), exact, 0.1 * exact);
     }
-    const double untimed = spx_built_in_rates.rank[SPX_RANK_MESSAGES];
+    const double untimed = prior.rank[SPX_RANK_MESSAGES];
     assert_near(fitted.rank[SPX_RANK_MESSAGES], untimed, 1e-6 * untimed);
 }
 
