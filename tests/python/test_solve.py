@@ -351,3 +351,15 @@ def test_the_best_x_does_not_grow_along_the_null_space():
     a = sp.block_array([[None, chain.T], [chain, None]], format="csr")
     result = sprax.solve(a, np.random.default_rng(0).normal(size=4002), check=False)
     assert result.reason == "singular" and result.residual < 0.1 and abs(result.x).max() < 1e6
+
+
+def test_an_empty_diagonal_is_matched_before_ordering():
+    """Blocks on a lattice, coupled only with their neighbours, would delay most pivots."""
+    links = poisson(12) - sp.diags_array(poisson(12).diagonal())
+    a = sp.csr_array(sp.kron(links + sp.eye_array(144, k=1), np.ones((6, 6))))
+    a = sp.csr_array(a + a.T)
+    a.eliminate_zeros()
+    a.data = np.random.default_rng(0).normal(size=a.nnz)
+    solver = sprax.Solver(a, method="direct")
+    assert solver.solve(np.ones(864)).converged
+    print(solver.explain())

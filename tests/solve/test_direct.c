@@ -91,6 +91,21 @@ TEST(dense_and_band_solve_in_every_type)
     check_pseudo_inverse(&spx_dense);
 }
 
+/* Runs of steps with and without exchanges alternate. */
+TEST(tridiagonal_elimination_pivots_where_it_must)
+{
+    enum { N = 300 };
+    for (int t = 0; t < COUNT(all_types); t++) {
+        triplets entries = {0};
+        for (int i = 0; i < N; i++) {
+            triplets_add(&entries, i, i, i % 7 < 2 ? 0 : 4);
+            if (i > 0) triplets_add(&entries, i, i - 1, sprax_type_is_complex(all_types[t]) ? I : 1);
+            if (i + 1 < N) triplets_add(&entries, i, i + 1, -2);
+        }
+        check(triplets_finish(&entries, all_types[t], N, N, ""), GENERAL, &spx_band_lu, "", "band");
+    }
+}
+
 TEST(empty_and_zero_matrices_give_zero)
 {
     const int shapes[][2] = {{0, 0}, {0, 3}, {3, 0}, {40, 40}, {5, 3}, {3, 5}};
@@ -327,7 +342,8 @@ TEST(every_allocation_may_fail)
     assert_survives_failures(deficient(type, 12, 8, 4, 1), GENERAL, &spx_dense, "");
 }
 
-RUN_TESTS(cmocka_unit_test(dense_and_band_solve_in_every_type),
+RUN_TESTS(cmocka_unit_test(tridiagonal_elimination_pivots_where_it_must),
+cmocka_unit_test(dense_and_band_solve_in_every_type),
           cmocka_unit_test(empty_and_zero_matrices_give_zero),
           cmocka_unit_test(each_sparse_factorisation_solves_in_every_type),
           cmocka_unit_test(large_fronts_on_each_instruction_set),
@@ -355,7 +371,8 @@ TEST(a_missing_package_is_named)
     sprax_matrix_destroy(&a);
 }
 
-RUN_TESTS(cmocka_unit_test(dense_and_band_solve_in_every_type),
+RUN_TESTS(cmocka_unit_test(tridiagonal_elimination_pivots_where_it_must),
+cmocka_unit_test(dense_and_band_solve_in_every_type),
           cmocka_unit_test(empty_and_zero_matrices_give_zero),
           cmocka_unit_test(a_missing_package_is_named))
 
