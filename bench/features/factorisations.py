@@ -223,7 +223,9 @@ def complete(given: Input, tasks: list[str], *others: str, name: str = "direct")
     ]
 
 
-def incomplete(given: Input, name: str, petsc: str, block: int = 1, **options: Any) -> list[Feature]:
+def incomplete(
+    given: Input, name: str, petsc: str, block: int = 1, **options: Any
+) -> list[Feature]:
     settings = [f"{key}={value}" for key, value in options.items()]
     return [
         Feature(

@@ -244,7 +244,11 @@ class Solver:
 
     def _prepare(self, dtype: DType) -> tuple["_core.SolverHandle", DType]:
         """The solver for a right-hand side of this type, and the type of the solution."""
-        if self._latest is not None and self._latest.a is self._matrix and dtype is self._matrix.dtype:
+        if (
+            self._latest is not None
+            and self._latest.a is self._matrix
+            and dtype is self._matrix.dtype
+        ):
             return self._latest.handle, dtype
         engine = self._engine_for(np.promote_types(self._matrix.dtype, dtype))
         return engine.handle, np.promote_types(engine.a.dtype, dtype)

@@ -40,14 +40,18 @@ if KIND == "core":
 
 if KIND == "self-contained":
     assert {"OpenMP", "SuiteSparse", "METIS", "libarchive"} <= set(sprax.built_with)
-    assert sprax.solve(t, [2, 5, 12], preconditioner="umfpack").converged
     # What every manylinux system has, by PEP 600.
     given = re.compile(r"(ld-linux.*|lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+|z))\.so")
     package = Path(sprax.__file__).parent
-    for program in (package / "_core.abi3.so", package / "bin/sprax"):
+    for program in (
+        package / "_core.abi3.so",
+        package / "bin/sprax",
+        package / "lib/libsprax-suitesparse.so",
+    ):
         for line in subprocess.check_output(["ldd", program], text=True).splitlines():
             name, _, place = line.strip().partition(" => ")
             assert not place or place.startswith(sys.prefix) or given.match(name), line
     loaded = Path("/proc/self/maps").read_text()
     assert not re.search(r"lib(mpi|cuda|OpenCL|sprax-)", loaded)
+    assert sprax.solve(t, [2, 5, 12], preconditioner="umfpack").converged
     assert (package / "lib/libsprax-openmpi.so").exists()

@@ -2,6 +2,7 @@
 
 import gc
 import pickle
+import re
 import weakref
 import xml.etree.ElementTree as ET
 
@@ -354,12 +355,11 @@ def test_the_best_x_does_not_grow_along_the_null_space():
 
 
 def test_an_empty_diagonal_is_matched_before_ordering():
-    """Blocks on a lattice, coupled only with their neighbours, would delay most pivots."""
-    links = poisson(12) - sp.diags_array(poisson(12).diagonal())
-    a = sp.csr_array(sp.kron(links + sp.eye_array(144, k=1), np.ones((6, 6))))
-    a = sp.csr_array(a + a.T)
+    """Where the sites of a lattice are coupled only with their neighbours, most pivots would wait."""
+    ring = sp.eye_array(4, k=1) + sp.eye_array(4, k=-3)
+    lattice = sp.kronsum(sp.kronsum(ring, ring), sp.kronsum(ring, ring))
+    a = sp.csr_array(sp.kron(lattice + lattice.T, np.ones((4, 4))))
     a.eliminate_zeros()
     a.data = np.random.default_rng(0).normal(size=a.nnz)
-    solver = sprax.Solver(a, method="direct")
-    assert solver.solve(np.ones(864)).converged
-    print(solver.explain())
+    result = sprax.solve(a, np.ones(1024), method="direct", explain=True)
+    assert int(re.search(r"LU with (\d+) entries", result.explanation)[1]) < 550_000

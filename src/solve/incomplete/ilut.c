@@ -111,14 +111,10 @@ static sprax_status create(const sprax_problem *problem, void **self)
     if (sprax_matrix_rows(problem->a) != sprax_matrix_cols(problem->a))
         return sprax_fail(SPRAX_ERROR_INPUT, "ilut needs a square matrix");
     sprax_csr b = {0};
-    ilut *f = spx_alloc_zeroed(1, sizeof *f);
+    ilut *f = *self = spx_alloc_zeroed(1, sizeof *f);
     if (!f) return SPRAX_ERROR_MEMORY;
     const sprax_status status = build(problem, f, &b);
     spx_csr_free(&b);
-    if (status == SPRAX_OK)
-        *self = f;
-    else
-        destroy(f);
     return status == SPRAX_ERROR_NUMERIC ? spx_fail_within(status, "ilut") : status;
 }
 

@@ -123,14 +123,14 @@ static sprax_status choose_order(const spx_fill_graph *graph, double weight, dou
     enum { SMALL = 8000, LARGE = 200000 }; /* vertices */
     /* Either order takes about as long as this many operations. */
     const double an_order = 4e3 * ((double)graph->start[graph->n] + 4.0 * graph->n);
-    const double much = 2 * an_order / fmax(weight, 1);
+    const double much = 0.7 * an_order / fmax(weight, 1);
     spx_fill_estimate fill = {0};
     if (graph->n > SMALL && weight > 0) SPX_TRY(spx_estimate_fill(graph, much, &fill));
-    const bool dissect = fill.operations > (graph->n > LARGE ? much / 50 : much);
+    const bool dissect = fill.operations > (graph->n > LARGE ? much / 20 : much);
     SPX_TRY(try_order(graph, dissect, weight, plan));
     /* Dissection tends to save half, and at best 90%. Minimum degree seldom saves anything. */
     const double operations = weight * plan->operations;
-    if (operations < (dissect ? 20 : 5) * an_order ||
+    if (operations < (dissect ? 20 : 4) * an_order ||
         an_order + operations / (dissect ? 2 : 10) > most_operations)
         return SPRAX_OK;
     spx_elimination other;
