@@ -36,7 +36,7 @@ class Product:
         return ", ".join(words + ["complex vector"] * self.is_complex)
 
     def of(self, a: Sparse) -> Sparse:
-        return {"N": lambda: a, "T": lambda: a.T, "H": lambda: a.conj().T}[self.op]()
+        return a if self.op == "N" else a.T if self.op == "T" else a.conj().T
 
     def operands(self, a: Sparse) -> tuple[Array, Array]:
         rows, cols = a.shape if self.op == "N" else a.shape[::-1]

@@ -26,20 +26,49 @@ int spx_team_affordable(int threads)
 #ifdef SPX_HAVE_OPENMP
 
 #include <omp.h>
+#include <pthread.h>
+#include <time.h>
 
-/* In seconds. Lateness counts where it outruns a twentieth of the time that passes, and adds up to
- * more than one spell of libgomp's spinning. No single stall is enough. */
-static const double on_time = 3e-6, longest_stall = 0.005, most_lateness = 0.02, time_away = 4;
-static const double forgiven_share = 0.05;
+/* In seconds. Lateness counts where it outruns a twentieth of the time that passes, and no single
+ * stall is enough. Idle threads of libgomp spin for up to a spell. */
+static const double on_time = 3e-6, longest_stall = 0.005, most_lateness = 0.008;
+static const double forgiven_share = 0.05, spinning_spell = 0.015, time_away = 8;
 
 static _Thread_local struct {
     double lateness, noted_at, away_until;
-    bool watching;
-    double others_before; /* when the watch began */
+    /* The processor time of the second of this caller's OpenMP threads, when it was last read. */
+    bool has_clock;
+    clockid_t clock;
+    double used, read_at;
 } crowding;
 
-/* Other programs make threads late too, and there the pool does better than OpenMP. So while the
- * second half of the lateness builds up, we watch whether this program's other threads are busy. */
+/* Whether that thread has run for a quarter of the time since the last call. */
+static bool openmp_was_busy(double now)
+{
+#ifdef __linux__
+    struct timespec time = {0};
+    const bool known = crowding.has_clock && clock_gettime(crowding.clock, &time) == 0;
+    if (!known) {
+        pthread_t second = pthread_self();
+#pragma omp parallel num_threads(spx_team_affordable(2))
+        if (omp_get_thread_num() == 1) second = pthread_self();
+        crowding.has_clock = !pthread_equal(second, pthread_self()) &&
+                             pthread_getcpuclockid(second, &crowding.clock) == 0;
+        if (crowding.has_clock) clock_gettime(crowding.clock, &time);
+    }
+    const double used = (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+    const bool busy = known && used - crowding.used > (now - crowding.read_at) / 4;
+    /* If it was started just to be found, its spinning is our own doing. */
+    crowding.used = known ? used : fmax(used, spinning_spell);
+    crowding.read_at = now;
+    return busy;
+#else
+    (void)now;
+    return false;
+#endif
+}
+
+/* Other programs and other pools make threads late too, and there OpenMP would do worse. */
 static void note_lateness(double late)
 {
     if (late <= on_time) return;
@@ -47,16 +76,20 @@ static void note_lateness(double late)
     crowding.lateness = fmax(0, crowding.lateness - forgiven_share * (now - crowding.noted_at)) +
                         fmin(late, longest_stall);
     crowding.noted_at = now;
-    if (crowding.lateness < most_lateness / 2) {
-        crowding.watching = false;
-    } else if (!crowding.watching) {
-        crowding.watching = true;
-        crowding.others_before = spx_thread_pool_others_seconds();
-    } else if (crowding.lateness > most_lateness) {
-        if (spx_thread_pool_others_seconds() - crowding.others_before > most_lateness / 3)
-            crowding.away_until = now + time_away;
-        crowding.lateness = 0;
-    }
+    if (crowding.lateness <= most_lateness) return;
+    crowding.lateness = 0;
+    if (openmp_was_busy(now)) crowding.away_until = now + time_away;
+}
+
+static bool is_away(void)
+{
+    if (crowding.away_until == 0) return false;
+    const double now = spx_seconds();
+    if (now < crowding.away_until) return true;
+    crowding.away_until = 0;
+    (void)openmp_was_busy(now); /* with our own loops */
+    crowding.used += spinning_spell;
+    return false;
 }
 
 static double run_on_openmp(int members, const spx_loop *loop)
@@ -73,9 +106,8 @@ static double run_on_openmp(int members, const spx_loop *loop)
 
 double spx_team_run(int members, const spx_loop *loop)
 {
-    if (crowding.away_until > 0 && spx_seconds() > crowding.away_until) crowding.away_until = 0;
     spx_team_times times;
-    if (crowding.away_until > 0 || omp_in_parallel() || !spx_thread_pool_run(members, loop, &times))
+    if (is_away() || omp_in_parallel() || !spx_thread_pool_run(members, loop, &times))
         return run_on_openmp(members, loop);
     note_lateness(times.late);
     return times.worked;

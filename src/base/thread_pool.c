@@ -13,7 +13,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <time.h>
 
 #ifdef SPX_HAVE_OPENMP
 #include <omp.h>
@@ -40,16 +39,16 @@ typedef struct {
     _Alignas(128) atomic_uchar state;
     atomic_uchar sleepers;
     short members;
+    atomic_int callers_cpu;
     spx_loop loop;
     double begun, ended;
     _Alignas(128) pthread_mutex_t bedroom;
     pthread_cond_t changed;
-    pthread_t thread;
 } post;
 
 static pthread_mutex_t in_use = PTHREAD_MUTEX_INITIALIZER;
 static post posts[SPX_MAX_THREADS]; /* by member */
-static atomic_int staffed = 1;
+static int staffed = 1;
 static bool passive;
 
 static bool comes_soon(const post *p, int state)
@@ -102,11 +101,46 @@ static void work_if_offered(post *p)
     announce(p, FREE);
 }
 
+#ifdef __linux__
+
+static int current_cpu(void)
+{
+    return sched_getcpu();
+}
+
+/* Where no core is idle, Linux leaves a thread that mostly yields on its caller's, for long. */
+static void leave_cpu(int cpu)
+{
+    cpu_set_t allowed, others;
+    if (cpu < 0 || cpu >= CPU_SETSIZE || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    others = allowed;
+    CPU_CLR(cpu, &others);
+    if (sched_setaffinity(0, sizeof others, &others) == 0)
+        sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
+#else
+
+static int current_cpu(void)
+{
+    return -1;
+}
+
+static void leave_cpu(int cpu)
+{
+    (void)cpu;
+}
+
+#endif
+
 static void *serve(void *own)
 {
-    for (;;) {
-        await(own, OFFERED);
-        work_if_offered(own);
+    for (post *p = own;;) {
+        const int cpu = p->callers_cpu;
+        if (!passive && cpu == current_cpu()) leave_cpu(cpu);
+        await(p, OFFERED);
+        work_if_offered(p);
     }
     return NULL;
 }
@@ -180,14 +214,16 @@ static int hire(int members)
     if (spx_address_space_is_capped()) members = 1 + spx_thread_room_grow(&room, members - 1);
     for (; staffed < members; staffed++) {
         post *p = &posts[staffed];
+        pthread_t thread;
+        p->callers_cpu = -1;
         p->bedroom = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
         p->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
-        if (pthread_create(&p->thread, NULL, serve, p) != 0) {
+        if (pthread_create(&thread, NULL, serve, p) != 0) {
             room.refused_until = spx_seconds() + between_tries;
             break;
         }
-        place_thread(p->thread, staffed, members);
-        pthread_detach(p->thread);
+        place_thread(thread, staffed, members);
+        pthread_detach(thread);
     }
     return staffed;
 }
@@ -200,6 +236,7 @@ bool spx_thread_pool_run(int members, const spx_loop *loop, spx_team_times *time
     for (post *p = first; p < end; p++) {
         p->loop = *loop;
         p->members = (short)members;
+        atomic_store_explicit(&p->callers_cpu, current_cpu(), memory_order_relaxed);
         announce(p, OFFERED);
     }
     const double begun = spx_seconds();
@@ -213,23 +250,4 @@ bool spx_thread_pool_run(int members, const spx_loop *loop, spx_team_times *time
     }
     pthread_mutex_unlock(&in_use);
     return true;
-}
-
-static double seconds_on(clockid_t clock)
-{
-    struct timespec used = {0};
-    clock_gettime(clock, &used);
-    return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
-}
-
-double spx_thread_pool_others_seconds(void)
-{
-    double own = seconds_on(CLOCK_THREAD_CPUTIME_ID);
-#ifdef __linux__
-    for (int member = 1; member < staffed; member++) {
-        clockid_t clock;
-        if (pthread_getcpuclockid(posts[member].thread, &clock) == 0) own += seconds_on(clock);
-    }
-#endif
-    return seconds_on(CLOCK_PROCESS_CPUTIME_ID) - own;
 }

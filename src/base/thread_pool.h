@@ -13,10 +13,6 @@ typedef struct {
 /* Runs the loop on this many members, unless it returns false: another caller has the pool. */
 bool spx_thread_pool_run(int members, const spx_loop *loop, spx_team_times *times);
 
-/* The processor time used by this process, less that of the caller and, where the system can tell,
- * of the pool. */
-double spx_thread_pool_others_seconds(void);
-
 /* The further threads that are known to start. */
 typedef struct {
     int threads;

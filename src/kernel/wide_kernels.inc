@@ -2,12 +2,19 @@
 #include "kernel/simd.h"
 #include "kernel/wide_kernels.h"
 
-/* A pass over a row of A fills this many vectors of a wide row. Under no order of the columns does
- * a processor foresee wide rows of x, so they are fetched some entries early. */
-enum { PASS_VECTORS = 4, PASS = PASS_VECTORS * VEC_SCALARS, ENTRIES_AHEAD = 24, CACHE_LINE = 64 };
+/* A pass over a row of A fills this many vectors of a wide row. */
+enum { PASS_VECTORS = 4, PASS = PASS_VECTORS * VEC_SCALARS };
 
-/* An x of this size needs no fetching. */
-enum { CACHED_BYTES = 1 << 19, VALUES_AHEAD = 2048 };
+enum { ENTRIES_AHEAD = 24, VALUES_AHEAD = 2048, CACHE_LINE = 64 };
+
+/* Whether row i of A spans so much of x that its wide rows are worth fetching early. */
+static bool reaches_far(const sprax_csr *a, int64_t i, int64_t width)
+{
+    enum { NEAR_BYTES = 2 << 20 };
+    const int64_t first = a->start[i], last = a->start[i + 1] - 1;
+    const int64_t span = first < last ? a->col[last] - a->col[first] : a->cols;
+    return span * width > NEAR_BYTES / (int64_t)sizeof(scalar);
+}
 
 ALWAYS_INLINE void vec_store_first(vec v, scalar *p, int n)
 {
@@ -48,7 +55,7 @@ ALWAYS_INLINE void wide_pass(sprax_csr a, int64_t begin, int64_t end, int64_t wi
                              const scalar *x, scalar *y, int vectors, int n)
 {
     const scalar *value = a.value;
-    const bool fetches = a.cols * width > CACHED_BYTES / (int64_t)sizeof *x;
+    const bool fetches = vectors > 1 && reaches_far(&a, (begin + end) / 2, width);
     for (int64_t i = begin; i < end; i++) {
         const int64_t last = a.start[i + 1];
         const int32_t *later =
@@ -57,8 +64,6 @@ ALWAYS_INLINE void wide_pass(sprax_csr a, int64_t begin, int64_t end, int64_t wi
         int64_t k = a.start[i];
         for (; vectors == 1 && k + 1 < last; k += 2) {
             prefetch_ahead(value + k, VALUES_AHEAD);
-            if (fetches) fetch_wide_row(x + later[k] * width, 1);
-            if (fetches) fetch_wide_row(x + later[k + 1] * width, 1);
             add_entry(value[k], x + a.col[k] * width, 1, n, &sum[0]);
             add_entry(value[k + 1], x + a.col[k + 1] * width, 1, n, &sum[1]);
         }
