@@ -69,6 +69,9 @@ TEST(a_file_of_several_rounds_reads_back_on_any_threads)
 {
     sprax_matrix *a = random_matrix(SPRAX_DOUBLE, 40000, 50000, 14, 3, "");
     for (int threads = 1; threads <= 3; threads++) check_matrix(a, "a.mtx", threads);
+#ifdef SPX_HAVE_LIBARCHIVE
+    check_matrix(a, "a.mtx.zst", 2); /* a stream, which is fetched ahead */
+#endif
     sprax_matrix_destroy(&a);
 }
 

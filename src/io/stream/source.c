@@ -162,6 +162,7 @@ void spx_source_close(spx_source *source)
 {
     if (source->owns_descriptor) close(source->descriptor);
     spx_free(source->buffer);
+    spx_free(source->ahead_buffer);
     *source = spx_source_from(source->name, NULL, NULL, 0);
 }
 
@@ -171,11 +172,39 @@ static void returns_to_line_feeds(char *at, const char *end)
         if (*at == '\r') *at = '\n';
 }
 
-static sprax_status pull(spx_source *source, char *to, size_t room, size_t *got)
+static sprax_status pull_origin(spx_source *source, char *to, size_t room, size_t *got)
 {
     SPX_TRY(spx_poll_interrupt());
-    void *origin = source->origin ? source->origin : source;
-    SPX_TRY(source->pull(origin, to, room < MOST_PULL ? room : MOST_PULL, got));
+    return source->pull(source->origin ? source->origin : source, to,
+                        room < MOST_PULL ? room : MOST_PULL, got);
+}
+
+sprax_status spx_source_read_ahead(spx_source *source, size_t bytes)
+{
+    spx_span *ahead = &source->ahead;
+    if (source->ended) return SPRAX_OK;
+    if (!source->ahead_buffer) source->ahead_buffer = spx_alloc(MOST_PULL, 1);
+    char *buffer = source->ahead_buffer;
+    if (!buffer) return SPRAX_ERROR_MEMORY;
+    size_t held = ahead->begin ? (size_t)(ahead->end - ahead->begin) : 0;
+    if (held > 0) memmove(buffer, ahead->begin, held);
+    *ahead = (spx_span){0};
+    bytes = bytes < MOST_PULL ? bytes : MOST_PULL;
+    for (size_t got = 1; got > 0 && held < bytes; held += got)
+        SPX_TRY(pull_origin(source, buffer + held, bytes - held, &got));
+    *ahead = (spx_span){buffer, buffer + held};
+    return SPRAX_OK;
+}
+
+static sprax_status pull(spx_source *source, char *to, size_t room, size_t *got)
+{
+    if (source->ahead.begin == source->ahead.end) {
+        SPX_TRY(pull_origin(source, to, room, got));
+    } else {
+        *got = (size_t)spx_min((int64_t)room, source->ahead.end - source->ahead.begin);
+        spx_parallel_copy(to, source->ahead.begin, *got);
+        source->ahead.begin += *got;
+    }
     if (source->lines_end_in_return) returns_to_line_feeds(to, to + *got);
     if (source->unread >= 0) source->unread = spx_max(source->unread - (int64_t)*got, -1);
     source->ended = *got == 0;

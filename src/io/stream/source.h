@@ -23,6 +23,8 @@ typedef struct {
     bool lines_end_in_return;
     char *buffer;
     size_t room;
+    char *ahead_buffer;
+    spx_span ahead;         /* bytes that wait to be pulled */
     const sprax_comm *comm; /* the ranks that read it together: see shares.h */
     int descriptor;         /* or -1 */
     bool owns_descriptor;
@@ -61,6 +63,10 @@ void spx_source_close(spx_source *source);
 /* Widens the window to `bytes`, or to the end of the stream. Earlier pointers into it lapse. */
 sprax_status spx_source_fill(spx_source *source, size_t bytes);
 sprax_status spx_source_fill_all(spx_source *source);
+
+/* Fetches up to that many bytes for later, and leaves the window alone: so one thread can
+ * decompress while others parse. For one process. */
+sprax_status spx_source_read_ahead(spx_source *source, size_t bytes);
 
 static inline int64_t spx_source_at_hand(const spx_source *source)
 {

@@ -1,6 +1,7 @@
 /* The text comes in rounds, and a round is cut into one piece a thread. Counting a piece's lines
  * bounds its entries, so each piece is parsed straight into its place in the final arrays; gaps,
- * which only comments and blank lines leave, are closed afterwards. */
+ * which only comments and blank lines leave, are closed afterwards. Of a stream, one thread first
+ * fetches the next round, so there are more pieces, taken in turn. */
 #include "io/text/table.h"
 
 #include "base/memory.h"
@@ -12,10 +13,11 @@
 #include "io/text/words.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <string.h>
 
 /* Long enough to repay waking a thread, and short enough to stay in cache. */
-enum { PIECE_BYTES = 1 << 21 };
+enum { BYTES_A_THREAD = 1 << 21, PIECES_A_THREAD = 8 };
 
 typedef struct {
     spx_span text;
@@ -25,10 +27,14 @@ typedef struct {
 } piece;
 
 typedef struct {
-    const spx_source *source;
+    spx_source *source;
     const sprax_comm *sharers; /* the ranks that parse the same text */
     spx_table *table;
     piece pieces[SPX_MAX_THREADS];
+    int count;
+    atomic_int taken;
+    size_t bytes_ahead; /* to fetch meanwhile */
+    sprax_status fetched;
 } batch;
 
 /* A place in a piece. Every line ends in '\n', so no scan needs another bound. */
@@ -178,10 +184,9 @@ static sprax_status parse_piece(const batch *round, piece *p, int64_t most)
     return SPRAX_OK;
 }
 
-static void count_lines(void *data, spx_part part)
+static void count_lines(piece *p)
 {
     enum { BLOCK = 240 }; /* a count that fits a byte lets the compiler compare 16 at a time */
-    piece *p = &((batch *)data)->pieces[part.index];
     const char *at = p->text.begin;
     int64_t lines = 0;
     for (; p->text.end - at >= BLOCK; at += BLOCK) {
@@ -193,11 +198,18 @@ static void count_lines(void *data, spx_part part)
     p->lines = lines;
 }
 
+static void count_pieces(void *data, spx_part part)
+{
+    for (int64_t k = part.begin; k < part.end; k++) count_lines(&((batch *)data)->pieces[k]);
+}
+
 static void parse_pieces(void *data, spx_part part)
 {
     batch *round = data;
-    piece *p = &round->pieces[part.index];
-    p->status = parse_piece(round, p, INT64_MAX);
+    if (part.index == 0 && round->bytes_ahead > 0)
+        round->fetched = spx_source_read_ahead(round->source, round->bytes_ahead);
+    for (int k = part.index; k < round->count; k = round->taken++)
+        round->pieces[k].status = parse_piece(round, &round->pieces[k], INT64_MAX);
 }
 
 static void cut_pieces(spx_span text, int parts, piece *pieces)
@@ -232,11 +244,11 @@ static int64_t most_entries(const spx_table *table, int64_t bytes)
     return bytes / (2 * field_count(table)) + 1;
 }
 
-static sprax_status place_pieces(spx_source *source, batch *round, int parts)
+static sprax_status place_pieces(spx_source *source, batch *round)
 {
     spx_table *table = round->table;
     int64_t needed = table->count;
-    for (piece *p = round->pieces; p < round->pieces + parts; p++) {
+    for (piece *p = round->pieces; p < round->pieces + round->count; p++) {
         p->lines_before = source->line;
         p->first = needed;
         source->line += p->lines;
@@ -292,12 +304,12 @@ static sprax_status keep_piece(const batch *round, piece *p)
 static sprax_status read_rounds(spx_source *source, const sprax_comm *sharers, spx_table *table)
 {
     /* Ranks that share a stream consume it alike, whatever threads they have. */
-    const int64_t round_bytes = (int64_t)(sharers->size > 1 ? 2 : spx_threads()) * PIECE_BYTES;
+    const int64_t round_bytes = (int64_t)(sharers->size > 1 ? 2 : spx_threads()) * BYTES_A_THREAD;
     /* Room for a last round of blank lines too, so that the arrays never move. */
     const int64_t spare = most_entries(table, spx_min(round_bytes, spx_source_left(source)));
     SPX_TRY(resize(table, table->declared < 0
                               ? table->likely
-                              : table->declared / sharers->size + spare + spx_threads()));
+                              : table->declared / sharers->size + spare + SPX_MAX_THREADS));
 
     batch round = {.source = source, .sharers = sharers, .table = table};
     for (;;) {
@@ -305,11 +317,17 @@ static sprax_status read_rounds(spx_source *source, const sprax_comm *sharers, s
         SPX_TRY(spx_source_lines(source, (size_t)round_bytes, &text));
         if (spx_is_empty(text)) break;
         const int parts = spx_parts_for(text.end - text.begin);
-        cut_pieces(text, parts, round.pieces);
-        spx_parallel_for(parts, parts, count_lines, &round);
-        SPX_TRY(place_pieces(source, &round, parts));
+        round.bytes_ahead =
+            parts > 1 && !source->can_seek && source->comm->size == 1 ? (size_t)round_bytes : 0;
+        round.count =
+            (int)spx_min(round.bytes_ahead ? parts * PIECES_A_THREAD : parts, SPX_MAX_THREADS);
+        round.taken = parts;
+        cut_pieces(text, round.count, round.pieces);
+        spx_parallel_for(parts, round.count, count_pieces, &round);
+        SPX_TRY(place_pieces(source, &round));
         spx_parallel_for(parts, parts, parse_pieces, &round);
-        for (int k = 0; k < parts; k++) SPX_TRY(keep_piece(&round, &round.pieces[k]));
+        for (int k = 0; k < round.count; k++) SPX_TRY(keep_piece(&round, &round.pieces[k]));
+        SPX_TRY(round.fetched);
     }
     if (table->total < table->declared)
         return spx_refuse(source, 0,
