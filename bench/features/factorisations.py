@@ -39,7 +39,7 @@ def plate(scale: float, rng: Generator) -> Sparse:
     step, same = sp.eye_array(side + 1, side) - sp.eye_array(side + 1, side, k=-1), sp.eye(side)
     gradient = sp.vstack([sp.kron(step, same), sp.kron(same, step)])
     a = gradient.T @ sp.diags_array(rng.uniform(1, 10, gradient.shape[0])) @ gradient
-    return ((a + a.T) / 2).sorted_indices()
+    return sp.csr_matrix((a + a.T) / 2).sorted_indices()
 
 
 def windy_plate(scale: float, rng: Generator) -> Sparse:
@@ -50,7 +50,7 @@ def windy_plate(scale: float, rng: Generator) -> Sparse:
 def saddle(scale: float, rng: Generator) -> Sparse:
     """A plate in which every fourth unknown is tied to the next."""
     a = plate(scale, rng)
-    ties = sp.csr_matrix(sp.eye_array(a.shape[0]) - sp.eye_array(a.shape[0], k=1))[::4]
+    ties: Sparse = sp.csr_matrix(sp.eye_array(a.shape[0]) - sp.eye_array(a.shape[0], k=1))[::4]
     return sp.block_array([[a, ties.T], [ties, None]], format="csr")
 
 

@@ -218,8 +218,8 @@ class Solver:
             check: Whether to raise NotConverged, or to return the result regardless.
         """
         limits = None
-        is_plain = rtol is atol is max_iterations is stop is None and not (transpose and adjoint)
-        if not is_plain or self._matrix.distribution:
+        unlimited = rtol is None and atol is None and max_iterations is None and stop is None
+        if not unlimited or (transpose and adjoint) or self._matrix.distribution:
             with together(self._matrix.distribution):
                 if transpose and adjoint:
                     raise ValueError("transpose and adjoint exclude each other")

@@ -355,7 +355,7 @@ def test_the_best_x_does_not_grow_along_the_null_space():
 
 
 def test_an_empty_diagonal_is_matched_before_ordering():
-    """Where the sites of a lattice are coupled only with their neighbours, most pivots would wait."""
+    """Sites that are coupled only with their neighbours would delay most pivots."""
     ring = sp.eye_array(4, k=1) + sp.eye_array(4, k=-3)
     lattice = sp.kronsum(sp.kronsum(ring, ring), sp.kronsum(ring, ring))
     a = sp.csr_array(sp.kron(lattice + lattice.T, np.ones((4, 4))))

@@ -152,7 +152,7 @@ def splu(
 
     SciPy's arguments affect only the attributes that SciPy supplies: L, U, perm_r, perm_c and nnz.
     """
-    theirs = permc_spec, diag_pivot_thresh, relax, panel_size, options
+    theirs: Any = permc_spec, diag_pivot_thresh, relax, panel_size, options
     return _CompleteFactors(A, lambda a: scipy.sparse.linalg.splu(a, *theirs), settings)
 
 
@@ -169,6 +169,15 @@ def spilu(
     **settings: Any,
 ) -> Any:
     """Factorise A incompletely, by "ilut". The arguments past `fill_factor` are as for `splu`."""
-    theirs = drop_tol, fill_factor, drop_rule, permc_spec, diag_pivot_thresh, relax, panel_size
+    theirs: Any = (
+        drop_tol,
+        fill_factor,
+        drop_rule,
+        permc_spec,
+        diag_pivot_thresh,
+        relax,
+        panel_size,
+        options,
+    )
     ours = {"drop_tolerance": drop_tol, "max_fill": fill_factor or _SCIPY_FILL, **settings}
-    return _IncompleteFactors(A, lambda a: scipy.sparse.linalg.spilu(a, *theirs, options), ours)
+    return _IncompleteFactors(A, lambda a: scipy.sparse.linalg.spilu(a, *theirs), ours)

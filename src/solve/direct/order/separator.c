@@ -64,12 +64,12 @@ static sprax_status cut_by_coarsening(const search *s, const spx_clustering *fin
 {
     enum { COARSEST = 100, PAIRED = 2000 }; /* vertices */
     const spx_fill_graph *graph = &fine->graph;
-    spx_clustering coarse = {.graph.n = graph->n};
+    spx_clustering coarse = {0};
     sprax_status status = spx_poll_interrupt();
     if (status == SPRAX_OK && graph->n > COARSEST)
         status =
             spx_cluster(fine, graph->n > PAIRED ? 4 : 2, s->total / (COARSEST / 2) + 2, &coarse);
-    const bool shrank = coarse.graph.n < 0.85 * graph->n;
+    const bool shrank = coarse.cluster_of && coarse.graph.n < 0.85 * graph->n;
     if (status == SPRAX_OK && shrank) status = cut_by_coarsening(s, &coarse, cut);
     if (status == SPRAX_OK && shrank) {
         memcpy(s->spare, cut->side, (size_t)coarse.graph.n);
@@ -105,7 +105,8 @@ static void cut_at_queue(const search *s, const spx_fill_graph *graph, spx_cut *
         cut->side[v] = v < best_head ? 0 : v < best_tail ? SPX_SEPARATOR : 1;
 }
 
-static sprax_status find(search *s, const spx_fill_graph *graph, double light, spx_cut *level, spx_cut *cut)
+static sprax_status find(search *s, const spx_fill_graph *graph, double light, spx_cut *level,
+                         spx_cut *cut)
 {
     const double within_reach = 1.3, clearly_less = 0.97; /* times the other's cost */
     for (int32_t v = 0; v < graph->n; v++) s->total += graph->weight[v];
@@ -130,7 +131,9 @@ sprax_status spx_find_cut(const spx_fill_graph *graph, double light, spx_cut *cu
                 .spare = spx_alloc(graph->n, 2),
                 .queue = spx_alloc(graph->n, sizeof *s.queue)};
     const sprax_status status =
-        s.refiner && s.spare && s.queue ? find(&s, graph, light, &(spx_cut){.side = s.spare + graph->n}, cut) : SPRAX_ERROR_MEMORY;
+        s.refiner && s.spare && s.queue
+            ? find(&s, graph, light, &(spx_cut){.side = s.spare + graph->n}, cut)
+            : SPRAX_ERROR_MEMORY;
     spx_free(s.refiner);
     spx_free(s.spare);
     spx_free(s.queue);
