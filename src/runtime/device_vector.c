@@ -98,24 +98,12 @@ sprax_status spx_device_conjugate(spx_stream *stream, sprax_type type, int64_t n
         stream, over_items(SPX_KERNEL_MAP, SPX_OP_CONJUGATE, type, n, x, NULL, y), NULL);
 }
 
-static sprax_status permute(spx_stream *stream, spx_device_op op, sprax_type type, int64_t n,
-                            const int32_t *index, const void *x, void *y)
-{
-    sprax_launch launch = over_items(SPX_KERNEL_MAP, op, type, n, x, NULL, y);
-    launch.arguments.index = (void *)index;
-    return spx_stream_launch(stream, launch, NULL);
-}
-
 sprax_status spx_device_gather(spx_stream *stream, sprax_type type, int64_t n, const int32_t *index,
                                const void *x, void *y)
 {
-    return permute(stream, SPX_OP_GATHER, type, n, index, x, y);
-}
-
-sprax_status spx_device_scatter(spx_stream *stream, sprax_type type, int64_t n,
-                                const int32_t *index, const void *x, void *y)
-{
-    return permute(stream, SPX_OP_SCATTER, type, n, index, x, y);
+    sprax_launch launch = over_items(SPX_KERNEL_MAP, SPX_OP_GATHER, type, n, x, NULL, y);
+    launch.arguments.index = (void *)index;
+    return spx_stream_launch(stream, launch, NULL);
 }
 
 sprax_status spx_device_add_at(spx_stream *stream, sprax_type type, int64_t n, const int32_t *index,

@@ -66,11 +66,9 @@ sprax_status spx_device_multiply(spx_stream *stream, sprax_type type, int64_t n,
 sprax_status spx_device_conjugate(spx_stream *stream, sprax_type type, int64_t n, const void *x,
                                   void *y);
 
-/* y_i = x[index[i]], and y[index[i]] = x_i, for distinct x and y. */
+/* y_i = x[index[i]], for distinct x and y. */
 sprax_status spx_device_gather(spx_stream *stream, sprax_type type, int64_t n, const int32_t *index,
                                const void *x, void *y);
-sprax_status spx_device_scatter(spx_stream *stream, sprax_type type, int64_t n,
-                                const int32_t *index, const void *x, void *y);
 
 /* y[index[i]] += d[index[i]] x_i, for distinct indices. A NULL d stands for ones. */
 sprax_status spx_device_add_at(spx_stream *stream, sprax_type type, int64_t n, const int32_t *index,

@@ -38,7 +38,6 @@ typedef enum {
     SPX_OP_MULTIPLY,
     SPX_OP_CONJUGATE,
     SPX_OP_GATHER,
-    SPX_OP_SCATTER,
     SPX_OP_ADD_AT,
     SPX_OP_DOT,
     SPX_OP_BILINEAR,

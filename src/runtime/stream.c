@@ -10,7 +10,7 @@ struct spx_stream {
     const sprax_context *context;
     const sprax_device *device;
     void *native;
-    bool is_open, is_adopted;
+    bool is_open;
     spx_lock lock;         /* keeps the two stages of a sum together, and guards what follows */
     void *partial;         /* NULL until a sum needs it: freeing it waits for every stream */
     sprax_traffic traffic; /* on a context's first stream: that of all its streams */
@@ -91,8 +91,7 @@ static bool is_usable(void)
     return spx_device_usable() == SPRAX_OK;
 }
 
-static sprax_status make_stream(const sprax_context *context, void *native, bool adopt,
-                                spx_stream **stream)
+sprax_status spx_stream_create(const sprax_context *context, spx_stream **stream)
 {
     *stream = NULL;
     if (!context || !context->device)
@@ -100,25 +99,13 @@ static sprax_status make_stream(const sprax_context *context, void *native, bool
     SPX_TRY(spx_device_usable());
     spx_stream *s = spx_alloc(1, sizeof *s);
     if (!s) return SPRAX_ERROR_MEMORY;
-    *s = (spx_stream){
-        .context = context, .device = context->device, .native = native, .is_adopted = adopt};
+    *s = (spx_stream){.context = context, .device = context->device};
     spx_lock_init(&s->lock);
-    const sprax_status status =
-        adopt ? s->device->stream_adopt(native) : s->device->stream_create(&s->native);
+    const sprax_status status = s->device->stream_create(&s->native);
     s->is_open = status == SPRAX_OK;
     if (status != SPRAX_OK) spx_stream_destroy(&s);
     *stream = s;
     return status;
-}
-
-sprax_status spx_stream_create(const sprax_context *context, spx_stream **stream)
-{
-    return make_stream(context, NULL, false, stream);
-}
-
-sprax_status spx_stream_adopt(const sprax_context *context, void *native, spx_stream **stream)
-{
-    return make_stream(context, native, true, stream);
 }
 
 void spx_stream_destroy(spx_stream **stream)
@@ -129,7 +116,7 @@ void spx_stream_destroy(spx_stream **stream)
         (void)s->device->stream_wait(s->native);
         if (s->partial) s->device->free(SPRAX_DEVICE_MEMORY, s->partial);
         spx_replay_destroy(&s->replay);
-        s->device->stream_destroy(s->native, s->is_adopted);
+        s->device->stream_destroy(s->native, false);
     }
     spx_lock_destroy(&s->lock);
     spx_free(s);

@@ -15,9 +15,6 @@ spx_stream *spx_context_stream(const sprax_context *context);
 
 sprax_status spx_stream_create(const sprax_context *context, spx_stream **stream);
 
-/* Works on the caller's cudaStream_t or cl_command_queue, which must outlive the handle. */
-sprax_status spx_stream_adopt(const sprax_context *context, void *native, spx_stream **stream);
-
 /* Waits for the stream's work first. */
 void spx_stream_destroy(spx_stream **stream);
 

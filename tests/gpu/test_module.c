@@ -89,10 +89,9 @@ TEST(events_order_the_work_of_two_streams)
 {
     enum { N = 100000, DOUBLINGS = 20 };
     twin x = random_twin(SPRAX_DOUBLE, N, 1), y = random_twin(SPRAX_DOUBLE, N, 2);
-    spx_stream *other = NULL, *adopted = NULL;
+    spx_stream *other = NULL;
     void *pinned = NULL;
     assert_ok(spx_stream_create(device(), &other));
-    assert_ok(spx_stream_adopt(device(), spx_stream_native(other), &adopted));
     assert_ok(device()->device->allocate(SPRAX_PINNED_MEMORY, bytes_of(x), &pinned));
     for (int k = 0; k < DOUBLINGS; k++)
         assert_ok(spx_device_combine(stream(), x.type, N, x.there,
@@ -101,8 +100,8 @@ TEST(events_order_the_work_of_two_streams)
     spx_event doubled, copied;
     bool happened = false;
     assert_ok(spx_event_record(stream(), &doubled));
-    assert_ok(spx_stream_follow(adopted, doubled));
-    assert_ok(spx_stream_copy(adopted, SPRAX_WITHIN_DEVICE, x.there, bytes_of(x), y.there));
+    assert_ok(spx_stream_follow(other, doubled));
+    assert_ok(spx_stream_copy(other, SPRAX_WITHIN_DEVICE, x.there, bytes_of(x), y.there));
     assert_ok(spx_stream_copy(other, SPRAX_DOWNLOAD, y.there, bytes_of(x), pinned));
     assert_ok(spx_event_record(other, &copied));
     assert_ok(spx_event_wait(copied));
@@ -112,7 +111,6 @@ TEST(events_order_the_work_of_two_streams)
 
     spx_event_destroy(&doubled);
     spx_event_destroy(&copied);
-    spx_stream_destroy(&adopted);
     assert_ok(spx_stream_wait(other));
     spx_stream_destroy(&other);
     device()->device->free(SPRAX_PINNED_MEMORY, pinned);

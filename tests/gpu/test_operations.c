@@ -101,14 +101,13 @@ TEST(element_wise_operations_stay_within_their_range)
     for (int t = 0; t < COUNT(device_types); t++) {
         const sprax_type type = device_types[t];
         twin x = random_twin(type, N, 1), y = random_twin(type, N, 2),
-             z = random_twin(type, 6 * N + 1, 3);
-        void *part[6];
-        for (int k = 0; k < 6; k++) part[k] = spx_element(type, z.there, k * N);
-        const sprax_scalar last = at(z, 6 * N);
+             z = random_twin(type, 5 * N + 1, 3);
+        void *part[5];
+        for (int k = 0; k < 5; k++) part[k] = spx_element(type, z.there, k * N);
+        const sprax_scalar last = at(z, 5 * N);
         assert_ok(spx_device_smooth_from_zero(
             stream(), type, N,
-            &(spx_smoothing){.step = 3, .d = x.there, .b = y.there, .next = part[5]}));
-        assert_ok(spx_device_scatter(stream(), type, N, order.there, x.there, part[4]));
+            &(spx_smoothing){.step = 3, .d = x.there, .b = y.there, .next = part[4]}));
         assert_ok(spx_device_gather(stream(), type, N, order.there, x.there, part[3]));
         assert_ok(spx_device_conjugate(stream(), type, N, x.there, part[2]));
         assert_ok(spx_device_multiply(stream(), type, N, x.there, y.there, part[1]));
@@ -119,10 +118,9 @@ TEST(element_wise_operations_stay_within_their_range)
             assert_near(at(z, N + i), at(x, i) * at(y, i), 4 * spx_type_epsilon(type));
             assert_true(at(z, 2 * N + i) == conjl(at(x, i)));
             assert_true(at(z, 3 * N + i) == at(x, index[i]));
-            assert_true(at(z, 4 * N + index[i]) == at(x, i));
-            assert_near(at(z, 5 * N + i), 3 * at(x, i) * at(y, i), 20 * spx_type_epsilon(type));
+            assert_near(at(z, 4 * N + i), 3 * at(x, i) * at(y, i), 20 * spx_type_epsilon(type));
         }
-        assert_true(at(z, 6 * N) == last);
+        assert_true(at(z, 5 * N) == last);
         RELEASE(x, y, z);
     }
     RELEASE(order);

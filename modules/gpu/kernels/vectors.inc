@@ -132,13 +132,10 @@ KERNEL(map)
         case SPX_OP_GATHER:
             z[i] = x[ARRAY(int32_t, a.index)[i]];
             break;
-        case SPX_OP_ADD_AT: {
+        default: { /* SPX_OP_ADD_AT */
             const int32_t row = ARRAY(int32_t, a.index)[i];
             z[row] = plus(z[row], y ? times(y[row], x[i]) : x[i]);
-            break;
         }
-        default:
-            z[ARRAY(int32_t, a.index)[i]] = x[i];
         }
     }
 }
