@@ -246,7 +246,7 @@ bool spx_thread_pool_run(int members, const spx_loop *loop, spx_team_times *time
     for (post *p = first; p < end; p++) {
         await(p, FREE);
         times->worked += p->ended - p->begun;
-        times->late = fmax(times->late, p->begun - begun);
+        if (!passive) times->late = fmax(times->late, p->begun - begun);
     }
     pthread_mutex_unlock(&in_use);
     return true;

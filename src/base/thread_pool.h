@@ -7,7 +7,7 @@
 /* In seconds. */
 typedef struct {
     double worked; /* by all members together */
-    double late;   /* the longest that a share waited to be taken up */
+    double late;   /* the longest that a share waited to be taken up; 0 where threads never spin */
 } spx_team_times;
 
 /* Runs the loop on this many members, unless it returns false: another caller has the pool. */
