@@ -74,7 +74,7 @@ static void compare_pattern(void *data, spx_part part)
     const int64_t first = a.start[part.begin], last = differences ? first : a.start[part.end];
     if (cols.type == SPRAX_INT32)
         differences |= memcmp((const int32_t *)cols.data + first, a.col + first,
-                              (size_t)(last - first) * sizeof *a.col);
+                              (size_t)(last - first) * sizeof *a.col) != 0;
     else
         for (int64_t k = first; k < last; k++) differences |= spx_index_at(cols, k) ^ a.col[k];
     if (differences) job->differs = true;
