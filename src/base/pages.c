@@ -63,10 +63,11 @@ static void keep(run freed)
     kept[kept_count++] = freed;
 }
 
-/* Takes a whole huge page out of the kept runs. NULL where they hold none. */
+/* Takes a whole huge page out of the kept runs. NULL where they hold none. The next call goes on in
+ * the same run, so that the system can join the moved pages: it limits the number of mappings. */
 static char *take_huge_page(void)
 {
-    for (int i = 0; i < kept_count; i++) {
+    for (int i = kept_count - 1; i >= 0; i--) {
         const size_t before = -(uintptr_t)kept[i].start % SPX_HUGE_PAGE;
         if (before + SPX_HUGE_PAGE > kept[i].length) continue;
         const run whole = remove_kept(i);
