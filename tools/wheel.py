@@ -1,7 +1,7 @@
 """Build an sdist and, from it, a wheel that needs no system package: wheel.py FOLDER.
 
-auditwheel copies in the libraries that libsprax and its modules link. MPI, OpenCL and ScaLAPACK stay outside,
-since they must be the machine's own: their modules load only when they are asked for.
+auditwheel copies in the libraries that libsprax and its modules link. MPI, OpenCL and ScaLAPACK
+stay outside, since they must be the machine's own: their modules load only when they are asked for.
 """
 
 import argparse
