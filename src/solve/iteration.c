@@ -91,11 +91,10 @@ sprax_status spx_iteration_create(const char *method, const sprax_matrix *a, con
     it->a = a;
     it->m = m;
     it->options = options;
-    sprax_status status =
-        sprax_vector_create(SPRAX_COMPLEX_LONG_DOUBLE, SPRAX_SLOTS, 1, &it->slots);
+    sprax_status status = SPRAX_OK;
     if (a->rows.local > 0 && a->cols.local > 0) {
         it->device = a->device;
-        if (status == SPRAX_OK && !a->device && options && a->free_form.apply)
+        if (!a->device && options && a->free_form.apply)
             status = spx_device_for(options, a->type, &it->device);
     }
     it->banked = it->device && spx_matrix_comm(a)->size == 1;
@@ -118,7 +117,7 @@ void spx_iteration_destroy(sprax_iteration **iteration)
     spx_banks_release(it);
     sprax_vector_destroy(&it->conjugated[0]);
     sprax_vector_destroy(&it->conjugated[1]);
-    sprax_vector_destroy(&it->slots);
+
     sprax_matrix_destroy(&it->splitting);
     spx_free(it);
     *iteration = NULL;

@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     const sprax_csr *a;
     int size;
+    const void *inverse_diagonal;
     const float *scale; /* by column: |a_ii|^(-1/2) */
 } spx_node_view;
 
@@ -44,11 +45,12 @@ typedef struct {
     spx_diagonal_facts (*invert_diagonal)(const sprax_csr *a, int64_t begin, int64_t end,
                                           bool summed, void *d, float *scale);
     /* By entry: 0 for a weak link, else up to 255 for the row's strongest. Only entries that oppose
-     * the diagonal link; with a NULL `d`, the values are sizes and all do. */
+     * the diagonal link; with a NULL `d`, the positive ones do. */
     void (*weigh_links)(const sprax_csr *a, int64_t begin, int64_t end, const void *d,
                         const float *scale, double threshold, uint8_t *strength);
     /* For spx_row_job, on an spx_node_view: the Frobenius norms of the scaled off-diagonal blocks,
-     * as a matrix of floats with unsorted rows. */
+     * negated where a block's trace has the diagonal's sign, as a matrix of floats with unsorted
+     * rows. */
     void (*node_rows)(const void *view, int64_t begin, int64_t end, spx_row_buffer *buffer);
     /* The QR factors of the modes' rows member[0..count) x size: Q replaces them, and R goes to
      * `coarse`. A mode that depends on earlier ones there gets a zero column. */

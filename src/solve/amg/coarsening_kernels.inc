@@ -1,5 +1,6 @@
 #define SPX_MOST_LANES 8
 #include "base/hash.h"
+
 #include "kernel/simd.h"
 #include "solve/amg/coarsening_kernels.h"
 
@@ -136,8 +137,8 @@ ALWAYS_INLINE links load_links(const sprax_csr a, int64_t k, int64_t i, scalar t
 }
 
 /* Stretched elements have links across the stiff direction that mean nothing, since entries of the
- * other sign cancel them. So a strong link must also outweigh those, up to half the strongest.
- * It may write anything between the row's end and `limit`. */
+ * other sign cancel them. So a strong link must also outweigh those, up to a little over half the
+ * strongest. It may write anything between the row's end and `limit`. */
 ALWAYS_INLINE void weigh_row(const sprax_csr a, int64_t i, scalar turn, const float *scale,
                              real threshold, int64_t limit, uint8_t *restrict strength)
 {
@@ -154,8 +155,8 @@ ALWAYS_INLINE void weigh_row(const sprax_csr a, int64_t i, scalar turn, const fl
     }
     const real strongest = largest_lane(most);
     const real unit = sum_of_lanes(total) > negligible && strongest > 0 ? 255 / strongest : 0;
-    const real cancelled = unit * largest_lane(against);
-    const real least = larger(255 * threshold, cancelled < 128 ? cancelled : 128);
+    const real cancelled = (real)1.1 * unit * largest_lane(against), cap = 140;
+    const real least = larger(255 * threshold, cancelled < cap ? cancelled : cap);
     for (int64_t k = first, v = 0; k < end; k += VEC_LANES, v++) {
         const links some =
             end - first <= KEPT * VEC_LANES ? kept[v] : load_links(a, k, i, turn, scale);
@@ -180,49 +181,60 @@ static void weigh_links(const sprax_csr *matrix, int64_t begin, int64_t end, con
                   a.start[end], strength);
 }
 
-/* Lists the nodes that `rows` twin rows from i on reach, and adds to the squares of their blocks.
- */
-ALWAYS_INLINE int64_t add_squares(const spx_node_view view, const sprax_csr a, int64_t i, int rows,
-                                  int32_t *list, int64_t count, float *sum)
+typedef struct {
+    float squares; /* of the scaled entries; not 0 once the block is listed */
+    float pull;    /* minus its trace, with each row over its diagonal */
+} block_sums;
+
+/* Lists the nodes that `rows` twin rows from i on reach, and adds to the sums of their blocks. */
+ALWAYS_INLINE int64_t add_to_blocks(const spx_node_view view, const sprax_csr a, int64_t i,
+                                    int rows, int32_t *list, int64_t count, block_sums *sums)
 {
-    const scalar *value = a.value;
-    const int64_t first = a.start[i], end = a.start[i + 1];
+    const scalar *value = a.value, *d = view.inverse_diagonal;
+    const int64_t first = a.start[i], end = a.start[i + 1], component = i % view.size;
     for (int64_t k = first; k < end; k++) {
         const uint32_t other = (uint32_t)a.col[k] / (uint32_t)view.size;
-        real squares = FLT_MIN;
-        for (int c = 0; c < rows; c++)
-            squares += squared_magnitude(value[k + c * (end - first)] * view.scale[i + c] *
-                                         view.scale[a.col[k]]);
+        const int64_t on_trace = a.col[k] - (int64_t)other * view.size - component;
+        real squares = FLT_MIN, pull = 0;
+        for (int c = 0; c < rows; c++) {
+            const scalar entry = value[k + c * (end - first)];
+            squares += squared_magnitude(entry * view.scale[i + c] * view.scale[a.col[k]]);
+            if (c == on_trace) pull = -real_part(times(d[i + c], entry));
+        }
         list[count] = (int32_t)other;
-        count += sum[other] == 0;
-        sum[other] += (float)squares;
+        count += sums[other].squares == 0;
+        sums[other].squares += (float)squares;
+        sums[other].pull += (float)pull;
     }
     return count;
 }
 
+/* Beyond three unknowns a node, as on coarse levels, a trace mixes shifts with rotations, and its
+ * sign says little. */
 static void node_rows(const void *data, int64_t begin, int64_t end, spx_row_buffer *out)
 {
     const spx_node_view *view = data;
     const sprax_csr a = *view->a;
     const int size = view->size;
-    float *sum = spx_row_buffer_scratch(out, a.cols / size, sizeof *sum);
+    block_sums *sums = spx_row_buffer_scratch(out, a.cols / size, sizeof *sums);
     for (int64_t node = begin; node < end && out->status == SPRAX_OK; node++) {
         if (!spx_row_buffer_reserve(out, a.start[(node + 1) * size] - a.start[node * size] + 1))
             return;
         int32_t *list = out->col + out->count;
         int64_t count = 0;
-        sum[node] = 1; /* so that it is never listed */
-        for (int64_t i = node * size, end_row = i + size; i < end_row; i++) {
-            const bool triplet = i + 3 <= end_row && spx_rows_are_twins(&a, i, 3);
-            count = triplet ? add_squares(*view, a, i, 3, list, count, sum)
-                            : add_squares(*view, a, i, 1, list, count, sum);
-            i += 2 * triplet;
+        sums[node].squares = 1; /* so that it is never listed */
+        for (int64_t i = node * size, end_row = i + size, rows; i < end_row; i += rows) {
+            rows = i + 3 <= end_row && spx_rows_are_twins(&a, i, 3) ? 3 : 1;
+            count = rows == 3 ? add_to_blocks(*view, a, i, 3, list, count, sums)
+                              : add_to_blocks(*view, a, i, 1, list, count, sums);
         }
         for (int64_t k = 0; k < count; k++) {
-            ((float *)out->value)[out->count + k] = sqrtf(sum[list[k]]);
-            sum[list[k]] = 0;
+            const block_sums block = sums[list[k]];
+            ((float *)out->value)[out->count + k] =
+                (size <= 3 && block.pull < 0 ? -1.0F : 1.0F) * sqrtf(block.squares);
+            sums[list[k]] = (block_sums){0, 0};
         }
-        sum[node] = 0;
+        sums[node] = (block_sums){0, 0};
         out->end[node] = out->count += count;
     }
 }

@@ -47,7 +47,7 @@ struct sprax_iteration {
     int64_t work_count, work_used;
     sprax_vector *conjugated[2]; /* by sprax_shape: inputs of products with conj(A) */
 
-    sprax_vector *slots;
+    sprax_scalar slots[SPRAX_SLOTS];
     int64_t last_slot, last_filled_slot;
     const sprax_context *device; /* where the steps run, or NULL for the host */
     bool banked; /* numbers stay there too; across ranks they are the host's, as on every rank */

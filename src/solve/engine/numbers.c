@@ -11,20 +11,11 @@ static bool is_within(sprax_scalar value, long double limit)
     return fabsl(creall(value)) <= limit && fabsl(cimagl(value)) <= limit;
 }
 
-static void transfer(sprax_iteration *it, int64_t slot, sprax_access how, sprax_scalar *value)
-{
-    spx_accesses open = {0};
-    sprax_scalar *ring = spx_open(&open, it->slots, how);
-    if (ring && how == SPRAX_READ) *value = ring[slot % SPRAX_SLOTS];
-    if (ring && how == SPRAX_WRITE) ring[slot % SPRAX_SLOTS] = *value;
-    it->status = spx_close(&open);
-}
-
 void spx_engine_fill_slot(sprax_iteration *it, int64_t slot, sprax_scalar value)
 {
     if (it->status != SPRAX_OK) return;
     if (!is_within(value, LDBL_MAX)) it->outcome.broke_down = true;
-    transfer(it, slot, SPRAX_WRITE, &value);
+    it->slots[slot % SPRAX_SLOTS] = value;
     it->last_filled_slot = slot;
 }
 
@@ -38,9 +29,7 @@ sprax_scalar sprax_step_read(sprax_iteration *it, sprax_number a)
                                 it->method->name, SPRAX_SLOTS);
         return 0;
     }
-    sprax_scalar value = 0;
-    transfer(it, a.slot, SPRAX_READ, &value);
-    return a.factor * value;
+    return a.factor * it->slots[a.slot % SPRAX_SLOTS];
 }
 
 sprax_scalar spx_engine_coefficient(sprax_iteration *it, sprax_number a)

@@ -22,7 +22,7 @@
 static const double stiffness = 3;
 
 /* A multigrid is kept while the springs have changed on at most one in so many of their rows. */
-enum { STEADY_RATIO = 10 };
+enum { STEADY_RATIO = 3 };
 
 /* The most work that forming L or the springs may take, in entries of K. */
 enum { MOST_WORK = 32 };

@@ -2,6 +2,7 @@
 #ifndef SPX_SOLVE_SCHUR_SADDLE_KERNELS_H
 #define SPX_SOLVE_SCHUR_SADDLE_KERNELS_H
 
+#include "format/row_builder.h"
 #include "kernel/group.h"
 #include "solve/ranks/neighbourhood.h"
 
@@ -35,6 +36,11 @@ typedef struct {
     double scale, boost;
 } spx_block;
 
+typedef struct {
+    const spx_split *split;
+    const spx_block *block;
+} spx_split_block_job;
+
 /* Each works on rows [begin, end). */
 typedef struct {
     void (*diagonal)(const sprax_csr *k, int64_t begin, int64_t end, void *d);
@@ -46,10 +52,8 @@ typedef struct {
     /* In the new order, sum_i = the sum of k_ij weight_j k_ji over j in `via`. */
     void (*round_trips)(const spx_split *split, spx_range via, const void *weight, int64_t begin,
                         int64_t end, void *sum);
-    /* Without out->col, counts row i into out->start[i + 1]; with it, fills the rows, unsorted.
-     * Given `through`, `seen` has a place for each column, all -1 before counting. */
-    void (*block)(const spx_split *split, const spx_block *block, int64_t begin, int64_t end,
-                  int32_t *seen, const sprax_csr *out);
+    /* For spx_row_job, on an spx_split_block_job. Rows come unsorted. */
+    void (*block_rows)(const void *job, int64_t begin, int64_t end, spx_row_buffer *buffer);
 } spx_saddle_kernels;
 
 extern const spx_kernel_group spx_saddle_group;

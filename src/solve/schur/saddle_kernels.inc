@@ -77,63 +77,55 @@ static void round_trips(const spx_split *split, spx_range via, const void *weigh
     }
 }
 
-/* A row being counted, where `col` is NULL, or filled. */
-typedef struct {
-    int32_t index, length, *seen, *col;
-    scalar *value;
-} row;
-
-/* While counting, seen[c] is the last row that had column c. While filling it is c's position,
- * which is believed only if the row has c there. */
-static inline void add(row *r, int32_t c, scalar value)
+/* Adds to the row that begins at `first`. seen[c] is where column c was last put in its row, which
+ * is believed only if this row has c there. Without `seen`, no column comes twice. */
+static inline void add(spx_row_buffer *out, int64_t first, int32_t *seen, int32_t c, scalar value)
 {
-    if (!r->col) {
-        r->length += !r->seen || r->seen[c] != r->index;
-        if (r->seen) r->seen[c] = r->index;
-    } else if (r->seen && r->seen[c] >= 0 && r->seen[c] < r->length && r->col[r->seen[c]] == c) {
-        r->value[r->seen[c]] += value;
-    } else {
-        if (r->seen) r->seen[c] = r->length;
-        r->col[r->length] = c;
-        r->value[r->length++] = value;
+    scalar *values = out->value;
+    if (seen && first + seen[c] < out->count && out->col[first + seen[c]] == c) {
+        values[first + seen[c]] += value;
+        return;
     }
+    if (seen) seen[c] = (int32_t)(out->count - first);
+    out->col[out->count] = c;
+    values[out->count++] = value;
 }
 
-static void add_multiple(row *r, scalar factor, const sprax_csr *b, int64_t i)
+static void block_row(const spx_split *split, const spx_block *b, int32_t row, int32_t *seen,
+                      spx_row_buffer *out)
 {
-    for (int64_t e = b->start[i]; factor != 0 && e < b->start[i + 1]; e++)
-        add(r, b->col[e], times(factor, ((const scalar *)b->value)[e]));
-}
-
-static void gather_row(const spx_split *split, const spx_block *b, row *r)
-{
-    const sprax_csr *k = split->k;
+    const sprax_csr *k = split->k, *through = b->through;
     const scalar *value = k->value, *weight = b->weight;
-    const int64_t i = split->order[b->rows.first + r->index];
-    if (b->through) add(r, r->index, 0);
-    for (int64_t e = k->start[i]; e < k->start[i + 1]; e++) {
+    const int64_t i = split->order[b->rows.first + row], end = k->start[i + 1], first = out->count;
+    if (!spx_row_buffer_reserve(out, end - k->start[i] + 1)) return;
+    if (through) add(out, first, seen, row, 0);
+    for (int64_t e = k->start[i]; e < end; e++) {
         const int32_t p = split->place[k->col[e]];
-        if (spx_range_holds(b->cols, p))
-            add(r, (int32_t)(p - b->cols.first),
-                (real)b->scale * (weight && !b->through ? times(value[e], weight[p]) : value[e]));
-        else if (b->through && spx_range_holds(b->via, p))
-            add_multiple(r, times(value[e], weight[p]), b->through, p - b->via.first);
-    }
-    if (b->through && r->col) r->value[0] *= (real)(1 + b->boost);
-}
-
-static void block(const spx_split *split, const spx_block *b, int64_t begin, int64_t end,
-                  int32_t *seen, const sprax_csr *out)
-{
-    for (int64_t i = begin; i < end; i++) {
-        row r = {.index = (int32_t)i, .seen = seen};
-        if (out->col) {
-            r.col = out->col + out->start[i];
-            r.value = (scalar *)out->value + out->start[i];
+        if (spx_range_holds(b->cols, p)) {
+            add(out, first, seen, (int32_t)(p - b->cols.first),
+                (real)b->scale * (weight && !through ? times(value[e], weight[p]) : value[e]));
+        } else if (through && spx_range_holds(b->via, p)) {
+            const scalar factor = times(value[e], weight[p]);
+            const int64_t *via = through->start + (p - b->via.first);
+            if (!spx_row_buffer_reserve(out, via[1] - via[0] + end - e)) return;
+            for (int64_t t = via[0]; factor != 0 && t < via[1]; t++)
+                add(out, first, seen, through->col[t],
+                    times(factor, ((const scalar *)through->value)[t]));
         }
-        gather_row(split, b, &r);
-        if (!out->col) out->start[i + 1] = r.length;
+    }
+    if (through) ((scalar *)out->value)[first] *= (real)(1 + b->boost);
+}
+
+static void block_rows(const void *data, int64_t begin, int64_t end, spx_row_buffer *out)
+{
+    const spx_split_block_job *job = data;
+    const spx_block *b = job->block;
+    int32_t *seen = b->through ? spx_row_buffer_scratch(out, b->cols.count, sizeof *seen) : NULL;
+    for (int64_t i = begin; i < end && out->status == SPRAX_OK; i++) {
+        block_row(job->split, b, (int32_t)i, seen, out);
+        out->end[i] = out->count;
     }
 }
 
-const spx_saddle_kernels SPX_INSTANCE = {diagonal, classify, is_skew, invert, round_trips, block};
+const spx_saddle_kernels SPX_INSTANCE = {diagonal, classify,    is_skew,
+                                         invert,   round_trips, block_rows};
