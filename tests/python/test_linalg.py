@@ -62,12 +62,18 @@ def test_factors_stand_in_for_superlu(name, error):
     b, kept = np.arange(288.0).reshape(144, 2), a.copy()
     lu = getattr(sprax.linalg, name)(a, permc_spec="NATURAL")
     a.data[:] = 1
-    for trans, op in {"N": kept, "T": kept.T, "H": kept.conj().T}.items():
+    for trans, op in {"N": kept, "t": kept.T, "H": kept.conj().T}.items():
         assert np.linalg.norm(op @ lu.solve(b, trans) - b) < error * np.linalg.norm(b)
     assert abs((lu.L @ lu.U)[lu.perm_r][:, lu.perm_c] - kept).max() < error
     assert lu.shape == a.shape and not hasattr(lu, "V")
     with pytest.raises(ValueError, match="trans"):
         lu.solve(b, "X")
+
+
+def test_spilu_takes_any_large_fill_factor():
+    a = sp.csc_array(poisson(12))
+    x = sprax.linalg.spilu(a, drop_tol=0, fill_factor=1e4).solve(ones_for(a))
+    assert np.allclose(a @ x, 1)
 
 
 def test_m_may_name_a_preconditioner():

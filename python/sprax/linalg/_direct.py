@@ -19,7 +19,7 @@ from ._system import order_of
 
 # A stable factorisation of a well-conditioned matrix leaves a residual of some tens of roundings.
 _ROUNDINGS = 50
-_SCIPY_FILL = 10
+_SCIPY_FILL, _MOST_FILL = 10, 1000
 
 
 @functools.cache
@@ -79,9 +79,9 @@ class _Factors:
 
     def solve(self, rhs: ArrayLike, trans: str = "N") -> Array:
         """Solve with A, or for `trans` "T" or "H" with its transpose or adjoint."""
-        if trans not in ("N", "T", "H"):
+        if trans.upper() not in ("N", "T", "H"):
             raise ValueError(f"trans must be N, T or H, not {trans!r}")
-        return self._solve(rhs, trans)
+        return self._solve(rhs, trans.upper())
 
     def _solve(self, rhs: ArrayLike, trans: str) -> Array:
         raise NotImplementedError
@@ -179,5 +179,6 @@ def spilu(
         panel_size,
         options,
     )
-    ours = {"drop_tolerance": drop_tol, "max_fill": fill_factor or _SCIPY_FILL, **settings}
+    fill = min(fill_factor or _SCIPY_FILL, _MOST_FILL)
+    ours = {"drop_tolerance": drop_tol, "max_fill": fill, **settings}
     return _IncompleteFactors(A, lambda a: scipy.sparse.linalg.spilu(a, *theirs), ours)
