@@ -112,7 +112,7 @@ static void append_ghost_rows(const builder *b, int64_t begin, int64_t end, int6
     const size_t size = sprax_type_size(to->type);
     for (int64_t i = begin; i < end; i++) {
         to->start[i + 1] = to->start[i];
-        if (*next == b->rows.rows || index_of(b, b->known[*next]) != i) continue;
+        if (!b->known || *next == b->rows.rows || index_of(b, b->known[*next]) != i) continue;
         const int64_t row = (*next)++;
         for (int64_t k = b->rows.start[row]; k < b->rows.start[row + 1]; k++) {
             const int32_t col = index_of(b, b->rows.place[k]);
