@@ -79,22 +79,36 @@ static char *take_huge_page(void)
     return NULL;
 }
 
-/* Lets kept pages make way for `length` new bytes: by moving them to `start`, which spares the
- * system zeroing them again, or for NULL by unmapping them. Returns whether any has moved. */
-static bool make_way(char *start, size_t length)
+/* Linux 6.6, for one, unmaps the target before it refuses a page that lies in two mappings, as one
+ * that a network card has registered in part may. Another thread may then take that place, so a
+ * failure gives up the rest of the run, and leaves the place alone. */
+static bool move_page(char *page, char **start, size_t at, size_t length)
+{
+#ifdef MREMAP_FIXED
+    if (mremap(page, SPX_HUGE_PAGE, SPX_HUGE_PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, *start + at) !=
+        MAP_FAILED)
+        return true;
+    const size_t next = at + SPX_HUGE_PAGE;
+    if (at > 0) munmap(*start, at);
+    if (next < length) munmap(*start + next, length - next);
+    *start = NULL;
+#else
+    (void)page, (void)start, (void)at, (void)length;
+#endif
+    return false;
+}
+
+/* Lets kept pages make way for `length` new bytes: by moving them to `*start`, which spares the
+ * system zeroing them again, or for NULL by unmapping them. Returns whether the run holds any.
+ * It may lose the run, and then sets `*start` to NULL. */
+static bool make_way(char **start, size_t length)
 {
     bool moved = false;
     char *page = NULL;
     lock();
     for (size_t at = 0; at < length && (page = take_huge_page()); at += SPX_HUGE_PAGE) {
-#ifdef MREMAP_FIXED
-        if (start && mremap(page, SPX_HUGE_PAGE, SPX_HUGE_PAGE, MREMAP_MAYMOVE | MREMAP_FIXED,
-                            start + at) != MAP_FAILED) {
-            moved = true;
-            continue;
-        }
-#endif
-        munmap(page, SPX_HUGE_PAGE);
+        moved = *start && move_page(page, start, at, length);
+        if (!moved) munmap(page, SPX_HUGE_PAGE);
     }
     unlock();
     return moved;
@@ -141,13 +155,10 @@ void *spx_pages_take(size_t length, bool prefer_fresh, bool *fresh)
     unlock();
     *fresh = false;
     if (start) return start;
-    if (prefer_fresh) make_way(NULL, whole);
-    start = map(whole);
-    if (!start) { /* the kept pages may be what stands in its way */
-        make_way(NULL, whole);
-        start = map(whole);
-    }
-    *fresh = start && (prefer_fresh || !make_way(start, whole));
+    if (!prefer_fresh) start = map(whole);
+    const bool moved = make_way(&start, whole);
+    if (!start) start = map(whole); /* the kept pages may have stood in its way */
+    *fresh = start && !moved;
     if (start && whole > length) spx_pages_give(start + length, whole - length);
     return start;
 }

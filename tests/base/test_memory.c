@@ -79,7 +79,27 @@ TEST(short_runs_share_a_page_and_make_way_for_a_long_one)
     spx_memory_let_go();
 }
 
-RUN_TESTS(cmocka_unit_test(short_runs_share_a_page_and_make_way_for_a_long_one),
+/* Only some versions of Linux refuse to move a page that lies in two mappings, but all refuse one
+ * that lies in none. */
+TEST(a_page_that_cannot_move_leaves_a_whole_run)
+{
+    const size_t page = SPX_HUGE_PAGE;
+    bool fresh = false;
+    spx_memory_hold();
+    char *run = spx_pages_take(3 * page, false, &fresh);
+    memset(run, 1, 3 * page);
+    spx_pages_drop(run + page, SPX_PAGE_GRAIN);
+    spx_pages_give(run, 3 * page);
+    run = spx_pages_take(4 * page, false, &fresh);
+    assert_int_equal(spx_pages_kept(), 0);
+    for (size_t k = 0; k < 4 * page; k += SPX_PAGE_GRAIN) assert_true(run[k] == 0 || !fresh);
+    memset(run, 2, 4 * page);
+    spx_pages_give(run, 4 * page);
+    spx_memory_let_go();
+}
+
+RUN_TESTS(cmocka_unit_test(a_page_that_cannot_move_leaves_a_whole_run),
+          cmocka_unit_test(short_runs_share_a_page_and_make_way_for_a_long_one),
           cmocka_unit_test(impossible_sizes_are_refused),
           cmocka_unit_test(blocks_keep_their_contents_and_zeroed_ones_are_zero),
           cmocka_unit_test(freed_pages_serve_again_until_the_call_ends))
