@@ -236,19 +236,9 @@ def test_harwell_boeing_with_touching_fields_and_a_right_hand_side():
     assert np.array_equal(own_rhs("a.rsa").ravel(), b)
 
 
-def test_rutherford_boeing_rectangular_elements():
-    lists = [[1, 3], [2, 4, 5], [3, 4, 2], [5]]  # the rows and the columns of two elements
-    values = np.arange(1.0, 10.0)
-    expected = np.zeros((4, 5))
-    expected[np.ix_([0, 2], [1, 3, 4])] += values[:6].reshape(2, 3, order="F")
-    expected[[2, 3, 1], 4] += values[6:]
-    lines = ["Elements", "3 1 1 1", "rre 5 2 9 9", "(9I3) (9I3) (9F5.1)"]
-    lines += cards(np.cumsum([1, *map(len, lists)]), "3d", 9)
-    lines += cards(np.concatenate(lists), "3d", 9) + cards(values, "5.1f", 9)
-    Path("a.rb").write_text("\n".join(lines) + "\n")
-    assert np.array_equal(converted("a.rb"), expected)
-    Path("a.rb").write_text("\n".join(lines).replace("9 9", "9 8") + "\n")
-    assert "sizes make 9" in refusal("convert", "a.rb", "out.mtx")
+def test_rectangular_elements_are_refused():
+    Path("a.rb").write_text("Elements\n3 1 1 1\nrre 5 2 9 9\n(9I3) (9I3) (9F5.1)\n")
+    assert "must be square" in refusal("convert", "a.rb", "out.mtx")
 
 
 def bundle(name, members):

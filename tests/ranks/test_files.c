@@ -114,9 +114,8 @@ static const struct {
     {"a.txt", "x\n1.5\n2\n3\n4\n", true},
     {"a.graph", "4 3\n2\n1 3\n2 4\n3\n", true},
     {"a.rb",
-     "T\n5 1 2 2\nrre 5 2 9 9\n(9I3) (5I3) (7F4.1)\n  1  3  6  9 10\n  1  3  2  4  5\n  3  4  2  "
-     "5\n"
-     " 1.0 2.0 3.0 4.0 5.0 6.0 7.0\n 8.0 9.0\n",
+     "T\n4 1 1 2\nrue 4 2 5 13\n(3I3) (5I3) (7F4.0)\n  1  3  6\n  1  3  2  4  3\n"
+     "  1.  2.  3.  4.  5.  6.  7.\n  8.  9. 10. 11. 12. 13.\n",
      true},
     {"a.mtx", BANNER("coordinate real symmetric") "4 4 3\n4 3 1\n1 1 1\n3 4 2\n", false},
     {"a.mtx", BANNER("coordinate real skew-symmetric") "4 4 3\n1 2 1\n2 1 1\n4 4 2\n", false},

@@ -1,5 +1,5 @@
 /* Reads Harwell-Boeing files (Duff, Grimes and Lewis 1992) and Rutherford-Boeing files (1997),
- * assembled or as elements. The header is
+ * assembled or as square elements. The header is
  *
  *     1  a title
  *     2  the numbers of lines: in all, of pointers, indices, values and right-hand sides
@@ -7,8 +7,7 @@
  *     4  the formats of the pointers, indices, values and right-hand sides
  *     5  only with right-hand sides: their type and number, and their entries if they are sparse
  *
- * and the columns follow in compressed form. An element takes the place of a column, and lists its
- * variables. A rectangular one takes two places: it lists its rows, and then its columns. */
+ * and the columns follow in compressed form. */
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "base/status.h"
@@ -17,13 +16,12 @@
 #include "io/text/words.h"
 
 #include <complex.h>
-#include <inttypes.h>
 #include <string.h>
 
 enum { POINTERS, INDICES, VALUES, RHS, SECTIONS };
 
 typedef struct {
-    int64_t rows, cols, entries; /* for elements: variables, lists, and their indices */
+    int64_t rows, cols, entries; /* for elements: variables, elements, and their indices */
     spx_share lines, held;       /* this rank's columns, and their entries */
     int64_t *start, *row;
     void *value;
@@ -35,8 +33,7 @@ typedef struct {
     sprax_type type;
     spx_symmetry symmetry;
     bool is_pattern, is_elemental, has_rhs, rhs_is_sparse;
-    int lists; /* an element */
-    int64_t value_lines, element_values;
+    int64_t value_lines;
     spx_fortran_format formats[SECTIONS];
     columns a, b;
     int64_t *triplet_row, *triplet_col;
@@ -84,10 +81,8 @@ static sprax_status read_type(input *in)
     if (!rectangular)
         in->symmetry = (spx_symmetry)(strchr(symmetries, letter(line, 1)) - symmetries);
     in->a = (columns){.rows = counts[0], .cols = counts[1], .entries = counts[2]};
-    in->lists = in->is_elemental && rectangular ? 2 : 1;
-    in->element_values = counts[3];
-    if (!in->is_elemental && in->symmetry != SPX_GENERAL && counts[0] != counts[1])
-        return spx_refuse(in->source, 3, "a matrix with a symmetry must be square");
+    if (in->is_elemental ? rectangular : in->symmetry != SPX_GENERAL && counts[0] != counts[1])
+        return spx_refuse(in->source, 3, "elements, and matrices with a symmetry, must be square");
     return spx_check_size(in->source, 3, in->a.rows, in->a.cols);
 }
 
@@ -122,9 +117,7 @@ static sprax_status read_header(input *in)
 
 static sprax_status read_pattern(input *in, columns *c)
 {
-    const spx_share own = spx_share_of(in->source->comm, c->cols);
-    const spx_share lines = c->lines = (spx_share){in->lists * own.first, in->lists * own.count};
-    c->cols *= in->lists;
+    const spx_share lines = c->lines = spx_share_of(in->source->comm, c->cols);
     SPX_TRY(spx_fortran_read_indices(in->source, in->formats[POINTERS], "pointers", c->cols + 1,
                                      (spx_share){lines.first, lines.count + 1}, c->entries + 1,
                                      &c->start));
@@ -166,8 +159,8 @@ static void list_triplets(input *in)
 {
     const columns *a = &in->a;
     const bool half = in->symmetry != SPX_GENERAL, skew = in->symmetry == SPX_SKEW_SYMMETRIC;
-    for (int64_t e = 0, k = 0; e < a->lines.count; e += in->lists)
-        for (int64_t j = a->start[e + in->lists - 1]; j < a->start[e + in->lists]; j++)
+    for (int64_t e = 0, k = 0; e < a->lines.count; e++)
+        for (int64_t j = a->start[e]; j < a->start[e + 1]; j++)
             for (int64_t i = half ? j + skew : a->start[e]; i < a->start[e + 1]; i++, k++) {
                 const bool crosses = half && a->row[i] < a->row[j];
                 in->triplet_row[k] = a->row[crosses ? j : i];
@@ -178,42 +171,25 @@ static void list_triplets(input *in)
             }
 }
 
-/* The header gives only the largest index of either side. */
-static sprax_status find_size(const input *in, int64_t size[2])
-{
-    const columns *a = &in->a;
-    size[0] = size[1] = in->lists == 1 ? a->rows : 0;
-    for (int64_t e = 0; e < a->lines.count && in->lists == 2; e++)
-        for (int64_t k = a->start[e]; k < a->start[e + 1]; k++)
-            size[e % 2] = spx_max(size[e % 2], a->row[k] + 1);
-    return spx_comm_reduce_integers(in->source->comm, SPRAX_MAX, 2, size);
-}
-
 static sprax_status read_elements(input *in)
 {
     const columns *a = &in->a;
     double values = 0;
-    for (int64_t e = 0; e < a->lines.count; e += in->lists) {
-        const double m = (double)(a->start[e + 1] - a->start[e]);
-        const double n = (double)(a->start[e + in->lists] - a->start[e + in->lists - 1]);
+    for (int64_t e = 0; e < a->lines.count; e++) {
+        const double n = (double)(a->start[e + 1] - a->start[e]);
         const double side = in->symmetry == SPX_SKEW_SYMMETRIC ? n - 1 : n + 1;
-        values += in->symmetry == SPX_GENERAL ? m * n : n * side / 2;
+        values += in->symmetry == SPX_GENERAL ? n * n : n * side / 2;
     }
     SPX_TRY(spx_check_memory(in->source->name, spx_sparse_bytes(in->type, a->rows, values)));
     const int64_t count = (int64_t)values;
-    int64_t before = 0, all = 0, size[2];
+    int64_t before = 0, all = 0;
     SPX_TRY(spx_count_shares(in->source->comm, count, &before, &all));
-    if (in->lists == 2 && !in->is_pattern && all != in->element_values)
-        return spx_refuse(in->source, 3,
-                          "%" PRId64 " values are declared, but the elements' sizes make %" PRId64,
-                          in->element_values, all);
-    SPX_TRY(find_size(in, size));
     SPX_TRY(read_values(in, all, (spx_share){before, count}));
     in->triplet_row = spx_alloc(count, sizeof *in->triplet_row);
     in->triplet_col = spx_alloc(count, sizeof *in->triplet_col);
     if (!in->triplet_row || !in->triplet_col) return SPRAX_ERROR_MEMORY;
     list_triplets(in);
-    const sprax_arrays arrays = {SPRAX_TRIPLETS,  in->type,    size[0],     size[1],
+    const sprax_arrays arrays = {SPRAX_TRIPLETS,  in->type,    a->rows,     a->rows,
                                  count,           SPRAX_INT64, SPRAX_INT64, in->triplet_row,
                                  in->triplet_col, a->value};
     return spx_reading_assemble(in->source, &arrays, in->reading);
