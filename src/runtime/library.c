@@ -11,26 +11,34 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool is_in(const char *folder, size_t length, const char *below, const char *name,
+/* The folder of the file that holds this code; empty if unknown. */
+static char home[PATH_MAX];
+
+/* The loader's path may be relative, so this cannot wait until the program has changed folder. */
+__attribute__((constructor)) static void find_home(void)
+{
+    char folder[PATH_MAX];
+    Dl_info self = {0};
+    const char *slash = dladdr(home, &self) && self.dli_fname ? strrchr(self.dli_fname, '/') : NULL;
+    if (!slash) return;
+    spx_format(folder, sizeof folder, "%.*s/", (int)(slash - self.dli_fname), self.dli_fname);
+    if (!realpath(folder, home)) home[0] = '\0';
+}
+
+static bool is_in(const char *folder, const char *below, const char *name,
                   char path[static PATH_MAX])
 {
-    spx_format(path, PATH_MAX, "%.*s/%slibsprax-%s.so", (int)length, folder, below, name);
-    return access(path, F_OK) == 0;
+    spx_format(path, PATH_MAX, "%s/%slibsprax-%s.so", folder, below, name);
+    return *folder && access(path, F_OK) == 0;
 }
 
 /* Beside libsprax. A program that has the library linked in looks in the lib/ beside its bin/ too,
  * and SPRAX_MODULES names any other folder. */
 static bool find(const char *name, char path[static PATH_MAX])
 {
-    static const char anchor = 0;
     const char *named = getenv("SPRAX_MODULES");
-    if (named && *named) return is_in(named, strlen(named), "", name, path);
-    Dl_info self = {0};
-    const char *slash = dladdr(&anchor, &self) ? strrchr(self.dli_fname, '/') : NULL;
-    if (!slash) return false;
-    const size_t length = (size_t)(slash - self.dli_fname);
-    return is_in(self.dli_fname, length, "", name, path) ||
-           is_in(self.dli_fname, length, "../lib/", name, path);
+    if (named && *named) return is_in(named, "", name, path);
+    return is_in(home, "", name, path) || is_in(home, "../lib/", name, path);
 }
 
 bool spx_library_exists(const char *name)

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from problems import run_python
 
+LIBRARY = Path(__file__).resolve().parents[2] / "build/lib/libsprax.so"
+
 
 def test_no_descriptor_thread_or_mapping_is_left_behind():
     """Large blocks are mapped directly, so the C allocator's count would miss them."""
@@ -55,13 +57,26 @@ def test_forks_while_another_thread_is_in_metis():
 
 
 def test_the_library_may_be_closed_while_its_threads_wait():
-    library = Path(__file__).resolve().parents[2] / "build/lib/libsprax.so"
     code = f"""
         import _ctypes, ctypes, time
-        library, a = ctypes.CDLL({str(library)!r}), ctypes.c_void_p()
+        library, a = ctypes.CDLL({str(LIBRARY)!r}), ctypes.c_void_p()
         assert library.sprax_gallery(b"poisson7:40", None, ctypes.byref(a)) == 0
         _ctypes.dlclose(library._handle)
         time.sleep(0.01)
         assert "libsprax.so" in open("/proc/self/maps").read()
     """
     run_python(code, OMP_NUM_THREADS="2")
+
+
+def test_modules_are_found_after_a_change_of_folder():
+    """The loader keeps a relative path, such as one from LD_LIBRARY_PATH, as it was given."""
+    code = f"""
+        import ctypes, os
+        os.chdir({str(LIBRARY.parent)!r})
+        name = ctypes.CDLL("./libsprax.so").sprax_module_name
+        name.restype = ctypes.c_char_p
+        before = name(0)
+        os.chdir("/")
+        assert name(0) == before
+    """
+    run_python(code)
