@@ -57,9 +57,16 @@ def give_rigid_body_modes(matrix: PETSc.Mat, points: Array) -> None:
     matrix.setNearNullSpace(PETSc.NullSpace().createRigidBody(coordinates))
 
 
-def run(a: Sparse, rhs: Array, name: str, points: Path) -> Report:
+def fresh_options() -> PETSc.Options:
+    """The global options, emptied key by key: their `clear` leaves them as they are."""
     options = PETSc.Options()
-    options.clear()
+    for key in options.getAll():
+        options.delValue(key)
+    return options
+
+
+def run(a: Sparse, rhs: Array, name: str, points: Path) -> Report:
+    options = fresh_options()
     options.insertString("-ksp_rtol 1e-8 -ksp_max_it 5000 -ksp_cg_type symmetric " + CONFIGS[name])
     if name != "mumps":
         options.insertString("-ksp_norm_type unpreconditioned")

@@ -66,10 +66,11 @@ def distributed(given: Input) -> Any:
 def petsc(settings: str, options: Options, columns: int, given: Input) -> float | None:
     from petsc4py import PETSc
 
+    from petsc_solve import fresh_options
+
     fixed = f"-ksp_max_it {STEPS} -ksp_convergence_test skip"
     limits = f"-ksp_rtol {options['rtol']} -ksp_max_it 3000" if options["rtol"] else fixed
-    PETSc.Options().clear()
-    PETSc.Options().insertString(f"{limits} -ksp_cg_type symmetric {settings}")
+    fresh_options().insertString(f"{limits} -ksp_cg_type symmetric {settings}")
     matrix = distributed(given)
     x, b = matrix.createVecs()
     x.set(1)
@@ -83,7 +84,7 @@ def petsc(settings: str, options: Options, columns: int, given: Input) -> float 
             ksp.solve(b, x)
         ksp.destroy()
 
-    seconds = min(seconds_for(solve) for _ in range(2 if given.scale > SMALL else 5))
+    seconds = min(seconds_for(solve) for _ in range(1 if given.scale > SMALL else 5))
     right = not options["rtol"] or (b - matrix @ x).norm() <= 2 * options["rtol"] * b.norm()
     return seconds if right else None
 

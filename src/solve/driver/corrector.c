@@ -8,10 +8,13 @@
 
 #include <math.h>
 
-/* The products that a new order must repay itself over, with a preconditioner's set-up counted as
- * such, and those that the format is first planned for. A run that reaches LONG_RUN iterations, or
+/* The iterations that a new order must repay itself over, and what one gains in the planner's
+ * products: it often has two, or a preconditioner, and its vectors drive x from the cache. */
+enum { ORDER_ITERATIONS = 80, ORDER_WEIGHT = 5 };
+
+/* The products that the format is first planned for. A run that reaches LONG_RUN iterations, or
  * twice or four times that and so on, is planned again for PRODUCTS_GROWTH times as many. */
-enum { ORDER_PRODUCTS = 400, FIRST_PRODUCTS = 12, LONG_RUN = 32, PRODUCTS_GROWTH = 4 };
+enum { FIRST_PRODUCTS = 12, LONG_RUN = 32, PRODUCTS_GROWTH = 4 };
 
 /* Under a strong preconditioner runs are short and A's products a small part of them, so a second
  * copy of A seldom repays its memory. */
@@ -61,7 +64,8 @@ static sprax_status take_options(const spx_given *system, spx_corrector *c)
 /* A fixed amount of work is known in advance. */
 static int64_t planned_products(const sprax_options *options, int64_t otherwise)
 {
-    const int64_t limit = spx_option_integer(options, SPX_OPTION_MAX_ITERATIONS, -1);
+    const int64_t limit =
+        spx_min(spx_option_integer(options, SPX_OPTION_MAX_ITERATIONS, -1), INT32_MAX);
     if (limit < 0) return otherwise;
     return spx_option_number(options, SPX_OPTION_RTOL) == 0 ? limit : spx_min(limit, otherwise);
 }
@@ -98,8 +102,9 @@ sprax_status spx_corrector_begin(spx_given *system, const spx_route *route, spx_
     c->m = system->preconditioner ? spx_matrix_retain(system->preconditioner) : kept;
     SPX_TRY(take_options(system, c));
     if (spx_route_factorises(route)) SPX_TRY(spx_survey_confirm(system->a, &system->survey));
-    SPX_TRY(spx_working_prepare(system, iterates ? planned_products(c->options, ORDER_PRODUCTS) : 0,
-                                &c->working));
+    const int64_t products =
+        iterates ? ORDER_WEIGHT * planned_products(c->options, ORDER_ITERATIONS) : 0;
+    SPX_TRY(spx_working_prepare(system, products, &c->working));
     if (c->working.a != before) c->products = 0;
     return SPRAX_OK;
 }

@@ -12,7 +12,7 @@
 
 #include <math.h>
 
-enum { POWER_STEPS = 15 };
+enum { POWER_STEPS = 15, LIKELY_USES = 50 };
 static const long double margin = 1.1L; /* the power method approaches from below */
 
 typedef struct {
@@ -42,10 +42,12 @@ static sprax_status build(const sprax_problem *problem, chebyshev *c)
     SPX_TRY(spx_matrix_output(a, SPRAX_NO_TRANSPOSE, &c->r));
     SPX_TRY(spx_vector_like(c->r, &c->d));
     SPX_TRY(spx_vector_like(c->r, &c->t));
+    c->steps = (int)spx_option_integer(problem->options, SPX_OPTION_CHEBYSHEV_STEPS, 0);
+    SPX_TRY(spx_matrix_prepare(a, SPRAX_NO_TRANSPOSE, POWER_STEPS + (int64_t)LIKELY_USES * c->steps,
+                               true));
     SPX_TRY(spx_dominant_eigenvalue(a, c->jacobi, POWER_STEPS, &c->upper));
     if (!isnormal(c->upper) && a->rows.global > 0)
         return sprax_fail(SPRAX_ERROR_NUMERIC, "chebyshev: found no eigenvalue but zero");
-    c->steps = (int)spx_option_integer(problem->options, SPX_OPTION_CHEBYSHEV_STEPS, 0);
     c->upper = a->rows.global > 0 ? margin * c->upper : 1;
     /* k steps shrink the residual about 2.2 times on an interval of ratio 2 k^2. */
     c->lower = c->upper / (2.0L * c->steps * c->steps);
