@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     const sprax_csr *a;
     int size;
+    bool signs; /* a block whose trace has the sign of the diagonal is no link */
     const void *inverse_diagonal;
     const float *scale; /* by column: |a_ii|^(-1/2) */
 } spx_node_view;
@@ -49,7 +50,7 @@ typedef struct {
     void (*weigh_links)(const sprax_csr *a, int64_t begin, int64_t end, const void *d,
                         const float *scale, double threshold, uint8_t *strength);
     /* For spx_row_job, on an spx_node_view: the Frobenius norms of the scaled off-diagonal blocks,
-     * negated where a block's trace has the diagonal's sign, as a matrix of floats with unsorted
+     * negated where they are no links, as a matrix of floats with unsorted
      * rows. */
     void (*node_rows)(const void *view, int64_t begin, int64_t end, spx_row_buffer *buffer);
     /* The QR factors of the modes' rows member[0..count) x size: Q replaces them, and R goes to

@@ -209,8 +209,6 @@ ALWAYS_INLINE int64_t add_to_blocks(const spx_node_view view, const sprax_csr a,
     return count;
 }
 
-/* Beyond three unknowns a node, as on coarse levels, a trace mixes shifts with rotations, and its
- * sign says little. */
 static void node_rows(const void *data, int64_t begin, int64_t end, spx_row_buffer *out)
 {
     const spx_node_view *view = data;
@@ -231,7 +229,7 @@ static void node_rows(const void *data, int64_t begin, int64_t end, spx_row_buff
         for (int64_t k = 0; k < count; k++) {
             const block_sums block = sums[list[k]];
             ((float *)out->value)[out->count + k] =
-                (size <= 3 && block.pull < 0 ? -1.0F : 1.0F) * sqrtf(block.squares);
+                (view->signs && block.pull < 0 ? -1.0F : 1.0F) * sqrtf(block.squares);
             sums[list[k]] = (block_sums){0, 0};
         }
         sums[node] = (block_sums){0, 0};

@@ -17,6 +17,7 @@ static const double usual_threshold = 0.25, filtered_damping = 0.8, cutoff = 0.1
 typedef struct {
     const sprax_options *options;
     spx_hierarchy *h;
+    bool modes_given;
     spx_modes modes;    /* of the level being built */
     spx_wide_rows wide; /* likewise */
     float *scale;       /* likewise, by column */
@@ -197,6 +198,7 @@ static spx_coarsening coarsening_for(const builder *build, const spx_level *leve
                             .threshold = !isnan(threshold) ? threshold : usual_threshold,
                             .damping = constants ? filtered_damping : 4 / (3 * level->radius),
                             .cutoff = cutoff,
+                            .modes_given = build->modes_given,
                             .hermitian = build->h->hermitian,
                             .symmetric = build->h->symmetric,
                             .reach = first ? first_reach(build) : SPX_ONE_LINK,
@@ -284,7 +286,10 @@ static sprax_status build_levels(builder *build)
 sprax_status spx_hierarchy_build(const sprax_problem *problem, int block_size, spx_modes modes,
                                  spx_hierarchy *h)
 {
-    builder build = {.options = problem->options, .h = h, .modes = modes};
+    builder build = {.options = problem->options,
+                     .h = h,
+                     .modes_given = problem->near_null_space != NULL,
+                     .modes = modes};
     clear_values(h);
     h->level[0].aggregates.size = block_size;
     sprax_status status =

@@ -81,6 +81,7 @@ typedef struct {
     spx_reach reach;
     int64_t rank_rows;
     bool hermitian, symmetric;
+    bool modes_given; /* by the caller */
 } spx_coarsening;
 
 typedef struct {
