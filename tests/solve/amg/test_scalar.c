@@ -1,5 +1,6 @@
 /* Multigrid on problems with one unknown a node. */
 #include "solve/amg/cycles.h"
+#include "solve/amg/whirl.h"
 
 typedef struct {
     int side, layers;
@@ -158,26 +159,6 @@ TEST(stretched_bilinear_elements_coarsen_along_their_stiff_axis)
         }
     assert_in_range(iterations(triplets_finish(&entries, SPRAX_DOUBLE, N, N, ""), "cg", "", ""), 1,
                     13);
-}
-
-/* Upwind differences for a flow that goes round in a square. */
-static sprax_matrix *whirl(int side, double diffusion)
-{
-    const int n = side * side;
-    triplets entries = {0};
-    for (int i = 0; i < n; i++) {
-        const int at[] = {i % side, i / side};
-        const double x = 2.0 * at[0] / (side - 1) - 1, y = 2.0 * at[1] / (side - 1) - 1;
-        const double wind[] = {2 * y * (1 - x * x), -2 * x * (1 - y * y)};
-        for (int k = 0; k < 4; k++) {
-            const int axis = k / 2, step = k % 2 ? 1 : -1;
-            const double link = diffusion + fmax(0, -step * wind[axis]);
-            triplets_add(&entries, i, i, link);
-            if (at[axis] + step >= 0 && at[axis] + step < side)
-                triplets_add(&entries, i, i + step * (axis ? side : 1), -link);
-        }
-    }
-    return triplets_finish(&entries, SPRAX_DOUBLE, n, n, "");
 }
 
 TEST(a_whirling_flow_converges_at_any_peclet_number)
