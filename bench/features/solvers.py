@@ -33,11 +33,12 @@ def whirl(scale: float, rng: Generator) -> Sparse:
     x, y = np.indices((side, side)).reshape(2, -1) * 2 / (side - 1) - 1
     back, same = sp.eye(side) - sp.eye(side, k=-1), sp.eye(side)
     steps = (sp.kron(back, same), 2 * y * (1 - x * x)), (sp.kron(same, back), 2 * x * (y * y - 1))
-    return sum(
+    a: Sparse = sum(
         sp.diags(0.02 + np.maximum(sign * wind, 0)) @ difference
         for step, wind in steps
         for sign, difference in ((1, step), (-1, step.T))
-    ).sorted_indices()
+    )
+    return a.sorted_indices()
 
 
 def right_hand_sides(a: Sparse, columns: int) -> Array:
