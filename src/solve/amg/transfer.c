@@ -38,9 +38,9 @@ static sprax_status aggregate_nodes(const spx_coarsening *how, spx_aggregates *a
     const sprax_csr *a = &how->wide->a;
     const spx_coarsening_kernels *kernels = spx_kernels(&spx_coarsening_group, a->type);
     const int64_t size = aggregates->size, nodes = a->rows / size, entries = spx_csr_entries(a);
-    /* Given modes may change sign anywhere. Past three unknowns a node, as on coarse levels, a
-     * trace mixes shifts with rotations. */
-    const bool signs = !how->modes_given && size <= 3;
+    /* Given modes may change sign anywhere. In three dimensions signs save a few iterations, but
+     * the smaller aggregates cost more than that. */
+    const bool signs = !how->modes_given && size == 2;
     const spx_node_view view = {a, aggregates->size, signs, how->d, how->scale};
     const spx_row_job job = {.type = SPRAX_FLOAT,
                              .rows = nodes,
