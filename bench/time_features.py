@@ -18,7 +18,7 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
-from features.harness import Contender, Feature, Side, Words, best_seconds
+from features.harness import MEMORY_BOUND, Contender, Feature, Side, Words, best_seconds
 from features.inputs import BENCH, FOLDER, peers_prefix
 
 ROOT = BENCH.parent
@@ -108,13 +108,14 @@ def report(area: str, features: list[Feature], times: dict[str, Times]) -> None:
         if peers := [name for name in row if name not in INTERFACES]:
             peer = min(peers, key=row.__getitem__)
             ours = row.get("Python") or row.get("C") or row["Command"]
-            ratios[feature.title] = row[peer] / ours
-            cells += [peer, milliseconds(row[peer]), f"{ratios[feature.title]:.2f}"]
+            cells += [peer, milliseconds(row[peer]), f"{row[peer] / ours:.2f}"]
+            if peer != MEMORY_BOUND:
+                ratios[feature.title] = row[peer] / ours
         print("|", " | ".join(cells), "|")
     if ratios:
         behind = sum(ratio < 1 for ratio in ratios.values())
         mean, worst = statistics.geometric_mean(ratios.values()), min(ratios.values())
-        print(f"\n{area}: {len(ratios)} rows, mean {mean:.2f}, worst {worst:.2f}, {behind} behind")
+        print(f"\n{area}: {len(ratios)} peers, mean {mean:.2f}, worst {worst:.2f}, {behind} behind")
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import scipy.sparse as sp
 
-from features.harness import Call, Contender, Feature, Peer
+from features.harness import Call, Contender, Feature, Peer, memory_bound
 from features.inputs import FOLDER, LARGE, SEED, SMALL, Input
 from systems import Array
 
@@ -47,10 +47,12 @@ def partitioning(method: str, given: Input) -> Feature:
         return lambda: sprax.partition(a, PARTS, method)
 
     flags = ["--parts", str(PARTS), "--method", method, "--format", "csr"]
+    metis = Peer("METIS", with_metis("METIS_PartGraphKway"), "sprax")
+    row_lengths = memory_bound(lambda given: 12 * given.a.shape[0])  # an offset in, a part out
     return Feature(
         f"partition by {method}",
         given,
-        [Peer("METIS", with_metis("METIS_PartGraphKway"), "sprax")],
+        [metis if method in ("metis", "clusters") else row_lengths],
         ours,
         c=["partition", method, str(PARTS)],
         command=lambda given: ["partition", given.path, *flags],

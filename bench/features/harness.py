@@ -31,6 +31,8 @@ from features.inputs import Input
 BUDGET_S = 0.15  # for the repeats of one call
 BATCH_S = 0.005  # far above the clock's resolution
 
+MEMORY_BOUND = "memory bound"
+
 Call = Callable[[], object]
 # Prepares, untimed, and returns the call to time; or seconds that it has measured; or None where
 # it does not apply. One that can give a wrong answer checks its answer first.
@@ -92,4 +94,4 @@ def bytes_per_second() -> float:
 
 def memory_bound(traffic: Callable[[Input], float]) -> Peer:
     """The time to move that many bytes, for a feature that has no peer."""
-    return Peer("memory bound", lambda given: traffic(given) / bytes_per_second())
+    return Peer(MEMORY_BOUND, lambda given: traffic(given) / bytes_per_second())
