@@ -10,7 +10,6 @@ import re
 import shutil
 import subprocess
 import sys
-import tarfile
 import tempfile
 import zipfile
 from pathlib import Path
@@ -53,8 +52,7 @@ def add_notices(wheel: Path, work: Path) -> None:
 def build(folder: Path, work: Path) -> None:
     run("build", "--quiet", "--no-isolation", "--sdist", "--outdir", work, ROOT)
     sdist = next(work.glob("*.tar.gz"))
-    with tarfile.open(sdist) as archive:
-        archive.extractall(work, filter="data")
+    shutil.unpack_archive(sdist, work)
     source = work / sdist.name.removesuffix(".tar.gz")
     label(source)
     settings = [f"-Ccmake.define.SPRAX_WITH_{part}=OFF" for part in LEFT_OUT]

@@ -45,7 +45,8 @@ int alphasort(const struct dirent **a, const struct dirent **b);
 #define rename(from, to) spx_posix_rename(from, to)
 #define fcntl(descriptor, duplicate, least) spx_posix_duplicate(descriptor)
 #define readlink(path, target, size) (-1) /* links are left to the system */
-#define linkat(...) (-1)                  /* no file is nameless */
+#define realpath(path, whole) _fullpath(whole, path, PATH_MAX)
+#define linkat(...) (-1) /* no file is nameless */
 #define fchmod(descriptor, mode) ((void)0)
 #undef access
 #define access(path, mode) spx_posix_access(path, mode)

@@ -13,8 +13,9 @@ from problems import child_command
 def in_namespace(script, *words, **popen):
     """Runs the shell script, and then the words in the same process."""
     shell = ["sh", "-ec", f'{script}\nexec "$@"', "sh"]
+    as_root = ["--map-root-user"] * (os.getuid() != 0)
     return subprocess.run(
-        ["unshare", "--map-root-user", "--mount", *shell, *words],
+        ["unshare", *as_root, "--mount", *shell, *words],
         capture_output=True,
         text=True,
         timeout=120,
