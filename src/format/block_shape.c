@@ -16,7 +16,8 @@ static const spx_block_shape shapes[] = {
 #undef SHAPE
 };
 
-/* The sample is taken in rounds that each span the matrix, and ends once it is far past `wanted`. */
+/* The sample is taken in rounds that each span the matrix, and ends once it is far past `wanted`.
+ */
 static double sampled_fill(const sprax_csr *a, int height, int width, bool aligned, double wanted)
 {
     enum { ROUNDS = 8, LEAST_BLOCKS = 64 };

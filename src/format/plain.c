@@ -30,7 +30,8 @@ static sprax_status csr_create(const sprax_csr *a, sprax_schedule *schedule, voi
     *m = (plain){.a = *a,
                  .kernels = spx_kernels(&spx_csr_group, a->type),
                  .bundle_kernels = spx_kernels(&spx_bundle_group, a->type),
- .wide_kernels = spx_kernels(&spx_wide_group, a->type), .width = 1};
+                 .wide_kernels = spx_kernels(&spx_wide_group, a->type),
+                 .width = 1};
     schedule->bytes = spx_csr_bytes(a);
     return SPRAX_OK;
 }
@@ -108,7 +109,7 @@ static void add_rows(void *data, int part, int64_t low, void *sums)
 {
     const plain *m = data;
     m->wide_kernels->add_transposed(&m->a, first_row(m, part), first_row(m, part + 1), m->conjugate,
-                               m->width, m->x, low, sums);
+                                    m->width, m->x, low, sums);
 }
 
 static void transposed_multiply(void *self, const void *x, void *y)

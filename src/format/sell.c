@@ -122,7 +122,8 @@ static void fill_part(void *data, spx_part part)
     const int64_t *boundary = job->schedule->boundary + part.index, step = job->m->window_rows;
     const int64_t *start = job->a->start;
     for (int64_t i = boundary[0]; i < boundary[1]; i += step) {
-        const int64_t last = spx_min(start[spx_min(i + step, boundary[1])], start[i] + MOST_FETCHED);
+        const int64_t last =
+            spx_min(start[spx_min(i + step, boundary[1])], start[i] + MOST_FETCHED);
         spx_fetch_entries(job->a, (size_t)job->m->size, start[i], last);
         slice_window(job, i, job->m->windows[i / step].start);
     }

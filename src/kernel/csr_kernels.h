@@ -24,7 +24,8 @@ __attribute__((always_inline)) static inline void spx_fetch_entries(const sprax_
     enum { CACHE_LINE = 64 };
     for (size_t b = (size_t)first * size; b < (size_t)last * size; b += CACHE_LINE)
         __builtin_prefetch((const char *)a->value + b);
-    for (int64_t k = first; k < last; k += CACHE_LINE / sizeof *a->col) __builtin_prefetch(a->col + k);
+    for (int64_t k = first; k < last; k += CACHE_LINE / sizeof *a->col)
+        __builtin_prefetch(a->col + k);
 }
 
 /* One thread's progress through its rows, in ascending order. */

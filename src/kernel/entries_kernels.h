@@ -16,8 +16,9 @@ typedef struct {
                       int64_t *next, const sprax_csr *b);
     /* Row i of b = row source[i] of A, or row i for NULL, with column j renamed new_col[j], or
      * kept for NULL, and sorted. Repeated columns add up, and -1 fills the room that leaves at the
-     * row's end. `new_col` needs rows without repeats; without it and `source`, b may be A. `keys` and `values` have room for the longest row. Returns the number
-     * of entries that were merged away. */
+     * row's end. `new_col` needs rows without repeats; without it and `source`, b may be A. `keys`
+     * and `values` have room for the longest row. Returns the number of entries that were merged
+     * away. */
     int64_t (*sort_rows)(const sprax_csr *a, const int32_t *source, const int32_t *new_col,
                          int64_t begin, int64_t end, uint64_t *keys, void *values,
                          const sprax_csr *b);

@@ -24,7 +24,7 @@ typedef struct {
     sprax_csr transposed;   /* kept while `storage` borrows it */
     sprax_csr for_rows;     /* op(A), once transposed products in row-major order repay it */
     int64_t products, products_at_update;
-    int64_t planned_for;          /* the expected products of the plan */
+    int64_t planned_for; /* the expected products of the plan */
     bool converted_itself;
     bool settled;                 /* the count of products no longer leads to a new plan */
     bool tuned;                   /* by the caller, so a solver leaves it be */

@@ -61,8 +61,10 @@ bool spx_matrix_needs_other_format(const sprax_matrix *a, const sprax_options *o
 static sprax_status replan(const sprax_matrix *a, sprax_transpose op, spx_plan_request request)
 {
     spx_multiplier *current = spx_matrix_multiplier(a, op);
-    spx_multiplier next = {.products = current->products, .products_at_update = current->products_at_update,
-.converted_itself = current->converted_itself, .planned_for = request.expected_products};
+    spx_multiplier next = {.products = current->products,
+                           .products_at_update = current->products_at_update,
+                           .converted_itself = current->converted_itself,
+                           .planned_for = request.expected_products};
     const sprax_csr *csr = NULL;
     SPX_TRY(spx_matrix_need_csr(a, "a storage format", &csr));
     if (op != SPRAX_NO_TRANSPOSE) {

@@ -111,9 +111,9 @@ sprax_status spx_candidate_convert(const sprax_csr *a, spx_plan *plan, spx_candi
     if (status != SPRAX_ERROR_UNSUPPORTED) return status;
     /* Whatever a refusal costs, it is paid once for each cause. */
     for (spx_candidate *c = plan->candidate; c < plan->candidate + plan->count; c++)
-        c->refused |=
-            c->family == candidate->family || (spx_family_mirrors(c->family) && spx_family_mirrors(candidate->family) &&
-                                               candidate->family != SPX_FAMILY_DIAGONALS_TRIANGLE);
+        c->refused |= c->family == candidate->family ||
+                      (spx_family_mirrors(c->family) && spx_family_mirrors(candidate->family) &&
+                       candidate->family != SPX_FAMILY_DIAGONALS_TRIANGLE);
     return SPRAX_OK;
 }
 

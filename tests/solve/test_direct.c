@@ -99,7 +99,8 @@ TEST(tridiagonal_elimination_pivots_where_it_must)
         triplets entries = {0};
         for (int i = 0; i < N; i++) {
             triplets_add(&entries, i, i, i % 7 < 2 ? 0 : 4);
-            if (i > 0) triplets_add(&entries, i, i - 1, sprax_type_is_complex(all_types[t]) ? I : 1);
+            if (i > 0)
+                triplets_add(&entries, i, i - 1, sprax_type_is_complex(all_types[t]) ? I : 1);
             if (i + 1 < N) triplets_add(&entries, i, i + 1, -2);
         }
         check(triplets_finish(&entries, all_types[t], N, N, ""), GENERAL, &spx_band_lu, "", "band");
@@ -343,7 +344,7 @@ TEST(every_allocation_may_fail)
 }
 
 RUN_TESTS(cmocka_unit_test(tridiagonal_elimination_pivots_where_it_must),
-cmocka_unit_test(dense_and_band_solve_in_every_type),
+          cmocka_unit_test(dense_and_band_solve_in_every_type),
           cmocka_unit_test(empty_and_zero_matrices_give_zero),
           cmocka_unit_test(each_sparse_factorisation_solves_in_every_type),
           cmocka_unit_test(large_fronts_on_each_instruction_set),
@@ -372,7 +373,7 @@ TEST(a_missing_package_is_named)
 }
 
 RUN_TESTS(cmocka_unit_test(tridiagonal_elimination_pivots_where_it_must),
-cmocka_unit_test(dense_and_band_solve_in_every_type),
+          cmocka_unit_test(dense_and_band_solve_in_every_type),
           cmocka_unit_test(empty_and_zero_matrices_give_zero),
           cmocka_unit_test(a_missing_package_is_named))
 

@@ -75,7 +75,8 @@ static sprax_status factorise(void *self, const spx_system *system, spx_factor_r
     if (!band->swap) band->swap = spx_alloc(2 * band->n, sizeof *band->swap);
     if (!band->value || !band->swap) return SPRAX_ERROR_MEMORY;
     band->height = band->swap + band->n;
-    spx_parallel_for(spx_parts_for(entries), band->n, load_part, &(loading){kernels, &system->a, band});
+    spx_parallel_for(spx_parts_for(entries), band->n, load_part,
+                     &(loading){kernels, &system->a, band});
     SPX_TRY(kernels->factorise(band));
     if (band->least_pivot == 0) return spx_fail_singular("band LU");
     *report = (spx_factor_report){.how = "band LU",

@@ -26,7 +26,8 @@ static void load(const sprax_csr *a, int64_t begin, int64_t end, const spx_band 
 {
     const scalar *value = a->value;
     const int64_t width = spx_band_width(band);
-    memset((scalar *)band->value + begin * width, 0, (size_t)((end - begin) * width) * sizeof *value);
+    memset((scalar *)band->value + begin * width, 0,
+           (size_t)((end - begin) * width) * sizeof *value);
     for (int64_t i = begin; i < end; i++) {
         band->height[i] = 0;
         for (int64_t k = a->start[i]; k < a->start[i + 1]; k++) row(band, i)[a->col[k]] = value[k];

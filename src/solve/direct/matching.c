@@ -8,8 +8,8 @@
 #include "base/scope.h"
 #include "base/status.h"
 #include "format/csr.h"
-#include "solve/direct/order/graph.h"
 #include "solve/direct/frame.h"
+#include "solve/direct/order/graph.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -237,6 +237,9 @@ sprax_status spx_inspect_diagonal(const sprax_csr *a, spx_diagonal_state *state)
     if (symmetry <= nearly_all)
         *state = SPX_GAPS_TO_MATCH;
     else
-        *state = (double)gaps > nearly_all * (double)a->rows && spx_csr_entries(a) > long_row * a->rows ? SPX_HOLLOW : SPX_GAPS_IN_SYMMETRIC_PATTERN;
+        *state =
+            (double)gaps > nearly_all * (double)a->rows && spx_csr_entries(a) > long_row * a->rows
+                ? SPX_HOLLOW
+                : SPX_GAPS_IN_SYMMETRIC_PATTERN;
     return SPRAX_OK;
 }

@@ -270,9 +270,9 @@ static void choose_for_entries(const chooser *c)
     const spx_survey *survey = c->survey;
     const bool factors_first = is_thin(survey) && survey->entries > 2 * survey->rows &&
                                c->may_factorise && !c->on_device && !survey->shared;
-    const bool sweeps_first = !factors_first && !c->on_device && !survey->saddle && !survey->mirror.hermitian &&
-                              !survey->mirror.symmetric && survey->entries > SWEPT &&
-                              2 * survey->tally.balanced > survey->rows;
+    const bool sweeps_first = !factors_first && !c->on_device && !survey->saddle &&
+                              !survey->mirror.hermitian && !survey->mirror.symmetric &&
+                              survey->entries > SWEPT && 2 * survey->tally.balanced > survey->rows;
     if (survey->entries <= SMALL && (!c->on_device || survey->saddle))
         add_factors(c, 0, "the matrix is small");
     else if (sweeps_first)

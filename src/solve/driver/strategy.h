@@ -31,7 +31,8 @@ sprax_status spx_strategy_choose(const spx_survey *survey, const sprax_options *
                                  bool on_device, spx_strategy *strategy);
 
 /* The routes that need least memory, for when an automatic one has run out. */
-sprax_status spx_strategy_retreat(const spx_survey *survey, const sprax_options *options, spx_strategy *strategy);
+sprax_status spx_strategy_retreat(const spx_survey *survey, const sprax_options *options,
+                                  spx_strategy *strategy);
 
 /* Refuses unknown names. */
 sprax_status spx_strategy_check_names(const sprax_options *options);

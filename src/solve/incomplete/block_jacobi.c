@@ -20,8 +20,9 @@ typedef struct {
 static void invert_part(void *data, spx_part part)
 {
     inversion *job = data;
-    job->singular[part.index] = job->kernels->invert(job->a, (int)job->size, job->first_block + part.begin,
-                                                     job->first_block + part.end, &job->inverse);
+    job->singular[part.index] =
+        job->kernels->invert(job->a, (int)job->size, job->first_block + part.begin,
+                             job->first_block + part.end, &job->inverse);
 }
 
 static sprax_status invert(inversion *job, int parts, const int32_t *names)

@@ -163,7 +163,8 @@ ALWAYS_INLINE int32_t take_earliest(row_pattern *p)
 }
 
 /* Lists the columns of L in order. Fill that is too deep never enters the pattern. */
-static void fill_by_levels(const spx_factoring *job, spx_row_maker *maker, int32_t step, row_pattern *p)
+static void fill_by_levels(const spx_factoring *job, spx_row_maker *maker, int32_t step,
+                           row_pattern *p)
 {
     const spx_triangles *m = job->m;
     const int32_t *upper_col = m->upper.col, deepest = job->rule->level + 1;
@@ -303,8 +304,7 @@ static spx_rows_outcome make_filled_row(const spx_factoring *job, spx_row_maker 
         maker->level[col] = 0;
         if (job->upper_level) p.heap[col] = depth;
         p.upper[kept] = col;
-        kept +=
-            col != row.index && rough_magnitude(w[col]) >= least;
+        kept += col != row.index && rough_magnitude(w[col]) >= least;
     }
     p.uppers = kept;
     if (maker->spare_work < 0) return SPX_ROWS_TOO_DEAR;

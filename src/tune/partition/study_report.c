@@ -2,8 +2,8 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/scalar.h"
-#include "tune/partition/study.h"
 #include "tune/median.h"
+#include "tune/partition/study.h"
 #include "tune/words.h"
 
 #include <inttypes.h>

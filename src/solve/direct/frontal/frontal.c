@@ -97,11 +97,11 @@ static sprax_status factorise(void *self, const spx_system *system, spx_factor_r
                             .parts = f->factors.parts,
                             .owner = f->factors.owner};
     s->work = spx_alloc_zeroed(spx_substitution_work(s, s->parts), sprax_type_size(f->type));
-    *report = (spx_factor_report){.how = f->plan.kind == SPX_GENERAL ? "multifrontal LU"
-                                                                     : "multifrontal LDL",
-                                  .entries = f->factors.entries,
-                                  .singular = system->shift > 0 || spx_pivot_is_noise(system, f->factors.least_pivot),
-                                  .doubtful = f->factors.largest_entry > harmless_growth};
+    *report = (spx_factor_report){
+        .how = f->plan.kind == SPX_GENERAL ? "multifrontal LU" : "multifrontal LDL",
+        .entries = f->factors.entries,
+        .singular = system->shift > 0 || spx_pivot_is_noise(system, f->factors.least_pivot),
+        .doubtful = f->factors.largest_entry > harmless_growth};
     return s->work ? SPRAX_OK : SPRAX_ERROR_MEMORY;
 }
 

@@ -87,7 +87,8 @@ ALWAYS_INLINE void pass_strip(bool forward, bool solves, int width, const scalar
     const ptrdiff_t lead = spx_max(LEAST_LEAD, (int64_t)STRIP * (m - q));
     const scalar *l[STRIP];
     UNROLLED
-    for (int c = 0; c < width; c++) l[c] = c ? l[c - 1] + m - q - c - 1 : factor_column(factor, m, q);
+    for (int c = 0; c < width; c++)
+        l[c] = c ? l[c - 1] + m - q - c - 1 : factor_column(factor, m, q);
     if (solves) rows.begin = q + width;
     if (!forward) dot_strip(width, l, q, rows, -lead, t);
     if (solves) solve_triangle(forward, width, l, q, t);

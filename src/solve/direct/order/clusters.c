@@ -81,7 +81,8 @@ static void connect(const spx_clustering *fine, const membership *lists, int32_t
             for (int64_t e = graph->start[v], end = graph->start[v + 1]; e < end; e++) {
                 const int32_t other = adjacent[count] = coarse->cluster_of[graph->adjacent[e]];
                 count += tie[other] == 0;
-                tie[other] = (int32_t)spx_min((int64_t)tie[other] + strength_of(fine, e), INT32_MAX);
+                tie[other] =
+                    (int32_t)spx_min((int64_t)tie[other] + strength_of(fine, e), INT32_MAX);
             }
         tie[c] = 0;
         for (int64_t e = coarse->graph.start[c]; e < count; e++) {

@@ -25,8 +25,8 @@ typedef struct {
 typedef struct {
     const spx_fill_graph *graph;
     int32_t *order;
-    int32_t *local; /* a vertex's number within its piece; OUTSIDE on a separator */
-    double weight;  /* of an operation */
+    int32_t *local;         /* a vertex's number within its piece; OUTSIDE on a separator */
+    double weight;          /* of an operation */
     piece *pieces, *halves; /* two halves for each piece */
     int64_t count;
     atomic_llong next;
@@ -41,8 +41,8 @@ static int64_t ends_in(const dissection *d, piece p)
     return ends;
 }
 
-/* Numbers the piece by a breadth-first search from its last vertex, which an earlier search has left
- * on its rim. `vertex` receives the new order, and has room for one more. */
+/* Numbers the piece by a breadth-first search from its last vertex, which an earlier search has
+ * left on its rim. `vertex` receives the new order, and has room for one more. */
 static void extract(const dissection *d, piece p, int32_t *vertex, spx_fill_graph *own)
 {
     const spx_fill_graph *graph = d->graph;
@@ -72,8 +72,9 @@ static bool repays_cutting(const dissection *d, piece p)
     enum { SMALLEST = 64 };
     const double cube_for_size = p.like_a_grid ? 10 : 60;
     if (p.final || p.end - p.begin < SMALLEST) return false;
-    return p.width == 0 || d->weight * p.width * p.width * p.width >
-           cube_for_size * (double)(ends_in(d, p) + 4 * (int64_t)(p.end - p.begin));
+    return p.width == 0 ||
+           d->weight * p.width * p.width * p.width >
+               cube_for_size * (double)(ends_in(d, p) + 4 * (int64_t)(p.end - p.begin));
 }
 
 /* An uneven cut stands for the even one of equal ratio. A cut between components says nothing of
@@ -101,7 +102,9 @@ static void separate(const dissection *d, piece p, const int32_t *vertex, const 
         halves[0] = (piece){p.begin, p.end, .final = true};
         return;
     }
-    for (int side = 0; side < 2; side++) halves[side] = (piece){at[side], at[side + 1], width_after(p, cut, side), .like_a_grid = cut->is_level};
+    for (int side = 0; side < 2; side++)
+        halves[side] = (piece){at[side], at[side + 1], width_after(p, cut, side),
+                               .like_a_grid = cut->is_level};
     for (int32_t k = 0; k < n; k++) {
         d->order[at[cut->side[k]]++] = vertex[k];
         if (cut->side[k] == SPX_SEPARATOR) d->local[vertex[k]] = OUTSIDE;

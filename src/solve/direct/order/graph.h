@@ -21,8 +21,8 @@ static inline int32_t spx_vertex_weight(const spx_fill_graph *graph, int32_t ver
 sprax_status spx_fill_graph_create(const sprax_csr *a, const int32_t *row_order,
                                    spx_fill_graph *graph);
 
-/* Room for a graph with weights, and at most so many vertices and ends of edges. Release it whatever
- * the status. */
+/* Room for a graph with weights, and at most so many vertices and ends of edges. Release it
+ * whatever the status. */
 sprax_status spx_fill_graph_allocate(int32_t n, int64_t ends, spx_fill_graph *graph);
 void spx_fill_graph_free(spx_fill_graph *graph);
 

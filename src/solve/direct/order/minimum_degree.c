@@ -174,7 +174,8 @@ static void merge_equals(quotient *q, int32_t i)
     for (int32_t k = 0; k < v->length; k++) q->seen[list_of(q, i)[k]] = q->comparison;
     for (int32_t j = v->next; j != NONE; j = q->v[j].next) {
         vertex *other = &q->v[j];
-        bool same = other->role == VARIABLE && other->length == v->length && (j < q->inner) == (i < q->inner);
+        bool same = other->role == VARIABLE && other->length == v->length &&
+                    (j < q->inner) == (i < q->inner);
         for (int32_t k = 0; same && k < v->length; k++)
             same = q->seen[list_of(q, j)[k]] == q->comparison;
         if (!same) continue;

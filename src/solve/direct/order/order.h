@@ -7,7 +7,8 @@
 /* Orders the first `inner` vertices. The others are a halo, which counts in their degrees. */
 sprax_status spx_minimum_degree(const spx_fill_graph *graph, int32_t inner, int32_t *order);
 
-/* It cuts deeper where an operation has more `weight`. The result does not depend on the threads. */
+/* It cuts deeper where an operation has more `weight`. The result does not depend on the threads.
+ */
 sprax_status spx_nested_dissection(const spx_fill_graph *graph, double weight, int32_t *order);
 
 /* Of a real Cholesky factorisation. */

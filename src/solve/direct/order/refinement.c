@@ -1,6 +1,6 @@
 /* Improving a separator by moves that may climb hills (Fiduccia and Mattheyses 1982; Ashcraft and
- * Liu 1994). A vertex leaves the separator for one side, and pulls in its neighbours from the other.
- * Each pass moves one way only, so gains only rise, and the queue needs no deletions. */
+ * Liu 1994). A vertex leaves the separator for one side, and pulls in its neighbours from the
+ * other. Each pass moves one way only, so gains only rise, and the queue needs no deletions. */
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "solve/direct/order/separator.h"
@@ -122,7 +122,8 @@ static bool make_pass(spx_refiner *r, int to)
     int64_t kept = r->changes = r->issued = 0;
     for (int bucket = 0; bucket < BUCKETS; bucket++) r->top[bucket] = NONE;
     for (int32_t k = 0; k < r->count; k++) find_gain(r, r->separator[k], 1 - to);
-    for (int32_t fruitless = 0, v; fruitless < patience && (v = take_best(r)) != NONE; fruitless++) {
+    for (int32_t fruitless = 0, v; fruitless < patience && (v = take_best(r)) != NONE;
+         fruitless++) {
         move(r, v, to);
         if (!(spx_cut_cost(weight) < least)) continue;
         least = spx_cut_cost(weight);

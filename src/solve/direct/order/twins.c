@@ -38,7 +38,8 @@ static sprax_status join_runs(const spx_fill_graph *graph, const int32_t *run_of
         runs->start[run_of[v] + 1] = count;
     }
     for (int32_t run = 0; run < runs->n; run++)
-        runs->weight[run] = (run + 1 < runs->n ? twins->first[run + 1] : graph->n) - twins->first[run];
+        runs->weight[run] =
+            (run + 1 < runs->n ? twins->first[run + 1] : graph->n) - twins->first[run];
     return SPRAX_OK;
 }
 

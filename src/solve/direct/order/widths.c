@@ -32,7 +32,8 @@ static int64_t sweep(const search *s, int32_t root, uint8_t pass, int64_t middle
         *width = 0;
         for (const int64_t end = tail; head < end; head++) {
             const int32_t i = s->queue[head];
-            if (graph->start[i + 1] - graph->start[i] > THIN_ROW) *width += spx_vertex_weight(graph, i);
+            if (graph->start[i + 1] - graph->start[i] > THIN_ROW)
+                *width += spx_vertex_weight(graph, i);
             for (int64_t k = graph->start[i]; k < graph->start[i + 1]; k++) {
                 const bool fresh = s->visits[graph->adjacent[k]] == pass;
                 s->queue[tail] = graph->adjacent[k];
@@ -59,8 +60,8 @@ sprax_status spx_estimate_fill(const spx_fill_graph *graph, double enough, spx_f
     if (!is_like_a_mesh(graph)) return SPRAX_OK;
     /* The first search may start deep inside, where levels are up to 4 times as wide. */
     const double too_wide = 4 * cbrt(enough / operations_per_cube) + 1;
-    const search s = {graph, spx_alloc(graph->n + 1, sizeof *s.queue), spx_alloc_zeroed(graph->n, 1),
-                      too_wide};
+    const search s = {graph, spx_alloc(graph->n + 1, sizeof *s.queue),
+                      spx_alloc_zeroed(graph->n, 1), too_wide};
     for (int32_t i = 0; s.queue && s.visits && i < graph->n && fill->operations <= enough; i++) {
         if (s.visits[i]) continue;
         double width = 0;
