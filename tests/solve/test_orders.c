@@ -51,7 +51,7 @@ static double operations_of(const spx_fill_graph *g, const int32_t *order)
 
 static double by_minimum_degree(const spx_fill_graph *g)
 {
-    int32_t *order = calloc((size_t)g->n, sizeof *order);
+    int32_t *order = calloc((size_t)g->n + 1, sizeof *order);
     assert_ok(spx_minimum_degree(g, g->n, order));
     const double operations = operations_of(g, order);
     free(order);
