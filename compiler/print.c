@@ -48,8 +48,8 @@ static const char *element_of(const access *a)
 {
     node *index = child(a->node, 1);
     if (a->own) return format_text("%s[sprax_local]", a->use->name);
-    const char *slot = format_text("sprax_take_slot(&sprax_slots%d, %s, sizeof *%s)", a->number,
-                                   a->use->name, a->use->name);
+    const char *slot = format_text("sprax_take_slot(&sprax_slots%d, %s, sprax_far * sizeof *%s)",
+                                   a->number, a->use->name, a->use->name);
     if (!has_side_effects(index)) return format_text("%s[%s]", a->use->name, slot);
     return format_text("%s[((void)(%s), %s)]", a->use->name, printed(index, WITH_SLOTS), slot);
 }

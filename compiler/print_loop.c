@@ -177,11 +177,21 @@ static void write_passes(writer *w)
         LINE(w, "%s_item *const %s = sprax_run_.items[%d];", u->name, u->name, u_k);
     for (int k = 0; k < l->slots; k++)
         LINE(w, "const int32_t *sprax_slots%d = sprax_run_.slots[%d];", k, k);
+    if (l->slots > 0) LINE(w, "enum { sprax_far = 0 };");
     for (int pass = 0; pass < l->passes; pass++) {
         LINE(w, "if (sprax_run_.pass == %d) { /* an inspector */", pass);
         w->depth++;
         LINE(w, "sprax_notes *const sprax_notes_ = sprax_run_.notes;");
         write_pass(w, pass);
+        LINE(w, "continue;");
+        w->depth--;
+        LINE(w, "}");
+    }
+    if (l->slots > 0) {
+        LINE(w, "if (sprax_run_.outgrows_cache) { /* the executor, fetching ahead */");
+        w->depth++;
+        LINE(w, "enum { sprax_far = 1 };");
+        write_pass(w, SPRAX_EXECUTOR);
         LINE(w, "continue;");
         w->depth--;
         LINE(w, "}");

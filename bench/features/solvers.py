@@ -77,17 +77,21 @@ def petsc(settings: str, options: Options, columns: int, given: Input) -> float 
     x.set(1)
     matrix.mult(x, b)
 
+    steps = []
+
     def solve() -> None:
         ksp = PETSc.KSP().create()
         ksp.setOperators(matrix)
         ksp.setFromOptions()
         for _ in range(columns):
             ksp.solve(b, x)
+        steps.append(ksp.its)
         ksp.destroy()
 
     seconds = min(seconds_for(solve) for _ in range(1 if given.scale > SMALL else 5))
-    right = not options["rtol"] or (b - matrix @ x).norm() <= 2 * options["rtol"] * b.norm()
-    return seconds if right else None
+    if not options["rtol"]:
+        return seconds if steps[0] == STEPS else None  # it may have broken down
+    return seconds if (b - matrix @ x).norm() <= 2 * options["rtol"] * b.norm() else None
 
 
 def scipy_method(name: str, options: Options, given: Input) -> Call | None:

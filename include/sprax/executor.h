@@ -61,7 +61,8 @@ typedef struct {
     sprax_owned owned;
     void *items[SPRAX_MOST_USES];
     const int32_t *slots[SPRAX_MOST_ACCESSES];
-    sprax_notes *notes; /* of each access */
+    sprax_notes *notes;  /* of each access */
+    bool outgrows_cache; /* the items do, so it pays to fetch them ahead */
 
     /* The library's own. */
     const sprax_loop_form *form;
@@ -95,12 +96,14 @@ static inline void sprax_note(sprax_notes *notes, int64_t index)
     *notes->next++ = index;
 }
 
-/* The slots tell which items come next, so the executor asks for them this far ahead. */
+/* The slots tell which items come next, so the executor can ask for them this far ahead. */
 enum { SPRAX_SLOTS_AHEAD = 48 };
 
+/* A constant `item_size` of 0 fetches nothing. */
 static inline int32_t sprax_take_slot(const int32_t **slots, const void *items, size_t item_size)
 {
-    __builtin_prefetch((const char *)items + (size_t)(*slots)[SPRAX_SLOTS_AHEAD] * item_size);
+    if (item_size)
+        __builtin_prefetch((const char *)items + (size_t)(*slots)[SPRAX_SLOTS_AHEAD] * item_size);
     return *(*slots)++;
 }
 

@@ -6,6 +6,7 @@
  * passes and the executor on one batch after another, until no rank has iterations left. */
 #include "comm/global/schedule.h"
 
+#include "base/cache.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/scalar.h"
@@ -46,8 +47,19 @@ static void begin_inspection(sprax_run *run, int64_t begin)
     enter(run, INSPECTING, 0);
 }
 
+/* Fetching ahead costs time where most items are in the second-level cache. */
+static bool outgrows_cache(const sprax_run *run)
+{
+    int64_t bytes = spx_ghost_bytes(run->form, run->schedule);
+    for (const sprax_use *use = run->form->use; use < run->form->use + run->form->uses; use++)
+        if (use->kind == SPRAX_ACCESS_GET)
+            bytes += spx_array_of(use)->d->local * (int64_t)spx_item_size(use);
+    return bytes > 2 * spx_cache_size(2);
+}
+
 static sprax_status begin_exchange(sprax_run *run)
 {
+    run->outgrows_cache = outgrows_cache(run);
     enter(run, BEFORE_ARRIVAL, SPRAX_EXECUTOR);
     spx_globals()->counts.replicating_loops++;
     SPX_TRY(spx_replicas_start(run));
