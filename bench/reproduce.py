@@ -1,7 +1,7 @@
 """Reproduce the figures of docs/benchmarks.md: `make bench`, on otherwise idle cores.
 
 Each part's output goes to build/bench/PART.txt, and the chart to build/bench/speed.svg. All of it
-takes about half an hour, after the peers and the problems have been made once.
+takes about 40 minutes, after the peers and the problems have been made once.
 """
 
 import argparse
