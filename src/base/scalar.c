@@ -2,6 +2,7 @@
 
 #include <complex.h>
 #include <float.h>
+#include <math.h>
 
 enum { PRECISIONS = 3 };
 
@@ -108,4 +109,9 @@ void spx_scalar_store(sprax_type type, sprax_scalar value, void *values, int64_t
     default:
         ((sprax_scalar *)values)[index] = value;
     }
+}
+
+long double spx_scalar_rough_size(sprax_scalar value)
+{
+    return fabsl(creall(value)) + fabsl(cimagl(value));
 }

@@ -17,6 +17,9 @@ double spx_type_epsilon(sprax_type type);
 sprax_scalar spx_scalar_load(sprax_type type, const void *values, int64_t index);
 void spx_scalar_store(sprax_type type, sprax_scalar value, void *values, int64_t index);
 
+/* |re| + |im|, which needs no square root. */
+long double spx_scalar_rough_size(sprax_scalar value);
+
 /* The address of an element. */
 static inline void *spx_element(sprax_type type, const void *values, int64_t index)
 {

@@ -6,6 +6,7 @@
 #include "base/status.h"
 #include "comm/spans.h"
 #include "io/reading.h"
+#include "linalg/vector.h"
 
 #include <string.h>
 
@@ -29,20 +30,8 @@ enum { BAND = 64 };
 
 typedef struct {
     spx_dense dense;
-    const void *by_rows;
     sprax_csr a;
 } conversion;
-
-static void turn_rows(void *data, spx_part part)
-{
-    const conversion c = *(const conversion *)data;
-    const size_t size = sprax_type_size(c.dense.type);
-    for (int64_t first = part.begin; first < part.end; first += BAND)
-        for (int64_t j = 0; j < c.dense.columns; j++)
-            for (int64_t i = first; i < spx_min(first + BAND, part.end); i++)
-                spx_copy_item(size, c.by_rows, i * c.dense.columns + j, c.dense.value,
-                              j * c.dense.rows + i);
-}
 
 static void for_rows(spx_loop_body body, conversion *c)
 {
@@ -52,12 +41,13 @@ static void for_rows(spx_loop_body body, conversion *c)
 sprax_status spx_dense_from_rows(spx_dense *dense)
 {
     if (dense->rows <= 1 || dense->columns <= 1) return SPRAX_OK;
-    conversion c = {*dense, .by_rows = dense->value};
-    c.dense.value = spx_alloc(dense->rows * dense->columns, sprax_type_size(dense->type));
-    if (!c.dense.value) return SPRAX_ERROR_MEMORY;
-    for_rows(turn_rows, &c);
+    const size_t size = sprax_type_size(dense->type);
+    void *by_columns = spx_alloc(dense->rows * dense->columns, size);
+    if (!by_columns) return SPRAX_ERROR_MEMORY;
+    spx_values_reorder(size, dense->rows, dense->columns, SPRAX_COLUMN_MAJOR, dense->value,
+                       by_columns);
     spx_free(dense->value);
-    *dense = c.dense;
+    dense->value = by_columns;
     return SPRAX_OK;
 }
 

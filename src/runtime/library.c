@@ -71,3 +71,10 @@ sprax_status spx_library_symbol(const spx_library *library, const char *name, vo
     if (!*symbol) return sprax_fail(library->failure, "%s", dlerror());
     return library->uses_blas ? spx_blas_reserve(loaded) : SPRAX_OK;
 }
+
+sprax_status spx_library_check_version(const char *title, const char *version)
+{
+    if (strcmp(version, SPRAX_VERSION) == 0) return SPRAX_OK;
+    return sprax_fail(SPRAX_ERROR_UNSUPPORTED, "the %s module is from sprax %s, not %s", title,
+                      version, SPRAX_VERSION);
+}

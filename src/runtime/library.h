@@ -17,4 +17,7 @@ bool spx_library_exists(const char *name);
 /* The module stays for the life of the process. */
 sprax_status spx_library_symbol(const spx_library *library, const char *name, void **symbol);
 
+/* Refuses a module from another version of sprax. */
+sprax_status spx_library_check_version(const char *title, const char *version);
+
 #endif

@@ -83,11 +83,6 @@ static bool near_in_ell(const pass *p, int64_t i, int64_t k, int32_t line)
     return false;
 }
 
-static long double rough_size(sprax_scalar value)
-{
-    return fabsl(creall(value)) + fabsl(cimagl(value));
-}
-
 /* Each pair is looked up once, from above the diagonal, and counts for both its entries. */
 static void compare_mirror(const sprax_csr *a, int64_t i, int64_t k, tally *t)
 {
@@ -98,12 +93,12 @@ static void compare_mirror(const sprax_csr *a, int64_t i, int64_t k, tally *t)
     if (at < 0) return;
     const sprax_scalar value = spx_scalar_load(a->type, a->value, k);
     const sprax_scalar mirror = spx_scalar_load(a->type, a->value, at);
-    const long double slack = ROUNDINGS * spx_type_epsilon(a->type) * rough_size(value);
+    const long double slack = ROUNDINGS * spx_type_epsilon(a->type) * spx_scalar_rough_size(value);
     t->mirrored += 2;
     t->equal += value == mirror ? 2 : 0;
     t->conjugate += value == conjl(mirror) ? 2 : 0;
-    t->nearly_equal += rough_size(value - mirror) <= slack ? 2 : 0;
-    t->nearly_conjugate += rough_size(value - conjl(mirror)) <= slack ? 2 : 0;
+    t->nearly_equal += spx_scalar_rough_size(value - mirror) <= slack ? 2 : 0;
+    t->nearly_conjugate += spx_scalar_rough_size(value - conjl(mirror)) <= slack ? 2 : 0;
 }
 
 static void visit_row(const pass *p, int64_t i, tally *t)

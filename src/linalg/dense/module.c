@@ -7,7 +7,6 @@
 
 #include <math.h>
 #include <pthread.h>
-#include <string.h>
 
 static pthread_mutex_t blacs = PTHREAD_MUTEX_INITIALIZER;
 
@@ -30,9 +29,7 @@ sprax_status spx_scalapack_load(const sprax_comm *comm, const sprax_options *opt
         "sprax_scalapack", &symbol);
     if (status != SPRAX_OK) return spx_fail_within(status, "ScaLAPACK is not available");
     *module = symbol;
-    if (strcmp((*module)->version, SPRAX_VERSION) == 0) return SPRAX_OK;
-    return sprax_fail(SPRAX_ERROR_UNSUPPORTED, "the ScaLAPACK module is from sprax %s, not %s",
-                      (*module)->version, SPRAX_VERSION);
+    return spx_library_check_version("ScaLAPACK", (*module)->version);
 }
 
 /* The model's ranks have a core each, so BLAS gets more threads only where they are asked for. */

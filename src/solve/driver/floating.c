@@ -24,11 +24,6 @@ static int32_t root_of(int32_t *parent, int32_t i)
     return i;
 }
 
-static long double rough_size(sprax_scalar value)
-{
-    return fabsl(creall(value)) + fabsl(cimagl(value));
-}
-
 static bool sums_to_zero(const sprax_matrix *a, int64_t i)
 {
     const sprax_csr *const both[] = {spx_local_csr(a), spx_halo_csr(a), NULL};
@@ -38,9 +33,9 @@ static bool sums_to_zero(const sprax_matrix *a, int64_t i)
         for (int64_t k = (*part)->start[i]; k < (*part)->start[i + 1]; k++) {
             const sprax_scalar value = spx_scalar_load(a->type, (*part)->value, k);
             sum += value;
-            total += rough_size(value);
+            total += spx_scalar_rough_size(value);
         }
-    return rough_size(sum) <= ROUNDING_EPSILONS * spx_type_epsilon(a->type) * total;
+    return spx_scalar_rough_size(sum) <= ROUNDING_EPSILONS * spx_type_epsilon(a->type) * total;
 }
 
 static void link_row(const sprax_csr *a, int32_t i, int32_t *parent)

@@ -8,8 +8,6 @@
 #include "runtime/library.h"
 #include "solve/direct/suitesparse/common.h"
 
-#include <string.h>
-
 _Static_assert(sizeof(SuiteSparse_long) == sizeof(int64_t), "row offsets are shared as they are");
 
 #ifdef SPX_SUITESPARSE_IS_LINKED
@@ -29,9 +27,7 @@ sprax_status spx_suitesparse_load(const spx_suitesparse **lib)
     void *symbol = NULL;
     SPX_TRY(spx_library_symbol(&module, "sprax_suitesparse", &symbol));
     *lib = symbol;
-    if (strcmp((*lib)->version, SPRAX_VERSION) == 0) return SPRAX_OK;
-    return sprax_fail(SPRAX_ERROR_UNSUPPORTED, "the SuiteSparse module is from sprax %s, not %s",
-                      (*lib)->version, SPRAX_VERSION);
+    return spx_library_check_version("SuiteSparse", (*lib)->version);
 }
 
 #endif
